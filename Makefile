@@ -1,0 +1,40 @@
+PYTHON ?= python3
+# TensorFlow 2.15 has no build for a later Python.
+PYTHON_TF215 ?= python3.11
+VENV := .venv
+VENV_TF215 := .venv-tf2.15
+BIN := $(CURDIR)/$(VENV)/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadgroup
+
+.PHONY: demo test test-tf2.15 lint clean
+
+demo: $(VENV)/ready
+	rm -rf build/demo
+	mkdir -p build
+	cp -R examples/forecaster build/demo
+	cd build/demo && PATH="$(BIN):$$PATH" savemend fix --verify "python train.py"
+	@echo "The repaired copy is in build/demo. To see what changed: diff -ru examples/forecaster build/demo"
+
+test: $(VENV)/ready
+	$(PYTEST)
+
+test-tf2.15: $(VENV)/ready $(VENV_TF215)/ready
+	SAVEMEND_TEST_TF215=$(CURDIR)/$(VENV_TF215)/bin/python $(PYTEST) -m tensorflow
+
+lint: $(VENV)/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+clean:
+	rm -rf build $(VENV) $(VENV_TF215)
+
+$(VENV)/ready: pyproject.toml constraints/tools.txt constraints/tensorflow.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -c constraints/tools.txt -r constraints/tensorflow.txt -e ".[dev]"
+	touch $@
+
+$(VENV_TF215)/ready: constraints/tensorflow-2.15.txt
+	$(PYTHON_TF215) -m venv $(VENV_TF215)
+	$(VENV_TF215)/bin/python -m pip install --quiet -r constraints/tensorflow-2.15.txt
+	touch $@

@@ -1,0 +1,1 @@
+"""The `savemend` command. It has no public Python API."""

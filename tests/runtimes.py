@@ -1,0 +1,24 @@
+"""The TensorFlow runtimes that the tests run programs on."""
+
+import os
+import sys
+from dataclasses import dataclass, field
+
+QUIET = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    keras: int
+    python: str
+    env: dict = field(hash=False)
+
+
+if tf215 := os.environ.get("SAVEMEND_TEST_TF215"):
+    RUNTIMES = [Runtime("tf2.15", 2, tf215, QUIET)]
+else:
+    RUNTIMES = [
+        Runtime("keras3", 3, sys.executable, {**QUIET, "TF_USE_LEGACY_KERAS": "0"}),
+        Runtime("tf-keras", 2, sys.executable, {**QUIET, "TF_USE_LEGACY_KERAS": "1"}),
+    ]

@@ -1,0 +1,70 @@
+"""What a verification found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Status = Literal["passed", "failed", "inconclusive", "not-exercised"]
+Verdict = Status | Literal["fixed", "already-passing", "regressed", "still-failing"]
+
+
+class CannotVerify(Exception):
+    """The verifier could not do its job. The message names the cause."""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    tensorflow: str
+    keras: str | None
+    device: str
+    cuda_build: bool
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str
+    message: str
+    path: Path | None = None  # absolute, in the user's own tree
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    outcome: Literal["passed", "failed", "not-made"]
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Save:
+    call: str  # such as "Model.save"
+    format: str
+    target: str  # as the program named it
+    checks: tuple[Check, ...]
+    path: Path | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    label: str  # "before", "after" or "current"
+    status: Status
+    runtime: Runtime | None  # None if the command never imported TensorFlow
+    exit_code: int | None
+    saves: tuple[Save, ...]
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]
+    log: Path
+    executed: Mapping[Path, frozenset[int]] = field(default_factory=dict)  # lines run, for each rewritten file
+
+
+@dataclass(frozen=True)
+class Verification:
+    verdict: Verdict
+    runs: tuple[Run, ...]
+    comparisons: tuple[Check, ...] = ()  # old code against new code
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict in ("passed", "fixed", "already-passing")

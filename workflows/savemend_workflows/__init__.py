@@ -1,0 +1,1 @@
+"""What users do: check, fix, verify, then write. It has no public Python API."""

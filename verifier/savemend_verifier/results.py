@@ -34,6 +34,7 @@ class Check:
     name: str
     outcome: Literal["passed", "failed", "not-made"]
     reason: str | None = None
+    target: str | None = None  # in a comparison, the save that it is about
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Save:
     checks: tuple[Check, ...]
     path: Path | None = None
     line: int | None = None
+    repeats: int = 0  # later saves of the same variables by the same line, which succeeded and were not checked again
 
 
 @dataclass(frozen=True)

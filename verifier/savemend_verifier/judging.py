@@ -1,0 +1,157 @@
+"""Turns the probe's events into a run's status, problems and notes."""
+
+import os
+import re
+import signal
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from savemend_verifier import logs
+from savemend_verifier.events import Event, Events
+from savemend_verifier.mirror import Mirror
+from savemend_verifier.processes import Ending
+from savemend_verifier.request import Request
+from savemend_verifier.results import CannotVerify, Check, Problem, Run, Runtime, Save, Status
+
+TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+LONGEST_MESSAGE = 700
+NAMED_FILES = 5
+
+
+class ComparisonKey(NamedTuple):
+    save: str
+    name: str
+
+
+class Judge:
+    def __init__(self, request: Request, mirror: Mirror, events: Events, log: Path) -> None:
+        self._request = request
+        self._mirror = mirror
+        self._events = events
+        self._log = log
+
+    def run(self, label: str, ending: Ending, reloaded_in_time: bool, rewritten: list[Path]) -> Run:
+        runtime = self._runtime()
+        if self._request.device == "gpu" and runtime is None and ending.exit_code == 0:
+            raise CannotVerify("--device gpu: the command never imported TensorFlow")
+        status = self._status(ending, reloaded_in_time)
+        problems = [self._problem(event["kind"], event) for event in self._events.of("problem")]
+        problems += self._ending_problems(ending, reloaded_in_time)
+        executed = {path: self._executed(path) for path in rewritten}
+        return Run(
+            label=label,
+            status=status,
+            runtime=runtime,
+            exit_code=ending.exit_code,
+            saves=tuple(self.saves.values()),
+            problems=tuple(dict.fromkeys(problems)),
+            notes=tuple(dict.fromkeys(self._notes(status, ending))),
+            log=self._log,
+            executed=executed,
+        )
+
+    @property
+    def saves(self) -> dict[str, Save]:
+        checks = {(event["save"], event["name"]): self._check(event) for event in self._events.of("check")}
+        repeats = Counter(event["save"] for event in self._events.of("repeat"))
+        return {
+            event["save"]: Save(
+                call=event["call"],
+                format=event["format"],
+                target=self.clean(event["target"]),
+                checks=tuple(check for (save, _), check in checks.items() if save == event["save"]),
+                path=self._path(event),
+                line=event["line"],
+                repeats=repeats[event["save"]],
+            )
+            for event in self._events.of("save")
+        }
+
+    @property
+    def comparisons(self) -> dict[ComparisonKey, Check]:
+        saves = self.saves
+        return {
+            ComparisonKey(event["save"], event["name"]): self._check(event, saves[event["save"]].target)
+            for event in self._events.of("comparison")
+        }
+
+    def clean(self, text: str) -> str:
+        """One printable line that names the user's own files, relative to the working directory."""
+        text = text.replace(f"{self._mirror.inside(self._request.cwd)}/", "")
+        text = text.replace(str(self._mirror.tree), os.path.relpath(self._request.root, self._request.cwd))
+        text = " ".join(TERMINAL_CODES.sub("", text.replace(str(self._mirror.base), "")).split())
+        text = text.encode(errors="replace").decode()
+        return text if len(text) <= LONGEST_MESSAGE else text[:LONGEST_MESSAGE] + "..."
+
+    def _status(self, ending: Ending, reloaded_in_time: bool) -> Status:
+        if self._events.of("problem"):
+            return "failed"
+        if ending.timed_out or not reloaded_in_time:
+            return "inconclusive"
+        if ending.exit_code:
+            return "inconclusive" if self._events.of("cut") else "failed"
+        return "passed" if self._events.of("save") else "not-exercised"
+
+    def _ending_problems(self, ending: Ending, reloaded_in_time: bool) -> list[Problem]:
+        if ending.timed_out or not reloaded_in_time:
+            what = "the command" if ending.timed_out else "the reload"
+            return [Problem("timed-out", f"{what} did not finish in {self._request.timeout:g} s; raise --timeout")]
+        if not ending.exit_code:
+            return []
+        if crashes := self._events.of("crash"):
+            # A parent's complaint about its failed child comes after the child's own error.
+            return [] if crashes[0]["reported"] else [self._problem("command-failed", crashes[0])]
+        if ending.exit_code < 0:
+            how = f"was ended by signal {-ending.exit_code} ({signal.strsignal(-ending.exit_code)})"
+        else:
+            how = f"exited with status {ending.exit_code}"
+        last = self.clean(logs.last_line(self._log))
+        return [Problem("command-failed", f"the command {how}" + (f"; its last output: {last}" if last else ""))]
+
+    def _notes(self, status: Status, ending: Ending) -> list[str]:
+        notes = [self.clean(event["message"]) for event in self._events.of("note")]
+        if self._events.of("cut"):
+            note = "training was cut short"
+            if status == "inconclusive" and not ending.timed_out:
+                note += ", which may be why the command failed; --full-training runs all of it"
+            elif status == "not-exercised":
+                note += ", which may be why nothing was saved; --full-training runs all of it"
+            notes.append(note)
+        if self._events.of("stopped"):
+            notes.append("the command was stopped after its first save")
+        elif ending.timed_out and self._events.of("save"):
+            notes.append("--stop-after-save ends the command at its first save")
+        if not self._events.of("process"):
+            notes.append(
+                "no Python 3.8 or later was seen to start; saves can't be seen in a container, "
+                "or under python -I, -E or -S"
+            )
+        if changed := self._mirror.changed_originals():
+            names = ", ".join(os.path.relpath(path, self._request.cwd) for path in changed[:NAMED_FILES])
+            more = f" and {len(changed) - NAMED_FILES} more" if len(changed) > NAMED_FILES else ""
+            notes.append(
+                self.clean(f"the project changed during the run, by the command or from outside: {names}{more}")
+            )
+        return notes
+
+    def _runtime(self) -> Runtime | None:
+        """The last word on the runtime, from a process that saved if there is one."""
+        events = sorted(self._events.of("runtime"), key=lambda event: event["saved"])
+        if not events:
+            return None
+        last = events[-1]
+        return Runtime(last["tensorflow"], last["keras"], last["device"], last["cuda_build"])
+
+    def _executed(self, path: Path) -> frozenset[int]:
+        name = str(self._mirror.inside(path).resolve())
+        return frozenset(event["line"] for event in self._events.of("line") if event["path"] == name)
+
+    def _check(self, event: Event, target: str | None = None) -> Check:
+        return Check(event["name"], event["outcome"], event["reason"] and self.clean(event["reason"]), target)
+
+    def _problem(self, kind: str, event: Event) -> Problem:
+        return Problem(kind, self.clean(event["message"]), self._path(event), event["line"])
+
+    def _path(self, event: Event) -> Path | None:
+        return self._mirror.original(event["path"]) if event["path"] else None

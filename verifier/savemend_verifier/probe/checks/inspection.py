@@ -1,0 +1,242 @@
+"""Makes the checks of one save, in the process that made it."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import sys
+import tempfile
+import threading
+import traceback
+from typing import Any
+
+import tensorflow as tf
+
+from .. import devices, frames, kinds, loads, origins, session
+from ..report import Report
+from ..saves import SaveCall
+from . import configs, definitions, outputs, pickling, restoring, rewrites, serving, state
+from .blame import Culprit, Routes, subject_of
+from .forwards import Forward
+from .jobs import Job, Trial
+from .sample import Sample
+
+CHECKED_FORMATS = ("saved-model", "keras", "h5", "weights-h5", "checkpoint")
+
+_first_saves: dict[Any, Report] = {}
+_one_at_a_time = threading.RLock()
+
+
+def inspect(save: SaveCall, report: Report) -> None:
+    with _one_at_a_time:
+        routes = Routes(save.subject)
+        modules = [value for value in routes.values() if kinds.is_module(value) or isinstance(value, tf.Variable)]
+        key = (report.place, save.call, save.format, bool(save.error), frozenset(map(origins.serial_of, modules)))
+        first = _first_saves.setdefault(key, report)
+        if first is not report:
+            session.emit("repeat", save=first.save)
+            return
+        fields = {"call": save.call, "format": save.format, "target": save.target_name, **frames.fields(report.place)}
+        session.emit("save", save=report.save, **fields)
+        _Inspection(save, report, routes).run()
+
+
+class _Inspection:
+    def __init__(self, save: SaveCall, report: Report, routes: Routes) -> None:
+        self._save, self._report, self._routes = save, report, routes
+        self._round_trip = "restore" if save.is_weights_only else "reload"
+        self._open = ["variables", self._round_trip, *([serving.CHECK] if save.format == "saved-model" else [])]
+        self._failure_reported = False
+
+    def run(self) -> None:
+        save, report = self._save, self._report
+        if save.error is None:
+            report.passed("save")
+        obstacle = self._obstacle()
+        self._leave_open(obstacle or "the process ended during the check")
+        try:
+            if obstacle is None:
+                with state.leaving_no_trace(self._routes.values()):
+                    self._check(Sample(save, self._routes))
+        except Exception as error:
+            traceback.print_exc(file=sys.__stderr__)
+            self._leave_open(f"the check itself raised {frames.describe(error)}")
+        if save.error is not None:
+            self._report_failure([])
+
+    def _obstacle(self) -> str | None:
+        subject = self._save.subject
+        if self._save.format not in CHECKED_FORMATS:
+            return f"savemend can't load the {self._save.format} format"
+        if not tf.executing_eagerly():
+            return "the save was made in graph mode or inside a tf.function"
+        if kinds.is_keras3(subject) and sys.modules["keras"].backend.backend() != "tensorflow":
+            return "Keras is running on another backend than TensorFlow"
+        return None
+
+    def _leave_open(self, reason: str) -> None:
+        for check in self._open:
+            self._report.not_made(check, reason)
+
+    def _check(self, sample: Sample) -> None:
+        save, settings = self._save, session.settings()
+        self._report_device(sample)
+        file = None
+        if save.error is None:
+            file = save.save_again(tempfile.mkdtemp(prefix="save-", dir=session.FOLDER))
+            self._check_file(sample, file)
+            sample.reset()
+        else:
+            self._report_failure(sample.variables)
+        if settings.leaves_baseline:
+            rewrites.leave(rewrites.claim_slot(save, self._report), save, sample, file)
+        elif settings.baseline:
+            self._compare_with_old_code(sample)
+
+    def _report_device(self, sample: Sample) -> None:
+        layer = next(filter(kinds.is_layer, self._routes.values()), None)
+        variables = [value for value in self._routes.values() if isinstance(value, tf.Variable)]
+        device = sample.device if sample.forwards else devices.device_of(variables)
+        devices.report(device, None if layer is None else kinds.keras_package(layer))
+        if sample.forwards or variables:
+            devices.require_gpu(device, f"the model saved to {self._report.name}")
+
+    def _report_failure(self, read: list[Any]) -> None:
+        save, report = self._save, self._report
+        if self._failure_reported or save.error is None:
+            return
+        self._failure_reported = True
+        self._leave_open("the save failed")
+        self._open = []
+        known = origins.by_handle()
+        untracked = [known[id(handle)] for handle in save.untracked_captures if id(handle) in known]
+        if save.tracked_handles is not None:
+            untracked += [variable for variable in read if save.tracked_handles.get(variable.handle) is None]
+        culprits = self._routes.culprits(untracked, keras_format=False)
+        for culprit in culprits:
+            report.problem("untracked-resource", culprit.sentence(f"stops the save to {report.name}"), culprit.place)
+        if culprits:
+            cause, place = "an exported function uses something that the saved object doesn't track", None
+        else:
+            cause = frames.describe(save.error)
+            place = frames.error_place(save.error)
+        report.failed("save", "save-failed", f"{save.call} to {report.name} failed: {cause}", place)
+
+    def _check_file(self, sample: Sample, file: str) -> None:
+        save = self._save
+        endpoints = [f for f in sample.forwards if f.address.kind != "module" and save.format == "saved-model"]
+        # An export is what its functions compute, whatever else the object can do.
+        forwards = endpoints if endpoints and save.scope == "export" else sample.forwards
+        variables = sample.variables_of(forwards)
+        saved = restoring.fingerprints(variables)
+        if save.format == "saved-model":
+            in_file = restoring.values_in_saved_model(file)
+            intact = [value in in_file for value in saved]
+            # TensorFlow itself refuses to export a function without the variables that it captures.
+            lost = [] if endpoints else [variable for variable, is_intact in zip(variables, intact) if not is_intact]
+        else:
+            try:
+                lost = restoring.restore_scrambled(save, file, variables)
+            except Exception as error:
+                self._on_restore_error(sample, file, error)
+                return
+            intact = [before == after for before, after in zip(saved, restoring.fingerprints(variables))]
+
+        if not self._check_variables(sample, forwards, lost):
+            return
+        if save.is_weights_only:
+            self._check_restored_outputs(sample)
+        else:
+            sample.reset()
+            kept = [(variable, value) for variable, value, is_intact in zip(variables, saved, intact) if is_intact]
+            self._submit_reloads(sample, file, endpoints, kept)
+        self._open = []
+
+    def _on_restore_error(self, sample: Sample, file: str, error: Exception) -> None:
+        report = self._report
+        report.not_made("variables", f"the weights can't be read back: {frames.describe(error)}")
+        if self._save.is_weights_only:
+            message = f"{report.name} does not load into the model that saved it: {frames.describe(error)}"
+            report.failed("restore", "reload-failed", message, frames.error_place(error))
+        else:
+            sample.reset()
+            self._submit_reloads(sample, file, [], [])
+        self._open = []
+
+    def _check_variables(self, sample: Sample, forwards: list[Forward], lost: list[Any]) -> bool:
+        report = self._report
+        self._open.remove("variables")
+        culprits = self._routes.culprits(lost, self._save.is_keras_format) + [
+            Culprit(subject_of(layer, named=False), "it is made anew on every call", origins.place_of(layer))
+            for forward in forwards
+            for layer in forward.made_each_call
+        ]
+        for culprit in culprits:
+            report.failed(
+                "variables", "weight-not-saved", culprit.sentence(f"is missing from {report.name}"), culprit.place
+            )
+        if culprits:
+            self._leave_open("weights are missing from the save")
+            self._open = []
+        elif not forwards:
+            report.not_made("variables", sample.obstacle)
+        else:
+            report.passed("variables", f"only in part: {sample.skipped[0]}" if sample.skipped else None)
+        return not culprits
+
+    def _check_restored_outputs(self, sample: Sample) -> None:
+        report, restored = self._report, state.Snapshot()
+        obstacle = sample.why_not_comparable(sample.forwards)
+        if obstacle:
+            report.not_made("restore", obstacle)
+            return
+        for forward in sample.forwards:
+            expected = sample.expected[forward.address]
+            found = outputs.lasting_difference(expected, functools.partial(forward.run, restored), sample.tolerance)
+            if found:
+                report.failed("restore", "outputs-differ", f"{report.name} gives other outputs once restored: {found}")
+                return
+        report.passed("restore")
+
+    def _submit_reloads(self, sample: Sample, file: str, endpoints: list[Forward], kept: list[tuple[Any, str]]) -> None:
+        save = self._save
+        whole = [f for f in sample.forwards if f.function is save.subject and save.scope == "model"]
+        forwards = whole + endpoints
+        trials = [Trial(f.address, pickling.dumps(f.call), sample.expected[f.address]) for f in forwards]
+        job = self._job("reload", sample, file, trials)
+        job.obstacle = sample.why_not_comparable(forwards)
+        job.weights = {value: self._routes.owner_of(variable) for variable, value in kept}
+        if save.format == "saved-model":
+            job.trials = trials + serving.other_batch_trials(save, sample, endpoints, self._report)
+        job.submit()
+        if sample.device == "GPU":
+            dataclasses.replace(job, check="cpu-reload", trials=trials).submit()
+
+    def _job(self, check: str, sample: Sample, file: str, trials: list[Trial]) -> Job:
+        save = self._save
+        needs_python = save.scope == "model"
+        return Job(
+            check=check,
+            report=self._report,
+            path=file,
+            is_saved_model=save.format == "saved-model",
+            tolerance=sample.tolerance,
+            trials=trials,
+            definitions=definitions.gather(save.subject) if needs_python else None,
+            load_record=loads.record_file(save.target_name),
+            layers=configs.settings_of(save.subject) if needs_python else [],
+        )
+
+    def _compare_with_old_code(self, sample: Sample) -> None:
+        save, report = self._save, self._report
+        old = rewrites.find(rewrites.claim_slot(save, report))
+        if old is None:
+            return
+        same_outputs = rewrites.compare_outputs(old, sample, report)
+        if old.file is None:
+            report.compared("old-files-load", "not-made", "the old code could not make this save")
+        elif save.is_weights_only:
+            rewrites.restore_old_weights(old, save, sample, report, same_outputs)
+        else:
+            job = self._job("old-files-load", sample, old.file, old.trials if same_outputs else [])
+            dataclasses.replace(job, is_saved_model=old.format == "saved-model").submit()

@@ -1,0 +1,59 @@
+"""A reload for the verifier to run in a new process, once the command has ended."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+import uuid
+from dataclasses import dataclass, field
+
+from .. import session
+from ..reloading import ON_CPU
+from ..report import Report
+from .blame import Culprit
+from .configs import LayerSettings
+from .definitions import Definitions
+from .forwards import Address
+from .outputs import Expected
+
+
+@dataclass
+class Trial:
+    """A call to repeat on the loaded object."""
+
+    address: Address
+    call: bytes  # pickled, since unpickling a tensor starts TensorFlow
+    expected: Expected
+    check: str = "reload"
+
+
+@dataclass
+class Job:
+    check: str  # reload, cpu-reload or old-files-load
+    report: Report
+    path: str
+    is_saved_model: bool
+    tolerance: float
+    trials: list[Trial]
+    definitions: Definitions | None  # None for an export, which needs no Python
+    load_record: str = ""
+    obstacle: str | None = None  # why there are no trials
+    weights: dict[str, Culprit] = field(default_factory=dict)  # by the fingerprint of the value that was saved
+    layers: list[LayerSettings] = field(default_factory=list)
+    cwd: str = field(default_factory=os.getcwd)
+
+    def submit(self) -> None:
+        on_cpu = self.check == "cpu-reload"
+        file = os.path.join(session.FOLDER, f"job-{uuid.uuid4().hex}{ON_CPU if on_cpu else '.pickle'}")
+        with open(file, "wb") as output:
+            pickle.dump(self, output)
+        for check in dict.fromkeys([self.check, *(trial.check for trial in self.trials if self.check == "reload")]):
+            self.not_made("the new process ended without an answer; see the log", check)
+        session.emit("reload-job", file=file, python=sys.executable, env=session.with_probe(os.environ), on_cpu=on_cpu)
+
+    def not_made(self, reason: str, check: str | None = None) -> None:
+        if self.check == "old-files-load":
+            self.report.compared(self.check, "not-made", reason)
+        else:
+            self.report.not_made(check or self.check, reason)

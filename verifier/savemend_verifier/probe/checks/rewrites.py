@@ -1,0 +1,143 @@
+"""Compares the new code with what the old code left at the same save."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import itertools
+import os
+import pickle
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from .. import frames, origins, session
+from ..report import Report
+from ..saves import SaveCall
+from . import outputs, pickling, restoring, state
+from .jobs import Trial
+from .sample import Sample
+
+
+class Baseline(NamedTuple):
+    weights: list[Any]  # in the order of first use
+    serials: list[int]  # which give the order of creation
+    trials: list[Trial]
+    obstacle: str | None
+    format: str
+    file: str | None  # saved with these weights, unless the save failed
+
+
+def claim_slot(save: SaveCall, report: Report) -> str:
+    """A name that the same save gets in each run. Line numbers would not do: the rewrite moves them."""
+    file = report.place.path[len(session.settings().mirror) :] if report.place else ""
+    stem = hashlib.sha256(os.fsencode(f"{file}:{type(save.subject).__name__}")).hexdigest()[:16]
+    for number in itertools.count():
+        name = f"baseline-{stem}-{number}.pickle"
+        try:
+            open(os.path.join(session.FOLDER, name), "x").close()
+        except FileExistsError:
+            continue
+        break
+    return name
+
+
+def leave(slot: str, save: SaveCall, sample: Sample, file: str | None) -> None:
+    forwards = _comparable_forwards(sample)
+    variables = sample.variables_of(forwards)
+    baseline = Baseline(
+        weights=[state.value_of(variable) for variable in variables],
+        serials=[origins.serial_of(variable) for variable in variables],
+        trials=[Trial(f.address, pickling.dumps(f.call), sample.expected[f.address]) for f in forwards],
+        obstacle=sample.why_not_comparable(forwards),
+        format=save.format,
+        file=file,
+    )
+    content = pickle.dumps(baseline)
+    with open(os.path.join(session.FOLDER, slot), "wb") as output:
+        output.write(content)
+
+
+def find(slot: str) -> Baseline | None:
+    file = os.path.join(session.settings().baseline or "", slot)
+    if not os.path.exists(file) or not os.path.getsize(file):
+        return None
+    with open(file, "rb") as source:
+        baseline: Baseline = pickle.load(source)
+    return baseline
+
+
+def compare_outputs(old: Baseline, sample: Sample, report: Report) -> bool:
+    outcome, reason = _same_outputs(old, sample, report)
+    sample.reset()
+    report.compared("same-outputs", outcome, reason)
+    return outcome == "passed"
+
+
+def restore_old_weights(old: Baseline, save: SaveCall, sample: Sample, report: Report, same_outputs: bool) -> None:
+    try:
+        lost = restoring.restore_scrambled(save, old.file or "", sample.variables)
+        if lost:
+            culprits = sample.routes.culprits(lost, save.is_keras_format)
+            fault: str | None = f"loads without an error, but has no weights for {culprits[0].subject}"
+        else:
+            found = _difference(old, sample) if same_outputs else None
+            fault = found and f"loads, but {found}"
+    except Exception as error:
+        fault = f"no longer loads: {frames.describe(error)}"
+    sample.reset()
+    report.compared(
+        "old-files-load", "failed" if fault else "passed", fault and f"a file that the old code saved {fault}"
+    )
+
+
+def _comparable_forwards(sample: Sample) -> list[Any]:
+    """A signature exists only once a save has got far enough, so it serves only if there is nothing else."""
+    return [forward for forward in sample.forwards if forward.address.kind != "signature"] or sample.forwards
+
+
+def _same_outputs(old: Baseline, sample: Sample, report: Report) -> tuple[str, str | None]:
+    if old.obstacle:
+        return "not-made", f"in the old code, {old.obstacle}"
+    addresses = {trial.address for trial in old.trials}
+    forwards = [forward for forward in sample.forwards if forward.address in addresses]
+    if not any(trial.expected.is_comparable and trial.address in sample.expected for trial in old.trials):
+        return "not-made", "the old and the new code have no forward pass in common"
+    variables = sample.variables_of(forwards)
+    by_creation = [weight for _, weight in sorted(zip(old.serials, old.weights), key=lambda pair: pair[0])]
+    found = None
+    # A rewrite may change the order in which weights are used or the order in which they are made.
+    for weights, ordered in ((old.weights, variables), (by_creation, sorted(variables, key=origins.serial_of))):
+        if not _assign_alike(weights, ordered):
+            return "not-made", "the new code's weights differ from the old code's in number, shape or type"
+        try:
+            found = _difference(old, sample)
+        except Exception as error:
+            found = f"the old inputs raise {frames.describe(error)}"
+        if found is None:
+            return "passed", None
+    return "failed", f"the model saved to {report.name} gives other outputs for the same weights: {found}"
+
+
+def _assign_alike(weights: list[Any], variables: list[Any]) -> bool:
+    """Pair weights and variables in order, among those of one shape and type."""
+    waiting = defaultdict(list)
+    for weight in weights:
+        waiting[weight.shape, weight.dtype].append(weight)
+    for variable in variables:
+        value = state.value_of(variable)
+        if not waiting[value.shape, value.dtype]:
+            return False
+        state.assign(variable, waiting[value.shape, value.dtype].pop(0))
+    return not any(waiting.values())
+
+
+def _difference(old: Baseline, sample: Sample) -> str | None:
+    snapshot = state.Snapshot()
+    forwards = {forward.address: forward for forward in sample.forwards}
+    for trial in old.trials:
+        if trial.address in forwards:
+            compute = functools.partial(forwards[trial.address].run, snapshot, pickle.loads(trial.call))
+            found = outputs.lasting_difference(trial.expected, compute, sample.tolerance)
+            if found:
+                return found
+    return None

@@ -1,0 +1,72 @@
+"""A saved object with its weights perturbed, and the outputs that it then gives."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from .. import kinds
+from ..saves import SaveCall
+from . import outputs, state
+from .blame import Routes
+from .forwards import Address, Finder, Forward
+from .outputs import Expected
+
+
+class Sample:
+    """Changes the live weights: make one only inside `state.leaving_no_trace`."""
+
+    def __init__(self, save: SaveCall, routes: Routes) -> None:
+        self.routes = routes
+        finder = Finder(routes.values())
+        finder.add_parts(save.subject)
+        if save.error is None:
+            finder.add_signatures(save.signatures)
+        self.forwards = finder.forwards
+        self.obstacle = (finder.obstacles or ["the saved object has nothing to call"])[0]
+        self.skipped = finder.obstacles if finder.forwards else []
+        self.variables = self.variables_of(self.forwards)
+        self.device = "GPU" if any(forward.device == "GPU" for forward in self.forwards) else "CPU"
+        self.tolerance = outputs.tolerance_for(self._dtypes(), self.device)
+
+        for forward in self.forwards:
+            for variable in filter(routes.is_recurrent_state, forward.read):
+                state.assign(variable, np.zeros_like(state.value_of(variable)))
+        self.expected: dict[Address, Expected] = {}
+        unperturbed = state.Snapshot()
+        # A frozen float may be an index or a size in disguise.
+        trainable = [variable for variable in self.variables if variable.trainable]
+        for variables in (self.variables, trainable, []):
+            unperturbed.restore(self.variables)
+            state.perturb(variables)
+            self.snapshot = state.Snapshot()
+            with contextlib.suppress(*([Exception] if variables else [])):
+                self.expected = {f.address: f.expect(self.snapshot, self.tolerance) for f in self.forwards}
+                if not variables or all(outputs.is_finite(expected.arrays) for expected in self.expected.values()):
+                    break
+                if variables is not trainable and any(e.is_comparable for e in self.expected.values()):
+                    break  # such as a mask's -inf
+
+    def variables_of(self, forwards: list[Forward]) -> list[Any]:
+        """What these passes read and a save must keep, in the order of first use."""
+        read = {id(variable): variable for forward in forwards for variable in forward.read}
+        return [variable for variable in read.values() if not self.routes.is_transient(variable)]
+
+    def reset(self) -> None:
+        self.snapshot.restore(variable for forward in self.forwards for variable in forward.touched)
+
+    def why_not_comparable(self, forwards: list[Forward]) -> str | None:
+        expected = [self.expected[forward.address] for forward in forwards]
+        if not expected:
+            return self.obstacle if not self.forwards or self.skipped else "the saved object itself can't be called"
+        if any(one.is_comparable for one in expected):
+            return None
+        if not all(all(one.stable) for one in expected):
+            return "the outputs are random even outside training"
+        return "the forward pass returns no finite numbers"
+
+    def _dtypes(self) -> set[str]:
+        computed = [layer.compute_dtype for layer in self.routes.values() if kinds.is_layer(layer)]
+        return {*map(str, computed), *(variable.dtype.name for variable in self.variables)}

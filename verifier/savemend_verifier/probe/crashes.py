@@ -1,0 +1,49 @@
+"""Reports the exception that ends the program, or fails a test."""
+
+from __future__ import annotations
+
+import sys
+from types import ModuleType, TracebackType
+from typing import Any
+
+from . import frames, patching, session
+
+_already_reported: list[BaseException] = []
+
+
+def install() -> None:
+    previous = sys.excepthook
+
+    def excepthook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+        _report(error)
+        previous(kind, error, traceback)
+
+    sys.excepthook = excepthook
+    patching.after_import("_pytest.runner", _watch_pytest)
+    patching.wrap_on_import("unittest.result", "TestResult._exc_info_to_string", _watch_unittest)
+
+
+def mark_reported(error: BaseException) -> None:
+    _already_reported[:] = [error]
+
+
+def _report(error: BaseException) -> None:
+    reported = any(known in (error, error.__cause__, error.__context__) for known in _already_reported)
+    session.emit("crash", message=frames.describe(error), reported=reported, **frames.fields(frames.error_place(error)))
+
+
+def _watch_pytest(runner: ModuleType) -> None:
+    # pytest asks this of each test phase, and the answer is yes for real failures only.
+    def around(is_failure: patching.Function, call: Any, *args: Any, **kwargs: Any) -> Any:
+        failed = is_failure(call, *args, **kwargs)
+        if failed:
+            _report(call.excinfo.value)
+        return failed
+
+    if hasattr(runner, "check_interactive_exception"):
+        patching.wrap(runner, "check_interactive_exception", around)
+
+
+def _watch_unittest(format_error: patching.Function, result: Any, error: Any, *args: Any) -> Any:
+    _report(error[1])
+    return format_error(result, error, *args)

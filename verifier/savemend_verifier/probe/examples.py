@@ -1,0 +1,144 @@
+"""Remembers what the program passes to its models, so that checks can use real inputs."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import sys
+import threading
+from dataclasses import dataclass
+from typing import Any, Iterator, NamedTuple
+
+from . import activity, frames, kinds, patching
+from .sidetable import SideTable
+
+FUNCTIONS = (
+    "tensorflow.python.eager.polymorphic_function.polymorphic_function",
+    "tensorflow.python.eager.def_function",
+)
+TRAINERS = [
+    ("keras.engine.training", "Model"),
+    ("keras.backend.tensorflow.trainer", "TensorFlowTrainer"),
+    ("keras.backend.tensorflow.trainer", "Trainer"),
+]
+
+
+class Call(NamedTuple):
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+
+@dataclass
+class Seen:
+    call: Call | None = None  # the latest call with real values
+    specs: Call | None = None  # the first call, with each tensor replaced by its spec
+    data: Any = None  # the `x` of the latest fit, evaluate or predict
+    batch: Any = None  # the first element that a generator gave
+
+
+_seen: SideTable[Seen] = SideTable()
+_thread = threading.local()
+
+
+def install() -> None:
+    patching.wrap_on_import(("keras.engine.base_layer", "keras.layers.layer"), "Layer.__call__", _on_call)
+    patching.wrap_on_import(FUNCTIONS, "Function.__call__", _on_call)
+    patching.wrap_on_import("tensorflow.python.module.module", "Module.__init__", _watch_module_class)
+    for method in ("evaluate", "predict", "predict_on_batch", "train_on_batch"):
+        for module, trainer in TRAINERS:
+            patching.wrap_on_import(module, f"{trainer}.{method}", _on_data)
+
+
+def seen(callee: Any) -> Seen:
+    found = _seen.get(callee)
+    if found is None:
+        found = Seen()
+        _seen.set(callee, found)
+    return found
+
+
+def remember_data(model: Any, data: Any) -> Any:
+    """Returns what to pass on in place of `data`: a generator can only be watched, not read twice."""
+    if inspect.isgenerator(data):
+        return _watched(data, seen(model))
+    if not isinstance(data, Iterator):
+        seen(model).data = data
+    return data
+
+
+def is_tensor(value: Any) -> bool:
+    return hasattr(value, "shape") and hasattr(value, "dtype") and not isinstance(value, type)
+
+
+def spec_of(value: Any) -> Any:
+    tf = sys.modules["tensorflow"]
+    if not is_tensor(value) or isinstance(value, tf.TypeSpec):
+        return value
+    if isinstance(getattr(value, "type_spec", None), tf.TypeSpec):  # Keras 2's symbolic tensor
+        return value.type_spec
+    if isinstance(value, (tf.RaggedTensor, tf.SparseTensor)):
+        return tf.type_spec_from_value(value)
+    dtype = tf.string if getattr(value.dtype, "kind", "") in ("O", "S", "U") else tf.as_dtype(value.dtype)
+    if getattr(value, "ragged", False):
+        return tf.RaggedTensorSpec(value.shape, dtype)
+    return (tf.SparseTensorSpec if getattr(value, "sparse", False) else tf.TensorSpec)(value.shape, dtype)
+
+
+def _watched(batches: Iterator[Any], record: Seen) -> Iterator[Any]:
+    for batch in batches:
+        if record.batch is None:
+            record.batch = batch
+        yield batch
+
+
+def _on_data(method: patching.Function, model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    arguments = patching.Arguments(method, (model, *args), kwargs)
+    data = arguments.get("x")
+    # Keras tells its own validation data by identity.
+    if data is None or kwargs.get("_use_cached_eval_dataset") or not activity.is_programs_own():
+        return arguments.call()
+    return arguments.call(x=remember_data(model, data))
+
+
+def _on_call(call: patching.Function, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
+    nested = getattr(_thread, "nested", False)
+    if activity.is_programs_own():
+        with contextlib.suppress(Exception):  # arguments that can't be described are no reason to stop the program
+            _remember_call(callee, Call(args, dict(kwargs)), nested)
+    _thread.nested = True
+    try:
+        return call(callee, *args, **kwargs)
+    finally:
+        _thread.nested = nested
+
+
+def _remember_call(callee: Any, call: Call, nested: bool) -> None:
+    record = seen(callee)
+    # Keeping the inputs of every inner layer would keep all the activations alive.
+    keeps_values = not nested or kinds.inherits(callee, "Model")
+    if record.specs is not None and not keeps_values:
+        return
+    tf = sys.modules["tensorflow"]
+    leaves = tf.nest.flatten(call)
+    if any(kinds.inherits(leaf, "IteratorBase", "DistributedIteratorInterface", "DatasetV2") for leaf in leaves):
+        return
+    if record.specs is None:
+        record.specs = tf.nest.map_structure(spec_of, call)
+    if keeps_values and tf.executing_eagerly() and not any(kinds.inherits(leaf, "KerasTensor") for leaf in leaves):
+        record.call = call
+
+
+def _watch_module_class(initialize: patching.Function, module: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """A plain `tf.Module` has no base `__call__` to hook."""
+    owner = next((cls for cls in type(module).__mro__ if "__call__" in vars(cls)), None)
+    if owner and not kinds.inherits(module, "Layer"):
+        method = vars(owner)["__call__"]
+        if inspect.isfunction(method) and frames.is_users(method.__code__.co_filename):
+            patching.wrap_for_autograph(owner, "__call__", _on_module_call)
+    return initialize(module, *args, **kwargs)
+
+
+def _on_module_call(module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    if activity.is_programs_own():
+        with contextlib.suppress(Exception):
+            _remember_call(module, Call(args, dict(kwargs)), getattr(_thread, "nested", False))

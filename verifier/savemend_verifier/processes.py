@@ -1,0 +1,80 @@
+"""Runs a command in a process group of its own, and leaves nothing of it behind."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+
+POLL_SECONDS = 0.05
+GRACE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Ending:
+    exit_code: int | None  # None if the command was ended from here
+    timed_out: bool = False
+
+
+def run_group(
+    argv: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    log: Path,
+    timeout: float | None,
+    should_stop: Callable[[], bool],
+) -> Ending:
+    deadline = None if timeout is None else time.monotonic() + timeout
+    with log.open("ab") as output:
+        process = subprocess.Popen(
+            argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
+    try:
+        while True:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return Ending(process.wait(POLL_SECONDS))
+            if should_stop():
+                return Ending(None)
+            if deadline is not None and time.monotonic() > deadline:
+                return Ending(None, timed_out=True)
+    finally:
+        _end_group(process)
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    try:
+        _signal_group(process, signal.SIGTERM)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(GRACE_SECONDS)
+    finally:
+        _signal_group(process, signal.SIGKILL)
+        process.wait()
+
+
+def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
+    # macOS answers with PermissionError when only zombies are left.
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+
+
+@contextlib.contextmanager
+def exiting_on_termination() -> Iterator[None]:
+    """Unwind on SIGTERM and SIGHUP as on Ctrl-C: the command's own group would not get them."""
+
+    def leave(number: int, _: FrameType | None) -> None:
+        raise SystemExit(128 + number)
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if on_main_thread and signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, leave)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,0 +1,35 @@
+"""What to verify, and how."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class ShellCommand:
+    text: str
+
+
+@dataclass(frozen=True)
+class ArgvCommand:
+    argv: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ModelFactory:
+    reference: str  # package.module:factory
+    python: str | None = None
+
+
+Subject = ShellCommand | ArgvCommand | ModelFactory
+
+
+@dataclass(frozen=True)
+class Request:
+    subject: Subject
+    root: Path  # the project's absolute root
+    cwd: Path  # where the command runs: the root, or a folder below it
+    device: Literal["auto", "gpu", "cpu"] = "auto"
+    timeout: float | None = None  # seconds for each run
+    full_training: bool = False
+    stop_after_save: bool = False

@@ -1,0 +1,132 @@
+"""One run: the command in a mirror of the project, then the reload of its saves in new processes."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from savemend_verifier import launch, logs
+from savemend_verifier.events import Events
+from savemend_verifier.judging import ComparisonKey, Judge
+from savemend_verifier.mirror import Mirror
+from savemend_verifier.probe.session import EVENTS, PACKAGE, SETTINGS, Settings
+from savemend_verifier.processes import Ending, run_group
+from savemend_verifier.project_loads import find_project_loads
+from savemend_verifier.request import ModelFactory, Request, ShellCommand
+from savemend_verifier.results import CannotVerify, Check, Run, Save
+
+HEARTBEAT_SECONDS = 30
+SHELL_CANNOT_RUN = (126, 127)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Run
+    folder: Path
+    comparisons: Mapping[ComparisonKey, Check]
+    saves_by_key: Mapping[str, Save]
+
+    @property
+    def changed_outputs(self) -> list[ComparisonKey]:
+        return [k for k, check in self.comparisons.items() if k.name == "same-outputs" and check.outcome == "failed"]
+
+
+class Runner:
+    def __init__(self, request: Request, scratch: Path, progress: Callable[[str], None]) -> None:
+        self._request = request
+        self._scratch = scratch
+        self._progress = progress
+        self._boot = scratch / "boot"
+        launch.install_probe(self._boot)
+
+    def run(
+        self,
+        label: str,
+        rewritten: Mapping[Path, bytes] | None = None,
+        baseline: Outcome | None = None,
+        leaves_baseline: bool = False,
+    ) -> Outcome:
+        request, rewritten = self._request, rewritten or {}
+        folder = self._scratch / label
+        mirror = Mirror(request.root, folder / "mirror", self._scratch)
+        argv = launch.command(request, mirror, self._boot)
+        self._progress(f"{label}: running in a scratch copy of the project")
+        mirror.build(rewritten)
+        loads = find_project_loads(mirror.sources)
+        settings = Settings(
+            root=str(mirror.real_root),
+            mirror=str(mirror.base),
+            device=request.device,
+            full_training=request.full_training,
+            stop_after_save=request.stop_after_save and not isinstance(request.subject, ModelFactory),
+            traced=[str(mirror.inside(path).resolve()) for path in rewritten],
+            leaves_baseline=leaves_baseline,
+            baseline=str(baseline.folder) if baseline else None,
+            uses_load_model=loads.uses_load_model or isinstance(request.subject, ModelFactory),
+            load_options=loads.options,
+        )
+        (folder / SETTINGS).write_text(json.dumps(asdict(settings)))
+
+        events = Events(folder / EVENTS)
+        log = logs.new_log(label, request.root)
+        judge = Judge(request, mirror, events, log)
+        watch = _Watch(request, events, judge, log, lambda text: self._progress(f"{label}: {text}"))
+        try:
+            env = launch.environment(request, mirror, folder, self._boot)
+            ending = watch.run(argv, mirror.inside(request.cwd), env)
+            if isinstance(request.subject, ShellCommand) and ending.exit_code in SHELL_CANNOT_RUN and not judge.saves:
+                raise CannotVerify(f"the shell could not run the command: {judge.clean(logs.last_line(log))}")
+            reloaded_in_time = watch.reload_saves(mirror.tree)
+        finally:
+            logs.remove_text(log, str(mirror.base))
+        run = judge.run(label, ending, reloaded_in_time, list(rewritten))
+        return Outcome(run, folder, judge.comparisons, judge.saves)
+
+
+class _Watch:
+    """Runs processes while following their events."""
+
+    def __init__(self, request: Request, events: Events, judge: Judge, log: Path, say: Callable[[str], None]) -> None:
+        self._timeout = request.timeout
+        self._events = events
+        self._judge = judge
+        self._log = log
+        self._say = say
+        self._started = self._last_heartbeat = time.monotonic()
+
+    def run(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Ending:
+        try:
+            ending = run_group(argv, cwd, env, self._log, self._timeout, self._follow)
+        except OSError as error:
+            raise CannotVerify(f"cannot run {self._judge.clean(argv[0])!r}: {error.strerror}") from error
+        self._follow()
+        return ending
+
+    def reload_saves(self, cwd: Path) -> bool:
+        """Start one Python for each environment that saved. Says whether all of them finished in time."""
+        batches = defaultdict(list)
+        for job in self._events.of("reload-job"):
+            batches[job["python"], job["on_cpu"]].append(job)
+        in_time = True
+        for (python, on_cpu), jobs in batches.items():
+            self._say("reloading in a new process" + (", on the CPU" if on_cpu else ""))
+            env = jobs[0]["env"] | ({"CUDA_VISIBLE_DEVICES": "-1"} if on_cpu else {})
+            argv = [python, "-m", f"{PACKAGE}.reloading", *(job["file"] for job in jobs)]
+            in_time &= not self.run(argv, cwd, env).timed_out
+        return in_time
+
+    def _follow(self) -> bool:
+        """Report what happened since the last look, and say whether the command should be ended."""
+        stop = False
+        for event in self._events.read_new():
+            if event["event"] == "refusal":
+                raise CannotVerify(self._judge.clean(event["message"]))
+            if event["event"] == "save":
+                self._say(self._judge.clean(f"checking {event['call']} to {event['target']}"))
+            stop |= event["event"] == "stopped"
+        if (now := time.monotonic()) - self._last_heartbeat > HEARTBEAT_SECONDS:
+            self._last_heartbeat = now
+            self._say(f"still running after {now - self._started:.0f} s; its output is in {self._log}")
+        return stop

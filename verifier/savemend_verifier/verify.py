@@ -1,0 +1,87 @@
+"""Runs the old and the new code, and gives the verdict."""
+
+import os
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from savemend_verifier.processes import exiting_on_termination
+from savemend_verifier.request import Request
+from savemend_verifier.results import CannotVerify, Check, Problem, Run, Status, Verdict, Verification
+from savemend_verifier.running import Outcome, Runner
+
+COMPARISONS = ("same-outputs", "old-files-load")
+
+
+def verify(request: Request, rewritten: Mapping[Path, bytes], progress: Callable[[str], None]) -> Verification:
+    """Verify the tree as it stands or, given rewritten files, before and after them. The tree is not changed."""
+    _validate(request, rewritten)
+    with exiting_on_termination(), tempfile.TemporaryDirectory(prefix="savemend-", ignore_cleanup_errors=True) as temp:
+        runner = Runner(request, Path(temp).resolve(), progress)
+
+        def announced(run: Run) -> Run:
+            progress(f"{run.label}: {run.status}" + "".join(f": {problem.message}" for problem in run.problems[:1]))
+            return run
+
+        if not rewritten:
+            current = announced(runner.run("current").run)
+            return Verification(current.status, (current,))
+
+        before = runner.run("before", leaves_baseline=True)
+        announced(before.run)
+        after = runner.run("after", rewritten, baseline=before)
+        if after.changed_outputs:
+            progress("the outputs changed: running the old code again to see whether it repeats itself")
+            after = _judge_changed_outputs(after, control=runner.run("control", baseline=before))
+        announced(after.run)
+        return Verification(
+            verdict(before.run.status, after.run.status), (before.run, after.run), _all_comparisons(before, after)
+        )
+
+
+def verdict(before: Status, after: Status) -> Verdict:
+    if after == "passed":
+        return "fixed" if before == "failed" else "already-passing"
+    if after == "failed":
+        return "regressed" if before == "passed" else "still-failing"
+    return after
+
+
+def _validate(request: Request, rewritten: Mapping[Path, bytes]) -> None:
+    if os.name != "posix":
+        raise CannotVerify("verification needs Linux or macOS; on Windows, run it in WSL")
+    if not request.cwd.is_dir():
+        raise CannotVerify(f"{request.cwd} is not a folder")
+    if request.timeout is not None and request.timeout <= 0:
+        raise CannotVerify(f"the timeout must be more than 0 seconds, not {request.timeout:g}")
+    for path in (request.cwd, *rewritten):
+        if not path.is_relative_to(request.root):
+            raise CannotVerify(f"{path} is outside the project {request.root}")
+
+
+def _judge_changed_outputs(after: Outcome, control: Outcome) -> Outcome:
+    """Blame the rewrite only where the old code, given its own weights again, does give its own outputs."""
+    comparisons = dict(after.comparisons)
+    problems = []
+    for key in after.changed_outputs:
+        changed, repeated = comparisons[key], control.comparisons.get(key)
+        if repeated and repeated.outcome == "passed":
+            save = after.saves_by_key[key.save]
+            problems.append(Problem("outputs-changed", f"after the rewrite, {changed.reason}", save.path, save.line))
+        else:
+            reason = "the old code does not repeat its own outputs from run to run, even with the same weights"
+            comparisons[key] = replace(changed, outcome="not-made", reason=reason)
+    run = replace(after.run, status="failed", problems=(*after.run.problems, *problems)) if problems else after.run
+    return replace(after, run=run, comparisons=comparisons)
+
+
+def _all_comparisons(before: Outcome, after: Outcome) -> tuple[Check, ...]:
+    if not before.run.saves:
+        reason = "the old code reached no save"
+    elif not after.run.saves:
+        reason = "the new code reached no save"
+    else:
+        reason = "no save of the new code could be paired with one of the old code"
+    made = tuple(after.comparisons.values())
+    return made + tuple(Check(name, "not-made", reason) for name in COMPARISONS if all(c.name != name for c in made))

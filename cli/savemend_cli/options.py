@@ -1,0 +1,69 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Any], Any]
+
+
+def _all_of(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _comma_separated(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(name.strip() for value in values for name in value.split(",") if name.strip())
+    if values and not names:
+        raise click.BadParameter("it names nothing")
+    return names
+
+
+def _names(flag: str, metavar: str, description: str) -> Decorator:
+    return click.option(flag, multiple=True, metavar=metavar, callback=_comma_separated, help=description)
+
+
+output_format = click.option(
+    "--format", "output_format", type=click.Choice(["text", "json"]), default="text", help="The report's format."
+)
+
+selection = _all_of(
+    click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]..."),
+    _names("--select", "RULES", "Comma-separated rules or groups to run, in place of the default groups."),
+    _names("--ignore", "RULES", "Comma-separated rules or groups to leave out."),
+    _names("--exclude", "PATTERNS", "Comma-separated paths to leave out, written as in .gitignore."),
+    click.option("--unsafe/--no-unsafe", default=None, help="Also apply the fixes that change behaviour."),
+    click.option("--keras", type=click.Choice([2, 3]), help="The Keras generation that the code is meant for."),
+    click.option("--jobs", type=click.IntRange(min=1), help="How many processes to use.  [default: every core]"),
+    output_format,
+)
+
+verification = _all_of(
+    click.option(
+        "--device",
+        type=click.Choice(["auto", "gpu", "cpu"]),
+        default="auto",
+        help="Where to verify. auto takes a GPU if TensorFlow sees one.",
+    ),
+    click.option(
+        "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="SECONDS", help="A limit for each run."
+    ),
+    click.option("--full-training", is_flag=True, help="Don't cut fit() short."),
+    click.option("--stop-after-save", is_flag=True, help="End the program at its first save."),
+)
+
+verify_command = _all_of(
+    click.option(
+        "--verify",
+        "command",
+        metavar="COMMAND",
+        help="Run this shell command on the old and the new code, and check each save that it makes.",
+    ),
+    verification,
+)

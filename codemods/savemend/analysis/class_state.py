@@ -1,0 +1,162 @@
+"""Attributes set in a class body, and how the project uses them."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from savemend.analysis import classes, containers, inference, kinds, names, outsiders, parameters, phases
+from savemend.analysis.scopes import bindings_in, owner_of, reads_of, scope_of
+from savemend.analysis.tree import inside, is_stored, literal, module_of, parent, place, statement_in, statement_of
+from savemend.analysis.values import Class, Kind, Result, Values, is_none
+
+
+@dataclass(frozen=True)
+class Member:
+    cls: ast.ClassDef
+    target: ast.Name
+    statement: ast.Assign | ast.AnnAssign
+    value: ast.expr
+
+    @property
+    def name(self) -> str:
+        return self.target.id
+
+    @property
+    def values(self) -> Values:
+        return names.held_by([self.target], None)
+
+
+def members(cls: ast.ClassDef) -> list[Member]:
+    def statements(block: list[ast.stmt]) -> Iterator[ast.stmt]:
+        for statement in block:
+            yield statement
+            if isinstance(statement, ast.If | ast.Try | ast.With):
+                yield from statements([*statement.body, *getattr(statement, "orelse", [])])
+
+    return [
+        Member(cls, target, statement, statement.value)
+        for statement in statements(cls.body)
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value
+        for target in inside(statement, ast.Name)
+        if is_stored(target) and owner_of(target) is cls
+    ]
+
+
+def hidden_assignments(member: Member) -> list[ast.stmt]:
+    """The statements that put weights into a Keras layer's attribute of the same name as `member`."""
+    if not (classes.is_layer(member.cls) or classes.is_mixed_into_layer(member.cls)):
+        return []
+    declared = _is_annotated_as_layer(member)
+    hidden = []
+    for reference in instance_references(member):
+        given = containers.added_through([reference], None)
+        given |= names.assigned(reference, None) if is_stored(reference) else frozenset()
+        is_unseen = any(v in (Kind.OPEN, Kind.UNKNOWN) or isinstance(v, Result) for v in given)
+        if kinds.has_weights(given) or (declared and is_unseen and not any(map(kinds.is_layer, given))):
+            hidden.append(statement_of(reference))
+    return hidden
+
+
+def instance_references(member: Member) -> list[ast.Attribute]:
+    others = outsiders.attribute_uses(member.cls, member.name)
+    ours = [use for use in others if kinds.is_instance(inference.values_of(use.value), member.cls)]
+    return [*classes.references(member.cls, member.name), *ours]
+
+
+def use_through_class(member: Member) -> ast.AST | None:
+    """A place that reads or sets `member` on the class itself, as `cls.x`, `type(self).x` and `Name.x` do."""
+
+    def is_the_class(node: ast.expr) -> bool:
+        if inference.callee(node) in ("builtins.type", "builtins.super") or getattr(node, "attr", "") == "__class__":
+            return True
+        return any(isinstance(v, Class) and v.node in relatives for v in inference.values_of(node))
+
+    relatives = classes.family(member.cls)
+    for use in outsiders.attribute_uses(member.cls, member.name):
+        if is_the_class(use.value):
+            return use
+    calls = (call for cls in relatives for call in module_of(cls).all(ast.Call) if len(call.args) > 1)
+    return next((c for c in calls if literal(c.args[1]) == member.name and is_the_class(c.args[0])), None)
+
+
+def readers_in_body(member: Member) -> list[ast.stmt]:
+    """The statements of the class body that read `member`."""
+    return list(dict.fromkeys(statement_in(member.cls, read) for read in reads_of(member.target)))
+
+
+def rival(member: Member) -> ast.ClassDef | None:
+    """A related class that gives the attribute another value, which an instance attribute would hide or uncover."""
+    for cls in classes.family(member.cls):
+        others = [binding for binding in bindings_in(cls, member.name) if binding is not member.target]
+        alike = all(map(is_none, names.held_by([member.target, *others], None))) and cls is not member.cls
+        if others and not alike:
+            return cls
+    return None
+
+
+def skips_init(cls: ast.ClassDef) -> ast.ClassDef | None:
+    """A subclass whose instances may never run the `__init__` of `cls`."""
+    for subclass in classes.subclasses(cls):
+        lineage = classes.lineage(subclass)
+        for above in lineage[: lineage.index(cls)]:
+            constructor = classes.own_method(above, "__init__")
+            if constructor and not any(_may_reach(call, cls) for call in classes.super_calls(constructor)):
+                return subclass
+    return None
+
+
+def assigned_before_init(member: Member) -> ast.Attribute | None:
+    """Where a subclass uses the attribute before it calls its base's `__init__`."""
+    uses = (use for cls in classes.subclasses(member.cls) for use in classes.self_attributes(cls, member.name))
+    return next(filter(phases.before_super_init, uses), None)
+
+
+def is_used_during_super_init(member: Member) -> bool:
+    """Whether the attribute is used before the call of the base's `__init__` has returned."""
+    bases = classes.lineage(member.cls)[1:]
+    for use in classes.references(member.cls, member.name):
+        for entry in phases.entries(use):
+            in_base = entry.method.name == "__init__" and classes.class_defining(entry.method) in bases
+            if in_base or classes.precedes_super_init(entry.site):
+                return True
+    return False
+
+
+def is_always_assigned_first(member: Member) -> bool:
+    """Whether `__init__` assigns the attribute, on every path, before anything could read it."""
+    constructor = classes.own_method(member.cls, "__init__")
+    references = classes.references(member.cls, member.name)
+    if constructor is None or is_used_during_super_init(member) or any(_is_deleted(use) for use in references):
+        return False
+    stores = [use for use in references if is_stored(use) and not isinstance(parent(use), ast.AugAssign)]
+    first = next((statement_of(use) for use in stores if parent(statement_of(use)) is constructor), None)
+    if first is None or not isinstance(first, ast.Assign | ast.AnnAssign):
+        return False
+    reads = (entry.site for use in references if use not in stores for entry in phases.entries(use))
+    early: list[ast.AST] = [site for site in reads if classes.method_around(site) is constructor]
+    early += [node for node in inside(constructor, ast.Return) if scope_of(node) is constructor]
+    # Whatever is handed `self`, as `getattr` is, may read it too.
+    early += [n for n in inside(constructor, ast.Name) if classes.is_self(n) and _is_handed_over(n)]
+    return all(place(statement_of(node)) > place(first) for node in early)
+
+
+def _is_handed_over(name: ast.Name) -> bool:
+    above = parent(name)
+    return not isinstance(above, ast.Attribute) and not (above and inference.callee(above) == "builtins.super")
+
+
+def _is_deleted(use: ast.Attribute) -> bool:
+    return isinstance(use.ctx, ast.Del)
+
+
+def _may_reach(call: ast.Call, cls: ast.ClassDef) -> bool:
+    assert isinstance(call.func, ast.Attribute)
+    receiver = call.func.value
+    if isinstance(receiver, ast.Call):
+        skipped = inference.values_of(receiver.args[0]) if receiver.args else ()
+        return Class(cls) not in skipped
+    return any(isinstance(v, Class) and cls in classes.lineage(v.node) for v in inference.values_of(receiver))
+
+
+def _is_annotated_as_layer(member: Member) -> bool:
+    return kinds.has_weights(parameters.annotated(getattr(member.statement, "annotation", None)))

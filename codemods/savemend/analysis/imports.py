@@ -1,0 +1,74 @@
+"""Which file an import names.
+
+A module's *location* is its path without `.py`: that of a plain file, a package or a namespace package.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from savemend.analysis.frameworks import PACKAGES
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+
+
+def locate(importer: Module, name: str, level: int = 0) -> Path | None:
+    """The location of the module that `importer` calls `name`, or None if it is not the project's."""
+    index, parts = importer.index, name.split(".") if name else []
+    if level:
+        folders = importer.path.parents
+        return submodule(index, folders[level - 1], *parts) if level <= len(folders) else None
+    if parts[0] in PACKAGES or parts[0] in sys.stdlib_module_names:
+        return None
+    key = ("locate", importer.path.parent, name)
+    if key not in index.summaries:
+        index.summaries[key] = _search(index, importer.path.parent, parts)
+    location: Path | None = index.summaries[key]
+    return location
+
+
+def submodule(index: Index, location: Path, *parts: str) -> Path | None:
+    location = location.joinpath(*parts)
+    return location if file_of(index, location) or index.exists(location) else None
+
+
+def file_of(index: Index, location: Path) -> Path | None:
+    found = next((path for path in (location / "__init__.py", Path(f"{location}.py")) if index.exists(path)), None)
+    return found and Path(os.path.realpath(found))
+
+
+def module_name(module: Module) -> str:
+    """A dotted name for `module` that is unique in its project."""
+    path = module.path.parent if module.path.stem == "__init__" else module.path.with_suffix("")
+    root = module.index.project.root
+    parts = path.relative_to(root).parts if path.is_relative_to(root) and path != root else (path.name,)
+    return ".".join(parts[1:] if parts[0] == "src" and len(parts) > 1 else parts)
+
+
+def _search(index: Index, folder: Path, parts: list[str]) -> Path | None:
+    root = index.project.root
+    above = [f for f in (folder, *folder.parents) if f.is_relative_to(root.parent)]
+    outside_packages = [f for f in above if not index.exists(f / "__init__.py") and f != root.parent]
+    # The folders of a package are on the path too when one of its files runs as a script.
+    roots = [*outside_packages, root / "src", *(f for f in above if f != root.parent)]
+    if parts[0] == root.name and index.exists(root / "__init__.py"):
+        roots.append(root.parent)
+    found = [location for base in roots if (location := submodule(index, base, *parts))]
+    if found:
+        return next((location for location in found if file_of(index, location)), found[0])
+    # Programs also extend `sys.path`. If one top-level module has the name, it is the one.
+    tops = _top_level_modules(index).get(parts[0], [])
+    return submodule(index, tops[0], *parts[1:]) if len(tops) == 1 else None
+
+
+def _top_level_modules(index: Index) -> dict[str, list[Path]]:
+    if "top-level" not in index.summaries:
+        packages = {file.parent for file in index.project.files if file.name == "__init__.py"}
+        plain = [file.with_suffix("") for file in index.project.files if file.suffix == ".py"]
+        tops: dict[str, list[Path]] = {}
+        for location in [*plain, *sorted(packages)]:
+            if location.parent not in packages:
+                tops.setdefault(location.name, []).append(location)
+        index.summaries["top-level"] = tops
+    found: dict[str, list[Path]] = index.summaries["top-level"]
+    return found

@@ -1,0 +1,110 @@
+"""The project index: lazy access to a project's files, as text or parsed.
+
+Trees are far bigger than text, so only the recently used ones are kept. Answers that span files are forgotten
+before each file is checked, which keeps them independent of the order of files.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from savemend.analysis.module import Module
+from savemend.errors import Unreadable
+from savemend.sources.projects import Project
+from savemend.sources.source import MEGABYTE, Source
+
+_PARSED_TEXT_KEPT = 1 * MEGABYTE
+# One search reads all the text, and a table of words costs about this many searches to build.
+_SEARCHES_BEFORE_TABLE = 40
+_NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
+
+
+class Index:
+    def __init__(self, project: Project, layer_bases: Iterable[str] = (), keras: int | None = None) -> None:
+        self.project = project
+        self.keras = keras  # the target generation, if it is known
+        self.layer_bases = frozenset(layer_bases)
+        self.memo: dict[Hashable, Any] = {}
+        # Answers that hold no syntax nodes, and so can be kept for the whole run.
+        self.summaries: dict[Hashable, Any] = {}
+        self._sources: dict[Path, Source | Unreadable] = {}
+        self._modules: dict[Path, Module] = {}
+        self._mentions: dict[str, list[Path]] = {}
+
+    def updated(self, sources: Mapping[Path, Source]) -> "Index":
+        """The index of the same project with other contents for some files."""
+        index = Index(self.project, self.layer_bases, self.keras)
+        index._sources = {**self._sources, **sources}
+        return index
+
+    def source(self, path: Path) -> Source:
+        if path not in self._sources:
+            try:
+                self._sources[path] = Source.read(path)
+            except Unreadable as error:
+                self._sources[path] = error
+        found = self._sources[path]
+        if isinstance(found, Unreadable):
+            raise Unreadable(str(found))
+        return found
+
+    def text(self, path: Path) -> str:
+        try:
+            return self.source(path).text
+        except Unreadable:
+            return ""
+
+    def module(self, path: Path) -> Module:
+        module = self._modules.pop(path, None) or Module(self.source(path), self)
+        self._modules[path] = module
+        return module
+
+    def modules(self, paths: Iterable[Path]) -> Iterator[Module]:
+        """Those of `paths` that can be parsed."""
+        for path in paths:
+            try:
+                yield self.module(path)
+            except Unreadable:
+                continue
+
+    def mentioning(self, word: str, pattern: str | None = None) -> list[Path]:
+        """The files that contain `word` as a whole word and, if it is given, match `pattern`."""
+        if word not in self._mentions:
+            self._mentions[word] = self._search(word)
+        found = self._mentions[word]
+        return [path for path in found if re.search(pattern, self.text(path))] if pattern else found
+
+    def forget(self) -> None:
+        """Call between files, when nothing refers to a node any more."""
+        self.memo.clear()
+        sizes = {path: len(module.source.text) for path, module in reversed(self._modules.items())}
+        if sum(sizes.values()) > 2 * _PARSED_TEXT_KEPT:
+            for path, total in zip(sizes, accumulate(sizes.values()), strict=True):
+                if total > _PARSED_TEXT_KEPT:
+                    self._modules.pop(path).release()
+
+    def _search(self, word: str) -> list[Path]:
+        if len(self._mentions) >= _SEARCHES_BEFORE_TABLE:
+            return self._files_by_word.get(word.encode(), [])
+        # With the word first, the search runs at the speed of a plain `find`.
+        whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
+        return [path for path in self.project.files if word in (text := self.text(path)) and whole.search(text)]
+
+    @cached_property
+    def _files_by_word(self) -> dict[bytes, list[Path]]:
+        table = defaultdict(list)
+        for path in self.project.files:
+            for word in set(self.text(path).encode(errors="replace").translate(_NOT_WORD).split()):
+                table[word].append(path)
+        return table
+
+    def exists(self, path: Path) -> bool:
+        key = ("exists", path)
+        if key not in self.summaries:
+            self.summaries[key] = os.path.exists(path)
+        return bool(self.summaries[key])

@@ -1,0 +1,84 @@
+"""The questions that rules ask of values: is this a layer, does it have weights, is it a Keras tensor?"""
+
+import ast
+
+from savemend.analysis import attributes, classes, containers, frameworks, inference
+from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
+from savemend.analysis.tree import call_of, inside, last_name, literal
+from savemend.analysis.values import Instance, Kind, Result, Value, Values, Written, is_none
+
+VARIABLES = frozenset({frameworks.VARIABLE, frameworks.BACKEND_VARIABLE})
+_WEIGHTLESS = frozenset(f"keras.layers.{name}" for name in STATELESS_LAYERS | SEEDED_LAYERS)
+_EMPTY_BASES = _WEIGHTLESS | {"builtins.object", "abc.ABC", frameworks.LAYER, frameworks.MODEL}
+_MAKES_WEIGHT = frozenset({"add_weight", "add_variable", "Variable", "variable"})
+
+
+def is_layer(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return classes.is_layer(value.cls)
+    return isinstance(value, Result) and frameworks.returns_layer(value.callee)
+
+
+def is_variable(value: Value) -> bool:
+    return isinstance(value, Result) and value.callee in VARIABLES
+
+
+def is_weighted_layer(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return is_layer(value) and _may_have_weights(value.cls)
+    return isinstance(value, Result) and is_layer(value) and value.callee not in _WEIGHTLESS
+
+
+def holds_weights(node: ast.expr) -> bool:
+    """Whether `node` can be a variable or a layer with weights, or a container of them."""
+    return has_weights(inference.values_of(node))
+
+
+def has_weights(values: Values) -> bool:
+    return any(is_weighted_layer(value) or is_variable(value) for value in containers.contents(values))
+
+
+def is_symbolic(node: ast.expr) -> bool:
+    """Whether `node` can be a Keras tensor, or a container of them."""
+    return Kind.SYMBOLIC in containers.contents(inference.values_of(node))
+
+
+def is_integer(node: ast.expr) -> bool:
+    values = inference.values_of(node)
+    return bool(values) and all(map(containers.is_integer, values))
+
+
+def classes_of(values: Values) -> set[ast.ClassDef]:
+    return {value.cls for value in values if isinstance(value, Instance)}
+
+
+def is_instance(values: Values, cls: ast.ClassDef) -> bool:
+    return any(cls in classes.lineage(found) for found in classes_of(values))
+
+
+def constants(node: ast.expr) -> list[object] | None:
+    """Every value that `node` can have, if all of them are literals."""
+    found = [literal(value.node) if isinstance(value, Written) else ... for value in inference.values_of(node)]
+    return found if found and ... not in found else None
+
+
+def known(values: Values) -> Values:
+    """`values` without None, and without what callers outside the project might pass."""
+    return frozenset(value for value in values if value is not Kind.OPEN and not is_none(value))
+
+
+def _may_have_weights(cls: ast.ClassDef) -> bool:
+    if any(base.name not in _EMPTY_BASES for base in classes.external_bases(cls)):
+        return True
+    calls = [call for member in classes.lineage(cls) for call in inside(member, ast.Call)]
+    if any(last_name(call.func) in _MAKES_WEIGHT for call in calls):
+        return True
+    used = {a.attr for c in classes.lineage(cls) for a in inside(c, ast.Attribute) if classes.is_self(a.value)}
+    applied = {a.attr for c in classes.lineage(cls) for a in inside(c, ast.Attribute) if call_of(a)}
+    for name in sorted(used):
+        for value in containers.contents(attributes.of_instance(Instance(cls), name)):
+            is_unseen_callable = name in applied and value in (Kind.OPEN, Kind.UNKNOWN)
+            if is_unseen_callable or (is_layer(value) and getattr(value, "callee", None) not in _WEIGHTLESS):
+                return True
+    # A functional model builds its layers before it calls its base's `__init__`.
+    return any(keyword.arg == "outputs" for call in calls for keyword in call.keywords)

@@ -1,0 +1,128 @@
+"""One parsed file. Every node knows its parent, so a node alone is enough to ask a question."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+import warnings
+from collections import defaultdict
+from collections.abc import Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from savemend.errors import Unreadable
+from savemend.sources.source import Source
+
+if TYPE_CHECKING:
+    from savemend.analysis.index import Index
+
+Node = TypeVar("Node", bound=ast.AST)
+MAX_NESTING = 1000
+_TOO_DEEP = f"its code is nested deeper than the limit of {MAX_NESTING} levels"
+_PYTHON_2 = re.compile(r"^\s*(print\s+[\"'\w]|exec\s+[\"'\w]|except\s+[\w.]+\s*,\s*\w+\s*:)")
+# The parser shares one instance of each context and operator, so these can't know their parent.
+_SHARED_FIELDS = frozenset({"ctx", "op", "ops", "type_comment", "kind", "id", "attr", "arg"})
+_CHILD_FIELDS: dict[type, tuple[str, ...]] = {ast.Constant: ()}
+
+
+def parse(source: Source) -> ast.Module:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source.text)
+    except SyntaxError as error:
+        raise Unreadable(_describe(error, source)) from None
+    except (RecursionError, MemoryError):
+        raise Unreadable(_TOO_DEEP) from None
+    except ValueError as error:
+        raise Unreadable(str(error)) from None
+
+
+def _describe(error: SyntaxError, source: Source) -> str:
+    row = min(error.lineno or 1, len(source.line_starts))
+    line, _, cell = source.position(source.line_starts[row - 1])
+    place = f"cell {cell}, line {line}" if cell else f"line {line}"
+    if _PYTHON_2.match(source.line(row)):
+        return f"{place} is Python 2"
+    return f"{place} is not valid Python {sys.version_info.major}.{sys.version_info.minor}: {error.msg}"
+
+
+class Module:
+    def __init__(self, source: Source, index: Index) -> None:
+        self.source = source
+        self.index = index
+        self.path = source.path
+        self.tree = parse(source)
+        self.memo: dict[Hashable, Any] = {}
+        self._by_type: dict[type, list[Any]] = defaultdict(list)
+        self._link()
+
+    def all(self, kind: type[Node]) -> list[Node]:
+        """Every node of exactly this type, outer ones first."""
+        return self._by_type[kind]
+
+    def names(self, name: str) -> list[ast.Name]:
+        return self._names.get(name, [])
+
+    def attributes(self, name: str) -> list[ast.Attribute]:
+        return self._attributes.get(name, [])
+
+    def offset(self, line: int, column: int) -> int:
+        """The place in the text of an `ast` position, whose column counts UTF-8 bytes."""
+        start = self.source.line_starts[line - 1]
+        head = self.source.text[start : start + column]
+        return start + (column if head.isascii() else len(head.encode()[:column].decode()))
+
+    def release(self) -> None:
+        """Undo the links from child to parent, so that the tree is freed without the garbage collector."""
+        for nodes in self._by_type.values():
+            for node in nodes:
+                node.parent = node.home = None
+        vars(self).clear()
+
+    @cached_property
+    def _names(self) -> dict[str, list[ast.Name]]:
+        return _grouped(self.all(ast.Name), "id")
+
+    @cached_property
+    def _attributes(self) -> dict[str, list[ast.Attribute]]:
+        return _grouped(self.all(ast.Attribute), "attr")
+
+    def _link(self) -> None:
+        # The hottest loop of a run, hence no `ast.walk`.
+        by_type, base = self._by_type, ast.AST
+        level: list[Any] = [self.tree]
+        level[0].parent = None
+        for _ in range(MAX_NESTING):
+            below = []
+            for node in level:
+                node.home = self
+                kind = type(node)
+                by_type[kind].append(node)
+                fields = _CHILD_FIELDS.get(kind)
+                if fields is None:
+                    fields = _CHILD_FIELDS[kind] = tuple(f for f in kind._fields if f not in _SHARED_FIELDS)
+                for field in fields:
+                    child = getattr(node, field)
+                    if type(child) is list:
+                        for item in child:
+                            if isinstance(item, base):
+                                item.parent = node  # type: ignore[attr-defined]
+                                below.append(item)
+                    elif isinstance(child, base):
+                        child.parent = node  # type: ignore[attr-defined]
+                        below.append(child)
+            if not below:
+                return
+            level = below
+        raise Unreadable(_TOO_DEEP)
+
+
+def _grouped(nodes: list[Node], field: str) -> dict[str, list[Node]]:
+    groups: dict[str, list[Any]] = defaultdict(list)
+    for node in nodes:
+        groups[getattr(node, field)].append(node)
+    for group in groups.values():
+        group.sort(key=lambda node: (node.lineno, node.col_offset))
+    return groups

@@ -1,0 +1,63 @@
+"""When a layer's method runs: while the layer is made, while it is built, or later."""
+
+import ast
+from typing import NamedTuple
+
+from savemend.analysis import classes, inference
+from savemend.analysis.tree import Def, module_of, per_project
+from savemend.analysis.values import Class, Super
+
+CONSTRUCTION = frozenset({"__init__", "build"})
+_ENTRY_POINTS = CONSTRUCTION | {"call", "__call__"}
+
+
+class Entry(NamedTuple):
+    """A way into a method: the outermost method, and the place in it that leads there."""
+
+    method: Def
+    site: ast.AST
+
+
+def entries(node: ast.AST) -> list[Entry]:
+    found: list[Entry] = []
+    pending, seen = [node], set()
+    while pending:
+        site = pending.pop()
+        method = classes.method_around(site)
+        if method is None:
+            continue
+        users = [] if method.name in _ENTRY_POINTS else users_of(method)
+        if not users:
+            found.append(Entry(method, site))
+        elif method not in seen:
+            seen.add(method)
+            pending += users
+    return found
+
+
+@per_project
+def users_of(method: Def) -> list[ast.Attribute]:
+    """Where the methods of its family refer to `method`, through `self` or a class."""
+    cls = classes.class_defining(method)
+    members = classes.family(cls) if cls else []
+    mentions = (found for member in members for found in module_of(member).attributes(method.name))
+    owned = (found for found in dict.fromkeys(mentions) if classes.class_around(found) in members)
+    return [found for found in owned if classes.is_self(found.value) or _is_class_or_super(found.value)]
+
+
+def _is_class_or_super(node: ast.expr) -> bool:
+    return any(isinstance(value, Class | Super) for value in inference.values_of(node))
+
+
+def during_construction(node: ast.AST) -> bool:
+    """Whether `node` runs only from `__init__` or `build`."""
+    found = entries(node)
+    return bool(found) and all(entry.method.name in CONSTRUCTION for entry in found)
+
+
+def during_call(node: ast.AST) -> bool:
+    return any(entry.method.name in ("call", "__call__") for entry in entries(node))
+
+
+def before_super_init(node: ast.AST) -> bool:
+    return any(classes.precedes_super_init(entry.site) for entry in entries(node))

@@ -1,0 +1,75 @@
+"""Runs the rules on one file."""
+
+import ast
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.analysis.tree import module_of, statement_of
+from savemend.editing.editor import Editor, span_of
+from savemend.editing.fixes import Fix
+from savemend.errors import NoFix, Unreadable
+from savemend.findings import Finding, Lines, Skipped
+from savemend.rules import Fault, Rule, all_rules
+from savemend.suppression import ignored_lines
+
+# Inference recurses through a few Python frames for each step that it follows.
+_RECURSION_LIMIT = 6000
+
+
+def check_file(index: Index, path: Path, rules: Sequence[str]) -> list[Finding] | Skipped:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    index.forget()
+    findings: list[Finding] = []
+    try:
+        module = index.module(path)
+    except Unreadable as error:
+        return Skipped(path, str(error))
+    for name in rules:
+        try:
+            findings += _findings(module, all_rules()[name])
+        except Exception as error:
+            return Skipped(path, f"a bug in savemend stopped the rule {name}: {error!r}")
+    return findings
+
+
+def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
+    source = module.source
+    ignored = ignored_lines(source, rule)
+    for fault in sorted(rule.check(module), key=lambda fault: span_of(fault.node)):
+        span = span_of(fault.node)
+        first, last = source.line_at(span.start), source.line_at(span.end)
+        if first in ignored:
+            continue
+        try:
+            fix, advice = _fix(fault, rule), ""
+        except NoFix as reason:
+            fix, advice = None, f"{reason}. {fault.by_hand}"
+        yield Finding(
+            rule=rule.name,
+            span=span,
+            start=source.position(span.start),
+            end=source.position(span.end),
+            excerpt=tuple(source.line(number) for number in range(first, last + 1)),
+            message=fault.message,
+            fix=fix,
+            advice=advice,
+            involved=tuple(_lines(statement_of(node)) for node in (fault.node, *fault.involved)),
+        )
+
+
+def _fix(fault: Fault, rule: Rule) -> Fix:
+    editor = Editor(fault.node)
+    fix = editor.fix(fault.fix(editor))
+    index = module_of(fault.node).index
+    for edit in fix.edits:
+        source = index.source(edit.path)
+        if edit.start < edit.end and source.line_at(edit.start) in ignored_lines(source, rule):
+            raise NoFix("it would change a line that opts out of this rule")
+    return fix
+
+
+def _lines(statement: ast.stmt) -> Lines:
+    return Lines(module_of(statement).path, statement.lineno, statement.end_lineno or statement.lineno)

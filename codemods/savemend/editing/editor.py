@@ -1,0 +1,115 @@
+"""Collects the edits of one fix. Rules speak of nodes and fragments; offsets and indentation stay in here."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from savemend.analysis.tree import block_of, module_of, span, statement_of
+from savemend.editing import fragments, statements
+from savemend.editing.fixes import Edit, Fix, Safety, Span
+from savemend.editing.statements import Plan
+from savemend.editing.style import indent_at
+from savemend.sources.source import Replacement
+
+FIRST = -1  # the rank of what must precede everything else that is inserted at one place
+LAST = 1 << 30
+
+
+class Editor:
+    def __init__(self, fault: ast.AST) -> None:
+        self.safety: Safety = "safe"
+        self.witness = span_of(statement_of(fault))
+        self.claims: set[tuple[str, Path]] = set()
+        self._rank: int = getattr(fault, "lineno", 0)
+        self._replaced: dict[ast.AST, str] = {}
+        self._plans: dict[ast.stmt, Plan] = defaultdict(Plan)
+        self._edits: set[Edit] = set()
+
+    def replace(self, node: ast.AST, fragment: str, *, moves_comments: bool = False) -> None:
+        """Comments inside `node` that `fragment` lacks go above its statement, unless the caller moves them."""
+        self._replaced[node] = fragment
+        lost = Counter(fragments.comments(fragments.fragment(node))) - Counter(fragments.comments(fragment))
+        if lost and not moves_comments:
+            self.insert_before(statement_of(node), "\n".join(lost.elements()), LAST)
+
+    def surround(self, node: ast.AST, opening: str, closing: str) -> None:
+        """Put text around an expression, leaving other edits free to change what is inside."""
+        path, start, end = span_of(node)
+        self._edits |= {Edit(path, start, start, start - end, opening), Edit(path, end, end, end - start, closing)}
+
+    def insert_before(self, statement: ast.stmt, fragment: str, rank: int | None = None) -> None:
+        self._plans[statement].before.append((self._rank if rank is None else rank, fragment))
+
+    def insert_after(self, statement: ast.stmt, fragment: str, rank: int | None = None) -> None:
+        self._plans[statement].after.append((self._rank if rank is None else rank, fragment))
+
+    def wrap(self, statement: ast.stmt, header: str) -> None:
+        """Put a simple statement in a block. Later blocks go inside earlier ones."""
+        self._plans[statement].headers.append(header)
+
+    def remove(self, statement: ast.stmt) -> None:
+        """Remove a simple statement and keep its comments."""
+        if kept := fragments.comments(fragments.fragment(statement) + statements.trailing_comment(statement)):
+            self.insert_before(statement, "\n".join(kept))
+        if block_of(statement) == [statement]:
+            self.insert_before(statement, "pass", LAST)
+        self._plans[statement].removed = True
+
+    def cut(self, statement: ast.stmt) -> tuple[str, str]:
+        """Remove a simple statement that goes elsewhere, and return the comments above and beside it."""
+        self._plans[statement].removed = True
+        above = ""
+        if statements.is_alone(statement):
+            start, end = statements.first_offset(statement, with_comments=True), statements.first_offset(statement)
+            above = "".join(f"{line.strip()}\n" for line in _text(statement)[start:end].split("\n")[:-1])
+            self._edits |= {Edit(module_of(statement).path, start, end, 0, "")} if above else set()
+        return above, statements.trailing_comment(statement)
+
+    def fix(self, summary: str) -> Fix:
+        edits, inner = set(self._edits), dict(self._replaced)
+        for mates in self._lines_to_rewrite():
+            path, start, end = module_of(mates[0]).path, span(mates[0])[0], span(mates[-1])[1]
+            nodes = [node for node in inner if span_of(node).path == path and start <= span(node)[0] < end]
+            within = {edit for edit in edits if edit.path == path and start <= edit.start and edit.end <= end}
+            edits -= within
+            ordered = sorted(within | {_replacement(node, inner.pop(node)) for node in nodes})
+            new = statements.rendered(mates, self._plans, [Replacement(e.start, e.end, e.text) for e in ordered])
+            edits.add(Edit(path, new.start, new.end, 0, new.text))
+        edits.update(_replacement(node, fragment) for node, fragment in inner.items())
+        for statement, plan in self._plans.items():
+            if statements.is_alone(statement) and not plan.headers:
+                edits.update(_line_edits(statement, plan))
+        done = frozenset(edit._replace(text=fragments.finished(edit.text)) for edit in edits)
+        return Fix(done, self.safety, summary, self.witness, frozenset(self.claims))
+
+    def _lines_to_rewrite(self) -> list[list[ast.stmt]]:
+        crowded = (s for s, plan in self._plans.items() if plan.headers or not statements.is_alone(s))
+        return list({mates[0]: mates for mates in map(statements.line_mates, crowded)}.values())
+
+
+def span_of(node: ast.AST) -> Span:
+    return Span(module_of(node).path, *span(node))
+
+
+def _text(node: ast.AST) -> str:
+    return module_of(node).source.text
+
+
+def _replacement(node: ast.AST, fragment: str) -> Edit:
+    return Edit(*span_of(node), 0, fragments.indented(fragment, indent_at(node), first_line=False))
+
+
+def _line_edits(statement: ast.stmt, plan: Plan) -> Iterator[Edit]:
+    path, indent = module_of(statement).path, indent_at(statement)
+    start, end = statements.first_offset(statement), statements.last_offset(statement)
+    top = start if plan.removed else statements.first_offset(statement, with_comments=True)
+    for rank, fragment in plan.before:
+        yield Edit(path, top, top, rank, fragments.indented(fragment, indent) + "\n")
+    if plan.removed:
+        yield Edit(path, start, min(end + 1, len(_text(statement))), 0, "")
+    for rank, fragment in plan.after:
+        if plan.removed:
+            yield Edit(path, start, start, rank, fragments.indented(fragment, indent) + "\n")
+        else:
+            yield Edit(path, end, end, rank, "\n" + fragments.indented(fragment, indent))

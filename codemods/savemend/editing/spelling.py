@@ -1,0 +1,94 @@
+"""Spells a TensorFlow or Keras name the way that a file already does, and imports it only if it must."""
+
+import ast
+
+from savemend.analysis import frameworks, inference, names
+from savemend.analysis.scopes import bound_name, scopes_around
+from savemend.analysis.tree import Def, module_of, per_file, place, statement_in
+from savemend.analysis.values import External, Values, is_none
+from savemend.editing import naming
+from savemend.editing.editor import FIRST, Editor
+
+# Longest first. Objects from one of these don't mix with those from another.
+_KERAS_PACKAGES = ("tensorflow.python.keras", "tensorflow.compat.v1.keras", "tensorflow.keras", "tf_keras", "keras")
+
+
+def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = None) -> str:
+    """Code for the canonical `name` that works at `at`. A Keras name comes from the same package as `like`."""
+    parts = name.split(".")
+    packages = {_keras_package(value.spelling) for value in like or ()} - {None} if parts[0] == "keras" else set()
+    options = []
+    for alias in _candidates(module_of(at).tree):
+        held = _held(at, alias)
+        for position in range(len(parts) + 1):
+            rest = parts[position:]
+            if held and all(_reaches(value, rest, name) for value in held):
+                found = {_keras_package(".".join([value.spelling, *rest])) for value in held}
+                if not packages or found & packages:
+                    options.append((len(rest), alias, rest))
+    if options:
+        _, alias, rest = min(options)
+        return ".".join([alias, *rest])
+    if parts[0] == "keras":
+        package = min(filter(None, packages), key=_KERAS_PACKAGES.index, default="tensorflow.keras")
+        return ".".join([_import(editor, at, f"from {package} import {parts[1]}", parts[1]), *parts[2:]])
+    return ".".join([_import(editor, at, f"import {parts[0]}", "tf" if parts[0] == "tensorflow" else parts[0]), *parts[1:]])
+
+
+def externals(node: ast.expr) -> set[External]:
+    return {value for value in inference.values_of(node) if isinstance(value, External)}
+
+
+def import_module(editor: Editor, at: ast.AST, module: str) -> str:
+    """Import one of the project's modules, and return the name that it then has."""
+    return _import(editor, at, f"import {module}", module.rpartition(".")[2])
+
+
+def _held(at: ast.AST, alias: str) -> list[External]:
+    values: Values = names.held_at(at, alias)
+    held = [value for value in values if isinstance(value, External)]
+    return held if len(held) + sum(map(is_none, values)) == len(values) else []
+
+
+def _reaches(value: External, rest: list[str], name: str) -> bool:
+    return (frameworks.canonical(".".join(rest), value.name) if rest else value.name) == name
+
+
+def _keras_package(spelling: str) -> str | None:
+    spelling = spelling.replace(".compat.v2", "")
+    return next((package for package in _KERAS_PACKAGES if f"{spelling}.".startswith(f"{package}.")), None)
+
+
+@per_file
+def _candidates(tree: ast.Module) -> list[str]:
+    """Names that an import or a top-level alias binds, and those that a star import usually brings."""
+    module = module_of(tree)
+    aliased = [s for s in tree.body if isinstance(s, ast.Assign) and isinstance(s.value, ast.Attribute)]
+    assigned = {target.id for statement in aliased for target in statement.targets if isinstance(target, ast.Name)}
+    used = {name for name in ("tf", "keras", "K", "layers") if module.names(name)}
+    return sorted({bound_name(alias) for alias in module.all(ast.alias)} - {"*"} | assigned | used)
+
+
+def _import(editor: Editor, at: ast.AST, statement: str, wish: str) -> str:
+    alias = naming.lasting(at, wish, f"{wish}_module", meaning=statement)
+    line = statement if statement.endswith(f" {alias}") else f"{statement} as {alias}"
+    tree = module_of(at).tree
+    top = statement_in(tree, at)
+    # After the imports that are there: code above them may have to set up the environment first.
+    local = [s for scope in scopes_around(at) if isinstance(scope, Def) for s in scope.body if _imports(s)]
+    earlier = [s for s in tree.body if place(s) < place(top) and _imports(s)]
+    anchors = [s for s in earlier if _imports_framework(s)] or [s for s in local if place(s) < place(at)] or earlier
+    if anchors:
+        editor.insert_after(anchors[-1], line, FIRST)
+    else:
+        editor.insert_before(top, line, FIRST)
+    return alias
+
+
+def _imports(statement: ast.AST) -> bool:
+    parts = statement.body if isinstance(statement, ast.Try | ast.If) else [statement]
+    return any(isinstance(part, ast.Import | ast.ImportFrom) for part in parts)
+
+
+def _imports_framework(statement: ast.stmt) -> bool:
+    return any(word in ast.unparse(statement) for word in ("tensorflow", "keras"))

@@ -1,0 +1,85 @@
+"""A class attribute hides a layer from Keras.
+
+Keras saves what is assigned to `self`. Two kinds of class attribute get in the way:
+
+- A default such as `encoder = None`. Keras 2 tracks no attribute that the class also has, so the layer assigned to
+  `self.encoder` is never trained, is missing from checkpoints, and fails SavedModel as an "untracked resource".
+  Keras 3 is not affected.
+- A layer made in the class body. All instances share it, and neither Keras tracks it.
+
+Before:
+
+    class Scorer(keras.Model):
+        encoder = None
+        head = keras.layers.Dense(1)
+
+        def build(self, input_shape):
+            self.encoder = keras.layers.Dense(8)
+
+After:
+
+    class Scorer(keras.Model):
+        def __init__(self, **kwargs):
+            super().__init__(**kwargs)
+            self.encoder = None
+            self.head = keras.layers.Dense(1)
+
+        def build(self, input_shape):
+            self.encoder = keras.layers.Dense(8)
+
+The fix is safe. Each instance gets a layer of its own, and weight files written before the fix lack that layer's
+weights. There is no fix when the attribute is used through the class, or when a related class gives it another value.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import class_state, classes, kinds, outline
+from savemend.analysis.class_state import Member
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.editing import class_members
+from savemend.editing.editor import Editor, span_of
+from savemend.rules import Fault
+
+_OLD_FILES = "Weight files written before the fix lack its weights, and will no longer load."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return outline.may_have_stateful_member(index, path)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in module.all(ast.ClassDef):
+        members = class_state.members(cls)
+        if not members or not (classes.is_trackable(cls) or classes.is_mixed_into_layer(cls)):
+            continue
+        for member in members:
+            by_hand = f"Assign `self.{member.name}` in `__init__`, and remove it from the class body."
+            if kinds.has_weights(member.values):
+                message = (
+                    f"`{member.name}` is made in the class body, so all instances share it, "
+                    "and neither Keras 2 nor Keras 3 trains or saves its weights."
+                )
+                yield Fault(member.target, message, by_hand, partial(_move, member))
+            elif hidden := class_state.hidden_assignments(member):
+                message = (
+                    f"The class attribute `{member.name}` stops Keras 2 from tracking what is assigned to "
+                    f"`self.{member.name}`: its weights are not trained, checkpoints lose them, and SavedModel fails."
+                )
+                yield Fault(member.target, message, by_hand, partial(_uncover, member, hidden[0]), hidden)
+
+
+def _move(member: Member, editor: Editor) -> str:
+    class_members.move_to_init(editor, member)
+    return f"Makes `{member.name}` in `__init__`, once for each instance. {_OLD_FILES}"
+
+
+def _uncover(member: Member, assignment: ast.stmt, editor: Editor) -> str:
+    is_needed = not class_state.is_always_assigned_first(member)
+    (class_members.move_to_init if is_needed else class_members.drop)(editor, member)
+    editor.witness = span_of(assignment)
+    action = "Moves the default into `__init__`." if is_needed else "Removes the default, which nothing reads."
+    return f"{action} On Keras 2, weight files written before the fix lack the layer, and will no longer load."

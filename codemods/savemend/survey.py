@@ -1,0 +1,93 @@
+"""The library's way in: check, or plan the fixes for, everything under some paths."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from savemend import fixing, settings
+from savemend.analysis import target
+from savemend.analysis.index import Index
+from savemend.analysis.target import Target
+from savemend.findings import Finding, Skipped
+from savemend.fixing import Plan
+from savemend.scanning import Progress, Scan, scan
+from savemend.settings import Options
+from savemend.sources import projects
+from savemend.sources.changes import relative
+from savemend.sources.projects import Project
+
+
+@dataclass
+class Survey:
+    plan: Plan = field(default_factory=Plan)
+    files: int = 0
+    targets: dict[Path, Target] = field(default_factory=dict)  # by project root
+
+
+def survey(
+    paths: Sequence[Path], options: Options, cwd: Path, *, fix: bool, progress: Progress = lambda done, total: None
+) -> Survey:
+    """Nothing is written: with `fix`, the result holds the change set."""
+    result = Survey()
+    total = result.plan
+    given = projects.resolve(paths)
+    grouped = projects.group_by_project(given, lambda path, reason: total.skipped.append(Skipped(path, reason)))
+    # A mistake in any project's configuration should stop the run before the work starts.
+    configured = {project: settings.load(project.root, options, cwd) for project in grouped}
+    for project, files in grouped.items():
+        job = _ProjectSurvey(project, configured[project], files, given, cwd, options.jobs, progress)
+        if not job.files:
+            continue
+        part = job.run({change.path for change in total.changes}, fix)
+        result.files += len(job.files)
+        result.targets[project.root] = job.target
+        total.findings += part.findings
+        total.remaining += part.remaining
+        total.applied += part.applied
+        total.skipped += part.skipped
+        total.changes += part.changes
+    for findings in total.findings, total.remaining:
+        findings.sort(key=lambda finding: (finding.span, finding.rule))
+    total.applied.sort(key=lambda applied: (applied.finding.span, applied.finding.rule))
+    total.skipped = sorted(set(total.skipped))
+    total.changes = tuple(sorted(total.changes, key=lambda change: change.path))
+    return result
+
+
+@dataclass
+class _ProjectSurvey:
+    project: Project
+    settings: settings.Settings
+    files: list[Path]
+    given: list[Path]
+    cwd: Path
+    jobs: int | None
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self.files = [file for file in self.files if not self.settings.excludes(file)]
+        # A link may lead out of the given paths.
+        folders = set(self.given)
+        self._writable = {file for file in self.files if file in folders or not folders.isdisjoint(file.parents)}
+        self._index = Index(self.project, self.settings.layer_bases)
+
+    def run(self, changed_elsewhere: set[Path], fix: bool) -> Plan:
+        self.target = self.settings.target or target.detect(self._index)
+        self._index.keras = self.target.keras
+        self._writable -= changed_elsewhere
+        first = self._scan(self._index, self.files)
+        if fix:
+            return fixing.plan(self._index, first, self._scan, self.settings.unsafe)
+        return Plan(first.findings, first.findings, [], first.skipped)
+
+    def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
+        found = scan(index, files, self.settings.rules, self.jobs, self.progress)
+        return Scan(list(map(self._confined, found.findings)), found.skipped)
+
+    def _confined(self, finding: Finding) -> Finding:
+        outside = sorted(finding.fix.paths - self._writable) if finding.fix else []
+        if not outside:
+            return finding
+        names = ", ".join(relative(path, self.cwd) for path in outside)
+        advice = f"it would change {names}, outside the paths given for this project. Name that too, or fix it by hand."
+        return replace(finding, fix=None, advice=advice)

@@ -1,0 +1,104 @@
+"""The four jobs: check, diff, fix and verify."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from savemend.findings import Skipped
+from savemend.fixing import Plan
+from savemend.scanning import Progress
+from savemend.settings import Options
+from savemend.sources.changes import ChangeSet
+from savemend.sources.writing import NotWritten, write
+from savemend.survey import survey
+from savemend_workflows import evidence
+from savemend_workflows.outcome import Command, Outcome
+
+if TYPE_CHECKING:
+    from savemend_verifier.request import Request
+
+
+@dataclass(frozen=True)
+class Job:
+    paths: Sequence[Path]
+    options: Options
+    cwd: Path
+    progress: Progress = lambda done, total: None
+    status: Callable[[str], None] = lambda message: None
+
+
+def check(job: Job) -> Outcome:
+    return _surveyed("check", job)[0]
+
+
+def diff(job: Job, request: "Request | None" = None) -> Outcome:
+    outcome, plan = _surveyed("diff", job)
+    outcome.fixed, outcome.changes, outcome.left = plan.applied, plan.changes, plan.remaining
+    if request:
+        _verify_plan(outcome, plan, request, job)
+    return outcome
+
+
+def fix(job: Job, request: "Request | None" = None) -> Outcome:
+    outcome, plan = _surveyed("fix", job)
+    if request and not _verify_plan(outcome, plan, request, job):
+        outcome.withheld = plan.applied
+        return outcome
+    unwritten: set[Path] = set()
+    # What was verified is the whole change, so a part of it must not be written.
+    for group in [plan.changes] if request else _independent_groups(plan):
+        try:
+            write(group)
+        except NotWritten as error:
+            unwritten |= {change.path for change in group}
+            others = ", so the files that change with it were not written either" if len(group) > 1 else ""
+            outcome.skipped.append(Skipped(error.path, f"not written: {error}{others}"))
+    outcome.changes = tuple(change for change in plan.changes if change.path not in unwritten)
+    outcome.fixed = [applied for applied in plan.applied if unwritten.isdisjoint(applied.fix.paths)]
+    unfixed = unwritten | {a.finding.path for a in plan.applied if not unwritten.isdisjoint(a.fix.paths)}
+    findings = [f for f in plan.remaining if f.path not in unfixed] + [f for f in plan.findings if f.path in unfixed]
+    outcome.findings = sorted(findings, key=lambda finding: finding.span)
+    return outcome
+
+
+def verify(job: Job, request: "Request") -> Outcome:
+    from savemend_verifier.verify import verify as run
+
+    outcome = Outcome("verify", job.cwd, verification=run(request, {}, job.status))
+    assert outcome.verification
+    blamed = {problem.path for problem in outcome.verification.runs[0].problems if problem.path}
+    if blamed:
+        plan = survey([request.root], job.options, job.cwd, fix=False, progress=job.progress).plan
+        outcome.causes = evidence.causes(outcome.verification, plan)
+        outcome.findings = list(dict.fromkeys(outcome.causes.values()))
+    return outcome
+
+
+def _surveyed(command: Command, job: Job) -> tuple[Outcome, Plan]:
+    found = survey(job.paths, job.options, job.cwd, fix=command != "check", progress=job.progress)
+    return Outcome(command, job.cwd, found.files, found.targets, found.plan.findings, skipped=found.plan.skipped), found.plan
+
+
+def _verify_plan(outcome: Outcome, plan: Plan, request: "Request", job: Job) -> bool:
+    # Imported here so that `check` doesn't pay for it.
+    from savemend_verifier.verify import verify as run
+
+    rewritten = {change.path: change.new.data for change in plan.changes}
+    roots = [root for root in outcome.targets if any(path.is_relative_to(root) for path in rewritten)]
+    root = Path(os.path.commonpath([request.root, *roots]))
+    outcome.verification = run(replace(request, root=root), rewritten, job.status)
+    outcome.causes = evidence.causes(outcome.verification, plan)
+    outcome.exercised = evidence.exercised(outcome.verification, plan)
+    return outcome.verification.passed
+
+
+def _independent_groups(plan: Plan) -> list[ChangeSet]:
+    """The changes, with the files that one fix spans kept together."""
+    groups = {change.path: frozenset({change.path}) for change in plan.changes}
+    for applied in plan.applied:
+        joined = frozenset().union(*(groups.get(path, ()) for path in applied.fix.paths))
+        groups.update(dict.fromkeys(joined, joined))
+    changes = {change.path: change for change in plan.changes}
+    return [tuple(changes[path] for path in sorted(group)) for group in dict.fromkeys(groups.values())]

@@ -1,0 +1,94 @@
+"""`--format json`. Fields may be added; none may go or change its meaning. See docs/json.md."""
+
+import json
+from pathlib import Path
+
+from savemend.findings import Finding
+from savemend.fixing import Applied
+from savemend.sources.changes import patch, relative
+from savemend_verifier.results import Check, Problem, Run, Save, Verification
+from savemend_workflows.outcome import Outcome
+
+VERSION = 1
+_Object = dict[str, object]
+
+
+def render(outcome: Outcome) -> str:
+    return json.dumps(_Report(outcome).whole(), indent=2) + "\n"
+
+
+class _Report:
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+
+    def whole(self) -> _Object:
+        outcome = self._outcome
+        report: _Object = {
+            "version": VERSION,
+            "findings": list(map(self._finding, outcome.findings)),
+            "fixed": list(map(self._applied, outcome.fixed)),
+            "skipped": [{"path": self._path(path), "reason": reason} for path, reason in outcome.skipped],
+            "verification": outcome.verification and self._verification(outcome.verification),
+        }
+        if outcome.command == "diff":
+            report["patch"] = patch(outcome.changes, outcome.cwd).decode("utf-8", "surrogateescape")
+        return report
+
+    def _path(self, path: Path | None) -> str | None:
+        return None if path is None else relative(path, self._outcome.cwd)
+
+    def _finding(self, finding: Finding) -> _Object:
+        return {
+            "rule": finding.rule,
+            "path": self._path(finding.path),
+            "cell": finding.start.cell,
+            "line": finding.start.line,
+            "column": finding.start.column,
+            "end_line": finding.end.line,
+            "end_column": finding.end.column,
+            "message": finding.message,
+            "fix": finding.fix and finding.fix.safety,
+            "help": finding.help,
+        }
+
+    def _applied(self, applied: Applied) -> _Object:
+        return self._finding(applied.finding) | {"exercised": self._outcome.exercised.get(applied)}
+
+    def _verification(self, verification: Verification) -> _Object:
+        return {
+            "verdict": verification.verdict,
+            "runs": list(map(self._run, verification.runs)),
+            "comparisons": list(map(self._check, verification.comparisons)),
+        }
+
+    def _run(self, run: Run) -> _Object:
+        runtime = run.runtime and {
+            "tensorflow": run.runtime.tensorflow,
+            "keras": run.runtime.keras,
+            "device": run.runtime.device,
+            "cuda_build": run.runtime.cuda_build,
+        }
+        return {
+            "label": run.label,
+            "status": run.status,
+            "runtime": runtime,
+            "exit_code": run.exit_code,
+            "saves": list(map(self._save, run.saves)),
+            "problems": [self._problem(run, problem) for problem in run.problems],
+            "notes": run.notes,
+            "log": str(run.log),
+        }
+
+    def _save(self, save: Save) -> _Object:
+        place = {"path": self._path(save.path), "line": save.line}
+        checks = list(map(self._check, save.checks))
+        return {"call": save.call, "format": save.format, "target": save.target, **place, "checks": checks}
+
+    def _problem(self, run: Run, problem: Problem) -> _Object:
+        cause = self._outcome.causes.get((run.label, problem))
+        place = {"path": self._path(problem.path), "line": problem.line}
+        return {"kind": problem.kind, "message": problem.message, **place, "rule": cause and cause.rule}
+
+    @staticmethod
+    def _check(check: Check) -> _Object:
+        return {"name": check.name, "outcome": check.outcome, "reason": check.reason}

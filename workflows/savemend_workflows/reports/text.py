@@ -1,0 +1,71 @@
+"""The default format. Results go to standard output, and what is said about them to standard error."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from savemend.sources.changes import patch, relative
+from savemend_workflows.outcome import Outcome
+from savemend_workflows.reports import text_findings, text_verification
+from savemend_workflows.reports.terminal import Terminal, counted
+
+
+class Text(NamedTuple):
+    results: str | bytes
+    remarks: str
+
+
+def render(outcome: Outcome, terminal: Terminal) -> Text:
+    shown = outcome.left if outcome.command == "diff" else [] if outcome.withheld else outcome.findings
+    sections = [text_findings.describe(finding, outcome.cwd, terminal) for finding in shown]
+    if outcome.command == "verify":
+        sections = []
+    if outcome.verification:
+        sections.append(text_verification.describe(outcome.verification, outcome, terminal))
+    if outcome.command == "diff":
+        return Text(patch(outcome.changes, outcome.cwd), "\n".join([*sections, summary(outcome, terminal)]))
+    return Text("".join(f"{section}\n" for section in sections), summary(outcome, terminal))
+
+
+def summary(outcome: Outcome, terminal: Terminal) -> str:
+    return "" if outcome.command == "verify" else "".join(f"{line}\n" for line in _summary(outcome, terminal))
+
+
+def _summary(outcome: Outcome, terminal: Terminal) -> Iterator[str]:
+    for path, reason in outcome.skipped:
+        yield terminal.paragraph("skipped", f"{relative(path, outcome.cwd)}: {reason}", "unsure")
+    if outcome.fixed:
+        verb = "Would fix" if outcome.command == "diff" else "Fixed"
+        amount = f"{counted(len(outcome.fixed), 'finding')} in {counted(len(outcome.changes), 'file')}"
+        yield terminal.paint(f"{verb} {amount}{'' if outcome.verification else ' (not verified)'}:", "good")
+    if outcome.withheld:
+        amount = counted(len(outcome.withheld), "fix", "fixes")
+        yield terminal.paint(f"Wrote nothing, because verification did not pass. {amount} withheld:", "bad")
+    yield from (text_findings.describe_fix(each, outcome, terminal) for each in outcome.fixed or outcome.withheld)
+    yield terminal.paragraph(_tally(outcome), f"{_remedies(outcome)}{_targets(outcome)}", "strong")
+
+
+def _tally(outcome: Outcome) -> str:
+    count = len(outcome.left if outcome.command == "diff" else outcome.findings)
+    amount = counted(count, "finding") if count else "No findings"
+    skipped = f", {len(outcome.skipped)} skipped" if outcome.skipped else ""
+    return f"{amount}{' left' if outcome.fixed else ''} in {counted(outcome.files, 'file')}{skipped}."
+
+
+def _remedies(outcome: Outcome) -> str:
+    findings = outcome.left if outcome.command == "diff" else outcome.findings
+    safeties = [finding.fix.safety for finding in findings if finding.fix]
+    safe = safeties.count("safe") if outcome.command == "check" else 0
+    unsafe = safeties.count("unsafe")
+    parts = [f"`savemend fix` fixes {safe}. " if safe else "", f"`--unsafe` fixes {unsafe} more. " if unsafe else ""]
+    return "".join(parts)
+
+
+def _targets(outcome: Outcome) -> str:
+    def describe(keras: int | None, origin: str) -> str:
+        return f"Keras {keras}, from {origin}" if keras else "unknown, so fixes suit Keras 2 and 3"
+
+    targets = set(outcome.targets.values())
+    if len(targets) <= 1:
+        return "".join(f"Target: {describe(*target)}." for target in targets)
+    listed = (f"\n{relative(root, outcome.cwd)}: {describe(*target)}" for root, target in outcome.targets.items())
+    return "Targets:" + "".join(listed)

@@ -62,7 +62,9 @@ def plan(original: Index, first: Scan, scanner: Scanner, unsafe: bool) -> Plan:
 
 
 def without_refused(finding: Finding, refused: dict[Fix, str]) -> Finding:
-    return replace(finding, fix=None, advice=refused[finding.fix]) if finding.fix in refused and finding.fix else finding
+    return (
+        replace(finding, fix=None, advice=refused[finding.fix]) if finding.fix in refused and finding.fix else finding
+    )
 
 
 def _round(

@@ -57,7 +57,10 @@ def load(root: Path, options: Options, cwd: Path) -> Settings:
     # Naming a rule on the command line is more specific than the configuration's ignoring it.
     ignored = _rules_named(table.get("ignore", ()), f"{origin}: ignore") - set(options.select or ())
     ignored |= _rules_named(options.ignore, "--ignore")
-    excluded = _patterns(file.parent, table.get("exclude", ()), f"{origin}: exclude"), _patterns(cwd, options.exclude, "--exclude")
+    excluded = (
+        _patterns(file.parent, table.get("exclude", ()), f"{origin}: exclude"),
+        _patterns(cwd, options.exclude, "--exclude"),
+    )
     target = Target(table["keras"], origin) if "keras" in table else None
     return Settings(
         rules=tuple(sorted(selected - ignored)),

@@ -78,7 +78,9 @@ def verify(job: Job, request: "Request") -> Outcome:
 
 def _surveyed(command: Command, job: Job) -> tuple[Outcome, Plan]:
     found = survey(job.paths, job.options, job.cwd, fix=command != "check", progress=job.progress)
-    return Outcome(command, job.cwd, found.files, found.targets, found.plan.findings, skipped=found.plan.skipped), found.plan
+    return Outcome(
+        command, job.cwd, found.files, found.targets, found.plan.findings, skipped=found.plan.skipped
+    ), found.plan
 
 
 def _verify_plan(outcome: Outcome, plan: Plan, request: "Request", job: Job) -> bool:

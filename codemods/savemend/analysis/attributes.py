@@ -81,7 +81,9 @@ def _from_class(lineage: list[ast.ClassDef], name: str, receiver: Instance | Cla
             continue
         decorators = signatures.decorators(value.node)
         if decorators & {"property", "cached_property", "setter"}:
-            getter = next(m for m in classes.methods(classes.class_defining(value.node) or lineage[0]) if m.name == name)
+            getter = next(
+                m for m in classes.methods(classes.class_defining(value.node) or lineage[0]) if m.name == name
+            )
             values |= invocation.returned(getter, None)
         elif "classmethod" in decorators:
             values |= only(Closure(value.node, None, receiver if isinstance(receiver, Class) else Class(receiver.cls)))

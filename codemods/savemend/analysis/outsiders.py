@@ -14,4 +14,6 @@ def attribute_uses(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     words = ("tensorflow", "keras", module_of(cls).path.stem, *class_names)
     paths = index.mentioning(name, rf"\.{name}\b(?<!\bself\.{name})")
     related = (path for path in paths if any(word in index.text(path) for word in words))
-    return [use for module in index.modules(related) for use in module.attributes(name) if not classes.is_self(use.value)]
+    return [
+        use for module in index.modules(related) for use in module.attributes(name) if not classes.is_self(use.value)
+    ]

@@ -55,8 +55,9 @@ def during_construction(node: ast.AST) -> bool:
     return bool(found) and all(entry.method.name in CONSTRUCTION for entry in found)
 
 
-def during_call(node: ast.AST) -> bool:
-    return any(entry.method.name in ("call", "__call__") for entry in entries(node))
+def is_in_call(node: ast.AST) -> bool:
+    """Whether `node` stands in `call` itself. What `call` reaches through helpers may be for eager use only."""
+    return getattr(classes.method_around(node), "name", None) == "call"
 
 
 def before_super_init(node: ast.AST) -> bool:

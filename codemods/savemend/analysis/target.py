@@ -13,7 +13,9 @@ from savemend.analysis.index import Index
 
 Generation = Literal[2, 3]
 _FILES = ("pyproject.toml", "setup.py", "setup.cfg", "environment.y*ml", "requirements*.txt", "requirements/*.txt")
-_REQUIREMENT = re.compile(r"(?<![\w-])(?:tensorflow|keras|tf[-_]keras)[\w-]*(?:\[[\w,-]+\])?(?:\s*,?[<>=~!]=?\s*[\d.*]+)*")
+_REQUIREMENT = re.compile(
+    r"(?<![\w-])(?:tensorflow|keras|tf[-_]keras)[\w-]*(?:\[[\w,-]+\])?(?:\s*,?[<>=~!]=?\s*[\d.*]+)*"
+)
 _NEEDS_KERAS_2 = frozenset({"tf-keras", "tensorflow-recommenders", "tensorflow-addons"})
 _FIRST_WITH_KERAS_3 = {
     "keras": Version("3"),

@@ -19,6 +19,8 @@ class Role(Enum):
     STORED = auto()  # `node` is the attribute that holds it
     BOUND = auto()  # `node` is the name that now holds it
     READ = auto()  # `node` is a name that reads it
+    DEFAULT = auto()  # `node` is the default of a parameter
+    RETURNED = auto()
     USED = auto()  # `node` is an operand, an argument or a callee, and the value goes no further
     LOST = auto()  # it goes where it can't be followed
 
@@ -38,9 +40,10 @@ def follow_binding(binding: ast.AST, *, through_self: bool = False, nesting: Nes
     return _Follower(through_self).run([(read, nesting) for read in reads_of(binding)])
 
 
-def stored_on_self(uses: list[Use]) -> list[ast.Attribute]:
-    stores = (use.node for use in uses if use.role is Role.STORED and classes.is_self_attribute(use.node))
-    return [store for store in stores if isinstance(store, ast.Attribute)]
+def is_set_on_self(node: ast.expr) -> bool:
+    """Whether `node` is the value in `setattr(self, name, value)`."""
+    call = signatures.call_passing(node)
+    return bool(call and inference.callee(call) == "builtins.setattr" and classes.is_self(call.args[0]))
 
 
 _Step = tuple[ast.expr, Nesting]
@@ -102,6 +105,7 @@ class _Follower:
             case ast.arguments():
                 function = parent(above)
                 assert isinstance(function, Function)
+                self._note(Role.DEFAULT, node, nesting)
                 for parameter, default in signatures.defaults(function).items():
                     yield from ((read, nesting) for read in reads_of(parameter) if default is node)
             case _ if call := signatures.call_passing(node):
@@ -160,6 +164,7 @@ class _Follower:
 
     def _returned(self, node: ast.expr, nesting: Nesting) -> Iterator[_Step]:
         function = function_of(node)
+        self._note(Role.RETURNED, node, nesting)
         references = callers.references(function) if isinstance(function, Def) else []
         if not references or not isinstance(function, Def):
             self._note(Role.LOST, node, nesting)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from savemend.analysis.tree import block_of, module_of, span, statement_of
+from savemend.analysis.tree import Def, block_of, module_of, span, statement_of
 from savemend.editing import fragments, statements
 from savemend.editing.fixes import Edit, Fix, Safety, Span
 from savemend.editing.statements import Plan
@@ -36,17 +36,33 @@ class Editor:
     def surround(self, node: ast.AST, opening: str, closing: str) -> None:
         """Put text around an expression, leaving other edits free to change what is inside."""
         path, start, end = span_of(node)
-        self._edits |= {Edit(path, start, start, start - end, opening), Edit(path, end, end, end - start, closing)}
+        closing = fragments.indented(closing, indent_at(node), first_line=False)
+        # Of several at one place, the longer expression opens first and closes last, before any new statement.
+        self._edits.add(Edit(path, start, start, LAST + 1 + LAST - (end - start), opening))
+        self._edits.add(Edit(path, end, end, end - start - LAST, closing))
+
+    def replace_parameters(self, function: Def, text: str) -> None:
+        written = [span(node) for node in ast.walk(function.args) if isinstance(node, ast.arg | ast.expr)]
+        start, end = min(start for start, _ in written), max(end for _, end in written)
+        if lost := fragments.comments(_text(function)[start:end]):
+            self.insert_before(function, "\n".join(lost))
+        self._edits.add(Edit(module_of(function).path, start, end, 0, text))
 
     def insert_before(self, statement: ast.stmt, fragment: str, rank: int | None = None) -> None:
-        self._plans[statement].before.append((self._rank if rank is None else rank, fragment))
+        self._add(self._plans[statement].before, fragment, rank)
 
     def insert_after(self, statement: ast.stmt, fragment: str, rank: int | None = None) -> None:
-        self._plans[statement].after.append((self._rank if rank is None else rank, fragment))
+        self._add(self._plans[statement].after, fragment, rank)
 
     def wrap(self, statement: ast.stmt, header: str) -> None:
         """Put a simple statement in a block. Later blocks go inside earlier ones."""
         self._plans[statement].headers.append(header)
+
+    def is_replaced(self, node: ast.AST) -> bool:
+        return node in self._replaced
+
+    def is_wrapped(self, statement: ast.stmt) -> bool:
+        return statement in self._plans and bool(self._plans[statement].headers)
 
     def remove(self, statement: ast.stmt) -> None:
         """Remove a simple statement and keep its comments."""
@@ -82,6 +98,10 @@ class Editor:
                 edits.update(_line_edits(statement, plan))
         done = frozenset(edit._replace(text=fragments.finished(edit.text)) for edit in edits)
         return Fix(done, self.safety, summary, self.witness, frozenset(self.claims))
+
+    def _add(self, insertions: list[tuple[int, str]], fragment: str, rank: int | None) -> None:
+        insertion = (self._rank if rank is None else rank, fragment)
+        insertions += [insertion] if insertion not in insertions else []
 
     def _lines_to_rewrite(self) -> list[list[ast.stmt]]:
         crowded = (s for s, plan in self._plans.items() if plan.headers or not statements.is_alone(s))

@@ -40,6 +40,13 @@ def add_at_start(editor: Editor, function: Def, fragment: str, rank: int | None 
     return span_of(function.body[0])
 
 
+def add_function(editor: Editor, before: ast.stmt, fragment: str) -> None:
+    """Define a function at the top level, with two blank lines on either side."""
+    above = module_of(before).source.text[: statements.first_offset(before, with_comments=True)]
+    blank = len(above) - len(above.rstrip("\n")) - 1
+    editor.insert_before(before, "\n" * max(0, 2 - blank) + fragment + "\n\n", FIRST)
+
+
 def add_method(editor: Editor, after: Def, fragment: str) -> None:
     editor.insert_after(after, "\n" + fragment, LAST)
 
@@ -49,7 +56,9 @@ def _add_init(editor: Editor, cls: ast.ClassDef, fragment: str, rank: int, befor
         raise NoFix(f"a decorator writes `{cls.name}.__init__`")
     parameters, forwarded = _inherited_signature(cls)
     indent = style_of(cls).indent
-    header = fragments.call("def __init__", ["self", *parameters], cls, lead=statements.indent_of(cls.body[0]), tail=":")
+    header = fragments.call(
+        "def __init__", ["self", *parameters], cls, lead=statements.indent_of(cls.body[0]), tail=":"
+    )
     super_call = fragments.indented(f"super().__init__({', '.join(forwarded)})", indent)
     body = [(FIRST, f"{header}:"), (LAST - 1 if before_super else 0, super_call)]
     body.append((rank, fragments.indented(fragment, indent)))

@@ -1,13 +1,16 @@
 """Spells a TensorFlow or Keras name the way that a file already does, and imports it only if it must."""
 
 import ast
+from pathlib import Path
 
-from savemend.analysis import frameworks, inference, names
+from savemend.analysis import frameworks, imports, inference, names
+from savemend.analysis.module import Module
 from savemend.analysis.scopes import bound_name, scopes_around
 from savemend.analysis.tree import Def, module_of, per_file, place, statement_in
 from savemend.analysis.values import External, Values, is_none
 from savemend.editing import naming
 from savemend.editing.editor import FIRST, Editor
+from savemend.errors import NoFix
 
 # Longest first. Objects from one of these don't mix with those from another.
 _KERAS_PACKAGES = ("tensorflow.python.keras", "tensorflow.compat.v1.keras", "tensorflow.keras", "tf_keras", "keras")
@@ -32,16 +35,31 @@ def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = N
     if parts[0] == "keras":
         package = min(filter(None, packages), key=_KERAS_PACKAGES.index, default="tensorflow.keras")
         return ".".join([_import(editor, at, f"from {package} import {parts[1]}", parts[1]), *parts[2:]])
-    return ".".join([_import(editor, at, f"import {parts[0]}", "tf" if parts[0] == "tensorflow" else parts[0]), *parts[1:]])
+    return ".".join(
+        [_import(editor, at, f"import {parts[0]}", "tf" if parts[0] == "tensorflow" else parts[0]), *parts[1:]]
+    )
 
 
 def externals(node: ast.expr) -> set[External]:
     return {value for value in inference.values_of(node) if isinstance(value, External)}
 
 
-def import_module(editor: Editor, at: ast.AST, module: str) -> str:
-    """Import one of the project's modules, and return the name that it then has."""
-    return _import(editor, at, f"import {module}", module.rpartition(".")[2])
+def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
+    """Code for one of the project's modules. It is imported only the way that the file already imports from it."""
+    home = module_of(at)
+
+    def is_wanted(location: Path | None) -> bool:
+        return location is not None and imports.file_of(home.index, location) == wanted.path
+
+    for alias in _candidates(home.tree):
+        if [is_wanted(getattr(value, "location", None)) for value in names.held_at(at, alias)] == [True]:
+            return alias
+    for statement in home.all(ast.ImportFrom):
+        if statement.module and is_wanted(imports.locate(home, statement.module, statement.level)):
+            package, _, name = statement.module.rpartition(".")
+            origin = "." * statement.level + package
+            return _import(editor, at, f"from {origin} import {name}" if origin else f"import {name}", name, statement)
+    raise NoFix(f"{wanted.path.name} is not imported where it would be needed")
 
 
 def _held(at: ast.AST, alias: str) -> list[External]:
@@ -69,7 +87,7 @@ def _candidates(tree: ast.Module) -> list[str]:
     return sorted({bound_name(alias) for alias in module.all(ast.alias)} - {"*"} | assigned | used)
 
 
-def _import(editor: Editor, at: ast.AST, statement: str, wish: str) -> str:
+def _import(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.stmt | None = None) -> str:
     alias = naming.lasting(at, wish, f"{wish}_module", meaning=statement)
     line = statement if statement.endswith(f" {alias}") else f"{statement} as {alias}"
     tree = module_of(at).tree
@@ -78,8 +96,8 @@ def _import(editor: Editor, at: ast.AST, statement: str, wish: str) -> str:
     local = [s for scope in scopes_around(at) if isinstance(scope, Def) for s in scope.body if _imports(s)]
     earlier = [s for s in tree.body if place(s) < place(top) and _imports(s)]
     anchors = [s for s in earlier if _imports_framework(s)] or [s for s in local if place(s) < place(at)] or earlier
-    if anchors:
-        editor.insert_after(anchors[-1], line, FIRST)
+    if after or anchors:
+        editor.insert_after(after or anchors[-1], line, FIRST)
     else:
         editor.insert_before(top, line, FIRST)
     return alias

@@ -25,7 +25,9 @@ def describe(finding: Finding, cwd: Path, terminal: Terminal) -> str:
         terminal.paragraph(f"{finding.rule}:", finding.message, "bad"),
         f"{margin}{terminal.paint('-->', 'faint')} {inert(location(finding, cwd))}",
         *_code_frame(finding, margin, terminal),
-        terminal.paragraph(label, finding.fix.summary if finding.fix else finding.advice, "good" if finding.fix else "unsure"),
+        terminal.paragraph(
+            label, finding.fix.summary if finding.fix else finding.advice, "good" if finding.fix else "unsure"
+        ),
     ]
     return "\n".join(lines) + "\n"
 

@@ -48,7 +48,7 @@ _OLD_FILES = "Weight files written before the fix lack its weights, and will no 
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return outline.may_have_stateful_member(index, path)
+    return outline.may_define_trackable(index, path) and outline.may_have_stateful_member(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

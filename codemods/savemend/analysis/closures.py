@@ -1,0 +1,162 @@
+"""Layers that only a function holds."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from savemend.analysis import classes, containers, inference, invocation, kinds, names, phases, signatures, uses
+from savemend.analysis.scopes import bindings_of, free_names, function_of, owner_of
+from savemend.analysis.tree import Def, Function, ancestors, call_of, inside, is_within, module_of, parent, per_file
+from savemend.analysis.uses import Role, Use
+from savemend.analysis.values import Closure, Instance, Result
+
+_WRAPS_A_FUNCTION = frozenset(
+    {"functools.partial", "keras.layers.Lambda", "tensorflow.function", "tensorflow.recompute_grad"}
+)
+_LOOKS_ONLY = frozenset({"builtins.isinstance", "builtins.len", "builtins.print", "functools.partial"})
+
+
+class Hidden(NamedTuple):
+    source: ast.Call | ast.arg  # where the layer enters the method
+    uses: list[Use]
+    holders: list[Function | ast.Call]
+
+
+def hidden_layers(method: Def) -> Iterator[Hidden]:
+    """The layers that `method` makes or receives, and that outlive it only inside a function on `self`."""
+    for call in inside(method, ast.Call):
+        made = containers.contents(inference.values_of(call))
+        if any(map(kinds.is_weighted_layer, made)) and _is_new(call) and not _runs_later(call, method):
+            found = uses.follow(call)
+            is_passed_up = any(
+                use.role is Role.RETURNED and function_of(use.node) is function_of(call) for use in found
+            )
+            if not is_passed_up and (holders := _sole_holders(found)):
+                yield Hidden(call, found, holders)
+    for parameter in signatures.named(method)[1:] if method.name == "__init__" else []:
+        found = uses.follow_binding(parameter)
+        if holders := _sole_holders(found):
+            given = filter(kinds.is_weighted_layer, containers.contents(names.held_by([parameter], None)))
+            makers = [getattr(value, "call", None) for value in given]
+            if any(maker is None or not any(map(_holds, uses.follow(maker))) for maker in makers):
+                yield Hidden(parameter, found, holders)
+
+
+def hidden_by_factory(method: Def) -> Iterator[tuple[ast.Call, list[ast.Call]]]:
+    """Calls of a function outside the class that makes layers and returns only a closure over them."""
+    for call in inside(method, ast.Call):
+        factories = [v.node for v in inference.values_of(call.func) if isinstance(v, Closure)]
+        for factory in (
+            node for node in factories if isinstance(node, Def) and not classes.method_around(node.body[0])
+        ):
+            closures = [v for v in containers.contents(invocation.returned(factory, None)) if isinstance(v, Closure)]
+            reads = [
+                name for closure in closures if is_within(closure.node, factory) for name in free_names(closure.node)
+            ]
+            layers = filter(kinds.is_weighted_layer, containers.contents(inference.values_of_any(reads)))
+            makers = {
+                maker for value in layers if (maker := getattr(value, "call", None)) and is_within(maker, factory)
+            }
+            unheld = [maker for maker in makers if not any(map(_holds, uses.follow(maker)))]
+            if unheld and _is_kept(call, set()):
+                yield call, sorted(unheld, key=lambda maker: maker.lineno)
+
+
+def is_late_bound(hidden: Hidden) -> bool:
+    """Whether the functions read the method's own variable, and so see only the last layer that it was given."""
+    home = function_of(hidden.source)
+    reads = [use.node for use in hidden.uses if use.role is Role.READ and isinstance(use.node, ast.Name)]
+    by_default = any(isinstance(parent(read), ast.arguments) or signatures.call_passing(read) for read in reads)
+    is_own = all(owner_of(binding) is home for read in reads for binding in bindings_of(read))
+    return bool(reads) and is_own and not by_default and not any(use.nesting for use in hidden.uses)
+
+
+def _is_new(call: ast.Call) -> bool:
+    """Whether the layer comes from `call`, and nothing kept it on the way."""
+    makers = [getattr(value, "call", None) for value in containers.contents(inference.values_of(call))]
+    if call in makers:
+        return True
+    helpers = [value.node for value in inference.values_of(call.func) if isinstance(value, Closure)]
+    inner = [maker for maker in makers if maker and any(is_within(maker, helper) for helper in helpers)]
+    kept = (use for maker in inner for use in uses.follow(maker) if function_of(use.node) is function_of(maker))
+    return bool(inner) and not any(use.role is not Role.LOST and _holds(use) for use in kept)
+
+
+def _runs_later(call: ast.Call, method: Def) -> bool:
+    function = function_of(call)
+    return function is not None and function is not method and _is_kept(function, set())
+
+
+def _sole_holders(found: list[Use]) -> list[Function | ast.Call]:
+    holders = [holder for use in found for holder in _capturing(use) if _is_kept(holder, set())]
+    outside = (use for use in found if not any(is_within(use.node, holder) for holder in holders))
+    return [] if any(map(_holds, outside)) else list(dict.fromkeys(holders))
+
+
+def _holds(use: Use) -> bool:
+    """Whether something other than a closure may track the layer from here on."""
+    if use.role in (Role.STORED, Role.LOST):
+        return True
+    if use.role is not Role.USED:
+        return False
+    if call := signatures.call_passing(use.node):
+        return inference.callee(call) not in _LOOKS_ONLY
+    call = call_of(use.node)
+    return call is not None and any(map(kinds.is_symbolic, call.args))
+
+
+def _capturing(use: Use) -> Iterator[Function | ast.Call]:
+    """The closures, and the calls of `partial`, that take hold of the value at `use`."""
+    node = use.node
+    if use.role is Role.DEFAULT:
+        yield next(above for above in ancestors(node) if isinstance(above, Function))
+    elif use.role is Role.USED and (call := signatures.call_passing(node)):
+        yield from [call] if inference.callee(call) == "functools.partial" else []
+    elif use.role is Role.READ and isinstance(node, ast.Name):
+        homes = {function_of(binding) for binding in bindings_of(node)}
+        function = function_of(node)
+        while function and function not in homes and None not in homes:
+            yield function
+            function = function_of(function)
+
+
+def _is_kept(function: Function | ast.Call, seen: set[ast.AST]) -> bool:
+    """Whether a function ends up on the `self` of a layer or a module, however it is wrapped."""
+    if function in seen:
+        return False
+    seen.add(function)
+    for use in uses.follow_binding(function) if isinstance(function, Def) else uses.follow(function):
+        if use.role is Role.STORED and classes.is_self_attribute(use.node):
+            return True
+        call = signatures.call_passing(use.node) if use.role is Role.USED else None
+        if call and (uses.is_set_on_self(use.node) or (_is_wrapper(call) and _is_kept(call, seen))):
+            return True
+        if any(_is_kept(outer, seen) for outer in _capturing(use)):
+            return True
+    return False
+
+
+def _is_wrapper(call: ast.Call) -> bool:
+    results = inference.values_of(call)
+    is_layer = any(isinstance(value, Result | Instance) and kinds.is_layer(value) for value in results)
+    return is_layer or inference.callee(call) in _WRAPS_A_FUNCTION
+
+
+def may_hide_layers(method: Def) -> bool:
+    """Whether `method` runs as the layer is put together, and has or is given a function to keep."""
+
+    def gives_function(call: ast.Call) -> bool:
+        called = inference.values_of(call.func)
+        helpers = (value.node for value in called if isinstance(value, Closure))
+        return inference.callee(call) == "functools.partial" or any(map(_has_inner_function, helpers))
+
+    if method.name in ("call", "__call__"):
+        return False
+    has_function = _has_inner_function(method) or any(map(gives_function, inside(method, ast.Call)))
+    return has_function and phases.during_construction(method.body[0])
+
+
+@per_file
+def _has_inner_function(function: Function) -> bool:
+    module = module_of(function)
+    return any(function_of(inner) is function for inner in [*module.all(ast.Lambda), *module.all(ast.FunctionDef)])

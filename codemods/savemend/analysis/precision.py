@@ -1,0 +1,42 @@
+"""Whether a project computes in half precision, under which Keras casts a weight each time that it is read."""
+
+import ast
+from collections.abc import Iterator
+
+from savemend.analysis import classes, inference, kinds, signatures
+from savemend.analysis.index import Index
+from savemend.analysis.tree import call_of, literal, module_of, where
+
+_POLICIES = ("mixed_float16", "mixed_bfloat16")
+_SETTERS = ("set_global_policy", "set_dtype_policy", "set_policy")
+
+
+def mixed_precision_at(cls: ast.ClassDef) -> str | None:
+    """A place in the project that may turn on mixed precision for instances of `cls`."""
+    index = module_of(cls).index
+    if mixed_precision_at not in index.summaries:
+        index.summaries[mixed_precision_at] = next(map(where, _evidence(index)), None)
+    found: str | None = index.summaries[mixed_precision_at]
+    return None if _has_fixed_dtype(cls) else found
+
+
+def _evidence(index: Index) -> Iterator[ast.AST]:
+    for policy in _POLICIES:
+        for module in index.modules(index.mentioning(policy)):
+            yield from (node for node in module.all(ast.Constant) if node.value == policy)
+    for setter in _SETTERS:
+        for module in index.modules(index.mentioning(setter)):
+            for call in filter(None, map(call_of, [*module.names(setter), *module.attributes(setter)])):
+                policies = kinds.constants(call.args[0]) if call.args else None
+                if inference.callee(call).startswith("keras.") and (not policies or "mixed" in str(policies)):
+                    yield call
+
+
+def _has_fixed_dtype(cls: ast.ClassDef) -> bool:
+    constructor = classes.find_method(cls, "__init__")
+    dtypes = (
+        [signatures.argument(call, None, "dtype") for call in classes.super_calls(constructor)] if constructor else []
+    )
+    return bool(dtypes) and all(
+        dtype and ("float32" in ast.unparse(dtype) or literal(dtype) == "float64") for dtype in dtypes
+    )

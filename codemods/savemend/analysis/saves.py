@@ -1,0 +1,156 @@
+"""The calls that write a model's graph, and the objects that such a save reaches."""
+
+import ast
+from collections.abc import Iterator
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from savemend.analysis import attributes, classes, containers, inference, kinds, outline, signatures, uses
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.analysis.scopes import function_of
+from savemend.analysis.tree import Function, inside, is_lookup, is_stored, method_call_on, module_of, place
+from savemend.analysis.uses import Role
+from savemend.analysis.values import NOTHING, Closure, Instance, Result, Super, Value, Values, Written
+
+_GRAPHLESS = (".h5", ".hdf5", ".keras")
+_MAX_LEVELS = 4
+
+
+class Format(Enum):
+    SAVED_MODEL = auto()  # the object, with everything that it tracks
+    EXPORT = auto()  # the forward pass only
+    CALLBACK = auto()  # a SavedModel, written by `ModelCheckpoint` in the middle of `fit`
+
+
+class Save(NamedTuple):
+    call: ast.Call
+    format: Format
+    model: Values
+    handle: str | None  # code for the model that can be repeated beside the call
+
+
+class Part(NamedTuple):
+    instance: Instance
+    path: str | None  # from the saved model, as in ".encoder.block"; None if it has no plain one
+
+
+def may_save(index: Index, path: Path) -> bool:
+    return outline.calls(index, path, "save", "save_model", "export", "ModelCheckpoint")
+
+
+def graph_saves(module: Module) -> Iterator[Save]:
+    for call in sorted(module.all(ast.Call), key=place):
+        method = call.func.attr if isinstance(call.func, ast.Attribute) else None
+        match inference.callee(call):
+            case "tensorflow.saved_model.save":
+                yield from _of(call, Format.SAVED_MODEL, signatures.argument(call, 0, "obj"))
+            case "keras.models.save_model" if _writes_graph(call, 1):
+                yield from _of(call, Format.SAVED_MODEL, signatures.argument(call, 0, "model"))
+            case "keras.callbacks.ModelCheckpoint" if _writes_graph(call, 0):
+                if not any(kinds.constants(signatures.argument(call, 4, "save_weights_only") or call) or [False]):
+                    yield from (save for model in _fitted_with(call) for save in _of(call, Format.CALLBACK, model))
+            case "" if isinstance(call.func, ast.Attribute) and method in ("save", "export"):
+                is_overridden = any(isinstance(value, Closure) for value in inference.values_of(call.func))
+                if not is_overridden and (method == "export" or _writes_graph(call, 0)):
+                    kind = Format.EXPORT if method == "export" else Format.SAVED_MODEL
+                    yield from (s for s in _of(call, kind, call.func.value) if any(map(kinds.is_layer, s.model)))
+
+
+def parts(save: Save) -> list[Part]:
+    """The instances of the project's classes that the saved object is or holds."""
+    found: dict[tuple[ast.ClassDef, str | None], Part] = {}
+
+    def visit(value: Value, path: str | None, level: int) -> None:
+        if level > _MAX_LEVELS:
+            return
+        if isinstance(value, Instance) and classes.is_trackable(value.cls) and (value.cls, path) not in found:
+            found[value.cls, path] = Part(value, path)
+            for name, held in attributes_of(value):
+                for inner in containers.contents(held):
+                    visit(inner, f"{path}.{name}" if path is not None and inner in held else None, level + 1)
+        elif isinstance(value, Result) and value.call and kinds.is_layer(value):
+            for inner in _layers_of(value, value.call):
+                visit(inner, None, level + 1)
+
+    for value in save.model:
+        visit(value, "", 0)
+    return sorted(found.values(), key=lambda part: (part.path is None, part.path or "", part.instance.cls.name))
+
+
+def attributes_of(instance: Instance) -> Iterator[tuple[str, Values]]:
+    stores = (a for cls in classes.lineage(instance.cls) for a in inside(cls, ast.Attribute) if is_stored(a))
+    for name in dict.fromkeys(store.attr for store in stores if classes.is_self(store.value)):
+        yield name, attributes.of_instance(instance, name)
+
+
+def assignments_before(save: Save) -> list[ast.Name | ast.Attribute]:
+    """What the code that saves has assigned by then."""
+    module, function = module_of(save.call), function_of(save.call)
+    targets: list[ast.Name | ast.Attribute] = [*module.all(ast.Name), *module.all(ast.Attribute)]
+    return [t for t in targets if is_stored(t) and place(t) < place(save.call) and function_of(t) is function]
+
+
+def _of(call: ast.Call, kind: Format, model: ast.expr | None) -> Iterator[Save]:
+    values = inference.values_of(model) if model else NOTHING
+    handle = ast.unparse(model) if model and is_lookup(model) else None
+    if instances := {value.instance for value in values if isinstance(value, Super)}:
+        method = classes.method_around(call)
+        values, handle = frozenset(instances), method and classes.self_name(method)
+    if values:
+        yield Save(call, kind, values, handle)
+
+
+def _writes_graph(call: ast.Call, position: int) -> bool:
+    stated = signatures.argument(call, None, "save_format")
+    if stated and (formats := kinds.constants(stated)) and None not in formats:
+        return "tf" in formats
+    target = signatures.argument(call, position, "filepath")
+    endings = _endings(target) if target else []
+    return not endings or not all(ending.endswith(_GRAPHLESS) for ending in endings)
+
+
+def _endings(path: ast.expr, levels: int = 6) -> list[str]:
+    """How a path can end, where the code says."""
+    found: list[str] = []
+    for value in inference.values_of(path) if levels else ():
+        node = value.node if isinstance(value, Written) else getattr(value, "call", None)
+        match node:
+            case ast.Constant(value=str() as text):
+                found.append(text)
+            case ast.BinOp(op=ast.Mod(), left=last) | ast.Call(func=ast.Attribute(attr="format", value=last)):
+                found += _endings(last, levels - 1)
+            case ast.BinOp(right=last) | ast.JoinedStr(values=[*_, last]) | ast.FormattedValue(value=last):
+                found += _endings(last, levels - 1)
+            case ast.Call(args=[*_, last]):
+                found += _endings(last, levels - 1)
+    return found
+
+
+def _fitted_with(callback: ast.Call) -> Iterator[ast.expr]:
+    for use in uses.follow(callback):
+        call = signatures.call_passing(use.node) if use.role is Role.USED else None
+        if call and isinstance(call.func, ast.Attribute) and call.func.attr == "fit":
+            yield call.func.value
+
+
+def _layers_of(model: Result, call: ast.Call) -> Values:
+    """The layers in a wrapper or a `Sequential`, and those applied where a functional model is put together."""
+    given = signatures.arguments(call)
+    added = (method_call_on(use.node, "add") for use in uses.follow(call, through_self=True))
+    given += [adding.args[0] for adding in added if adding and adding.args]
+    if model.callee == "keras.Model":
+        scopes: list[ast.AST] = [function_of(call) or module_of(call).tree]
+        for scope in scopes:
+            for applied in (
+                c for c in inside(scope, ast.Call) if function_of(c) is (scope if isinstance(scope, Function) else None)
+            ):
+                if any(map(kinds.is_symbolic, applied.args)):
+                    given.append(applied.func)
+                    scopes += [
+                        v.node
+                        for v in inference.values_of(applied.func)
+                        if isinstance(v, Closure) and v.node not in scopes
+                    ]
+    return containers.contents(inference.values_of_any(given, model.frame))

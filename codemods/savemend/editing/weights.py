@@ -1,0 +1,153 @@
+"""Writes the call of `add_weight` that stands for a variable."""
+
+import ast
+
+from savemend.analysis import classes, inference, initial_values, kinds
+from savemend.analysis.initial_values import FLOATX, DType, Plain, Variable
+from savemend.analysis.scopes import function_of, scope_of
+from savemend.analysis.tree import Def, block_of, inside, parent, runs_whenever, statement_in, statement_of
+from savemend.analysis.values import Closure
+from savemend.editing import fragments, members, naming, spelling, statements
+from savemend.editing.editor import LAST, Editor
+from savemend.editing.fragments import fragment
+from savemend.editing.style import style_of
+from savemend.errors import NoFix
+
+
+class WeightWriter:
+    def __init__(self, editor: Editor, variable: Variable, method: Def, cls: ast.ClassDef) -> None:
+        self._editor, self._variable, self._method, self._cls = editor, variable, method, cls
+        self._call = variable.call
+        self._self = str(classes.self_name(method))
+        self._string = style_of(method).string
+
+    def write(self, name: str, hint: str, extra: list[str]) -> None:
+        """Replace the variable. `name` is the code of the weight's name, and `hint` a word for local names."""
+        variable = self._variable
+        optional = {"trainable": variable.trainable, "constraint": variable.constraint}
+        extra = [*(f"{key}={fragment(node)}" for key, node in optional.items() if node), *extra]
+        statement = statement_of(self._call)
+        if plain := initial_values.plain(variable):
+            self._replace("add_weight", [f"name={name}", *self._plain_arguments(plain), *extra])
+        elif initial_values.is_text_or_complex(variable):
+            raise NoFix("Keras 3 can't initialize a weight of this dtype from a value")
+        elif runs_whenever(self._call, statement) and self._is_independent_of(statement):
+            # Keras 3 may run `build` inside a scratch graph, whose tensors have no values.
+            local = naming.local(statement, *(f"initial_{hint}{end}" for end in self._suffixes(statement)))
+            self._compute_eagerly(f"{local} = {self._as_tensor(local)}")
+            self._replace("add_weight", [f"name={name}", *self._constant_arguments(local), *extra])
+        else:
+            self._compute_eagerly(None)
+            self._replace(self._helper(), [f"lambda: {self._as_tensor(None)}", f"name={name}", *extra])
+
+    def mark_built(self) -> None:
+        """Keras 2 runs `build` again at load unless it says that it has run, and weights in a list then double."""
+        build = classes.own_method(self._cls, "build")
+        marks = [a for a in inside(build, ast.Attribute) if a.attr == "built"] if build else []
+        if build is None or marks or classes.super_calls(build):
+            return
+        line = f"{classes.self_name(build)}.built = True"
+        returns = [node for node in inside(build, ast.Return) if scope_of(node) is build]
+        if returns:
+            self._editor.insert_before(statement_in(build, returns[0]), line, LAST - 1)
+        else:
+            self._editor.insert_after(build.body[-1], line, LAST - 1)
+
+    def _replace(self, method: str, arguments: list[str]) -> None:
+        lead, tail = fragments.surroundings(self._call)
+        new = fragments.call(f"{self._self}.{method}", arguments, self._call, lead=lead, tail=tail)
+        self._editor.replace(self._call, new)
+
+    def _spell(self, name: str) -> str:
+        return spelling.spell(self._editor, name, self._call, classes.external_bases(self._cls))
+
+    def _plain_arguments(self, plain: Plain) -> list[str]:
+        shape = fragment(plain.shape) if plain.shape else "()"
+        if plain.shape and kinds.is_integer(plain.shape):
+            shape = f"({shape},)"
+        if isinstance(plain.initializer, ast.expr):
+            initializer = fragment(plain.initializer)
+        elif plain.initializer.islower():
+            initializer = self._string(plain.initializer)
+        else:
+            values = {key: fragment(v) if isinstance(v, ast.expr) else v for key, v in plain.arguments.items()}
+            arguments = ", ".join(f"{key}={value}" if key else value for key, value in values.items())
+            initializer = f"{self._spell(f'keras.initializers.{plain.initializer}')}({arguments})"
+        return [f"shape={shape}", f"dtype={self._dtype(plain.dtype)}", f"initializer={initializer}"]
+
+    def _constant_arguments(self, tensor: str) -> list[str]:
+        constant = self._spell("keras.initializers.Constant")
+        return [f"shape={tensor}.shape", f"dtype={tensor}.dtype.name", f"initializer={constant}({tensor})"]
+
+    def _dtype(self, dtype: DType) -> str:
+        if isinstance(dtype, ast.expr):
+            return fragment(dtype)
+        return f"{self._spell('keras.backend.floatx')}()" if dtype == FLOATX else self._string(dtype)
+
+    def _as_tensor(self, local: str | None) -> str:
+        variable = self._variable
+        value = fragment(variable.value)
+        if isinstance(variable.value, ast.Lambda):
+            value = fragment(variable.value.body)
+        elif any(isinstance(found, Closure) for found in inference.values_of(variable.value)):
+            value = f"{fragments.operand(variable.value)}()"
+        elif variable.dtype is None and initial_values.is_tensor(variable.value):
+            return value
+        arguments = [value, *([f"dtype={self._dtype(variable.dtype)}"] if variable.dtype else [])]
+        lead = statements.indent_of(statement_of(self._call)) + style_of(self._call).indent + f"{local} = "
+        return fragments.call(self._spell("tensorflow.convert_to_tensor"), arguments, self._call, lead=lead)
+
+    def _compute_eagerly(self, assignment: str | None) -> None:
+        """Put `assignment`, and the statements that feed the value, under `tf.init_scope()`."""
+        statement, feeders = statement_of(self._call), initial_values.feeders(self._variable.value)
+        header = f"with {self._spell('tensorflow.init_scope')}():" if assignment or feeders else ""
+        for feeder in feeders:
+            if not _is_eager(feeder) and not any(map(_makes_variable, inside(feeder, ast.Call))):
+                self._editor.wrap(feeder, header)
+        if assignment and _is_eager(statement):
+            self._editor.insert_before(statement, assignment)
+        elif assignment:
+            block = block_of(statement)
+            previous = block[block.index(statement) - 1]
+            if self._editor.is_wrapped(previous):
+                self._editor.insert_after(previous, fragments.indented(assignment, style_of(statement).indent))
+            else:
+                self._editor.insert_before(statement, fragments.block(header, [assignment], statement))
+
+    def _is_independent_of(self, statement: ast.stmt) -> bool:
+        is_simple = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.Return)
+        return is_simple and not inside(statement, ast.NamedExpr) and function_of(statement) is function_of(self._call)
+
+    def _suffixes(self, statement: ast.stmt) -> list[str]:
+        """Several variables in one statement each need a local of their own."""
+        siblings = list(filter(_makes_variable, inside(statement, ast.Call)))
+        position = siblings.index(self._call)
+        return [f"_{position}", f"_{position}_value"] if len(siblings) > 1 else ["", "_value"]
+
+    def _helper(self) -> str:
+        name = naming.attribute(self._editor, self._cls, "_add_weight_from", meaning=WeightWriter)
+        at = self._method.body[0]
+        spelled = [
+            spelling.spell(self._editor, wanted, self._method, classes.external_bases(self._cls))
+            for wanted in _HELPER_NAMES
+        ]
+        unit = style_of(at).indent
+        arguments = ["shape=value.shape", "dtype=value.dtype.name", f"initializer={spelled[1]}(value)", "**kwargs"]
+        result = fragments.call("self.add_weight", arguments, at, lead=f"{statements.indent_of(at)}return ")
+        body = [f"with {spelled[0]}():\n{unit}value = make_value()", f"return {result}"]
+        definition = fragments.block(f"def {name}(self, make_value, **kwargs):", body, at)
+        members.add_method(self._editor, classes.methods(self._cls)[-1], definition)
+        return name
+
+
+_HELPER_NAMES = ("tensorflow.init_scope", "keras.initializers.Constant")
+
+
+def _makes_variable(call: ast.Call) -> bool:
+    return inference.callee(call) in kinds.VARIABLES
+
+
+def _is_eager(statement: ast.stmt) -> bool:
+    holder = parent(statement)
+    items = holder.items if isinstance(holder, ast.With) else []
+    return any(inference.callee(item.context_expr) == "tensorflow.init_scope" for item in items)

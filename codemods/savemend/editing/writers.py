@@ -1,0 +1,77 @@
+"""Two ways to get a summary writer through a save: have the model track it, or keep it out of the graph."""
+
+import ast
+
+from savemend.analysis import classes, kinds, signatures, summaries
+from savemend.analysis.saves import Save
+from savemend.analysis.scopes import bindings_at, bindings_of, function_of, owner_of
+from savemend.analysis.summaries import Logging
+from savemend.analysis.tree import Def, code, dotted, inside, module_of
+from savemend.editing import members, naming, spelling, syntax
+from savemend.editing.editor import FIRST, Editor
+from savemend.editing.saves import statement_saving, swap_during
+from savemend.errors import NoFix
+
+
+def track(editor: Editor, save: Save, logging: Logging) -> None:
+    if not logging.makers:
+        raise NoFix("the place where the default writer is made was not found")
+    for maker in logging.makers:
+        if function_of(maker) and function_of(maker) is function_of(logging.site):
+            raise NoFix("the exported function makes the writer itself")
+        if signatures.has_splat(maker):
+            raise NoFix("the writer's arguments come through `*` or `**`")
+        flag = signatures.argument(maker, 5, "experimental_trackable")
+        if not summaries.is_trackable(maker):
+            added = [] if flag else ["experimental_trackable=True"]
+            editor.replace(maker, syntax.changed_call(maker, {flag: "True"} if flag else {}, added))
+    if logging.holder:
+        return
+    saved = sorted(kinds.classes_of(save.model), key=lambda cls: cls.name)
+    if save.handle is None:
+        raise NoFix("the saved object has no name to which the writer could be attached")
+    writer = _reached_from(editor, save, logging.writer or summaries.default_writer(save, logging.site), assign=False)
+    wishes = ("summary_writer", f"{writer.rpartition('.')[2]}_summaries")
+    name = naming.attribute(editor, saved[0], *wishes, meaning=writer) if saved else wishes[0]
+    editor.insert_before(statement_saving(save.call), f"{save.handle}.{name} = {writer}")
+
+
+def silence(editor: Editor, save: Save, found: list[Logging]) -> None:
+    statement = statement_saving(save.call)
+    # Entering `writer.as_default()` puts the writer in the graph even when nothing is recorded.
+    targets = sorted({_swap_target(editor, save, logging, logging.writer) for logging in found if logging.writer})
+    if targets:
+        swap_during(editor, statement, dict.fromkeys(targets, f"{spelling.spell(editor, summaries.NOOP, save.call)}()"))
+    editor.wrap(statement, f"with {spelling.spell(editor, summaries.RECORD_IF, save.call)}(False):")
+
+
+def _swap_target(editor: Editor, save: Save, logging: Logging, writer: ast.expr) -> str:
+    if logging.holder is None:
+        return _reached_from(editor, save, writer, assign=True)
+    if save.handle is None or logging.holder.path is None or not isinstance(writer, ast.Attribute):
+        raise NoFix("the writer has no name where the model is saved")
+    if not all(
+        classes.has_attribute(cls, f"{logging.holder.path}.{writer.attr}".split(".")[1])
+        for cls in kinds.classes_of(save.model)
+    ):
+        raise NoFix("this call may also save a model without that writer")
+    return f"{save.handle}{logging.holder.path}.{writer.attr}"
+
+
+def _reached_from(editor: Editor, save: Save, writer: ast.expr | None, *, assign: bool) -> str:
+    """Code, beside the save, for the very variable from which the function reads its writer."""
+    path = dotted(writer) if writer else None
+    if writer is None or path is None:
+        raise NoFix("the writer has no name where the model is saved")
+    root, home = inside(writer, ast.Name)[0], module_of(save.call)
+    owners = {owner_of(binding) for binding in bindings_of(root)}
+    if module_of(writer) is home and owners == {owner_of(binding) for binding in bindings_at(save.call, root.id)}:
+        function = function_of(save.call)
+        if assign and root is writer and isinstance(function, Def) and function not in owners:
+            scope = "global" if home.tree in owners else "nonlocal"
+            if not any(root.id in s.names for s in [*inside(function, ast.Global), *inside(function, ast.Nonlocal)]):
+                members.add_at_start(editor, function, f"{scope} {root.id}", FIRST)
+        return path
+    if owners != {module_of(writer).tree} or module_of(writer) is home:
+        raise NoFix(f"`{code(writer)}` can't be reached where the model is saved")
+    return f"{spelling.project_module(editor, save.call, module_of(writer))}.{path}"

@@ -1,0 +1,69 @@
+"""Only a lambda or a nested function holds a layer, so Keras can't see it.
+
+Keras finds a layer's sublayers among its attributes. It doesn't look inside functions. On Keras 2 and Keras 3, a
+layer that only a closure refers to is never trained, is left out of weight files without a word, and fails
+`tf.saved_model.save` as an "untracked resource".
+
+Before:
+
+    def build(self, input_shape):
+        gate = keras.layers.Dense(input_shape[-1], activation="sigmoid")
+        self.apply_gate = lambda x: x * gate(x)
+
+After:
+
+    def build(self, input_shape):
+        gate = keras.layers.Dense(input_shape[-1], activation="sigmoid")
+        self.gate = gate
+        self.apply_gate = lambda x: x * gate(x)
+
+Layers made in a loop, or by a helper that runs several times, are collected in a list on `self`.
+
+The fix is safe. Weight files written before it lack the layer's weights. There is no fix when the layer is made where
+there is no `self`, or inside a comprehension without a name.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, closures, outline
+from savemend.analysis.closures import Hidden
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.analysis.tree import Def
+from savemend.editing import sublayers
+from savemend.editing.editor import Editor
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_EFFECT = (
+    "so neither Keras 2 nor Keras 3 tracks it: it is never trained, weight files lose it silently, "
+    "and `tf.saved_model.save` fails."
+)
+_BY_HAND = "Assign the layer to an attribute of `self` too, or to a list that is one."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return outline.may_define_trackable(index, path) and outline.may_keep_closure(index, path)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in filter(classes.is_trackable, module.all(ast.ClassDef)):
+        for method in filter(closures.may_hide_layers, classes.methods(cls)):
+            for hidden in closures.hidden_layers(method):
+                message = f"Only a closure holds this layer, {_EFFECT}"
+                yield Fault(hidden.source, message, _BY_HAND, partial(_fix, hidden, method, cls), hidden.holders)
+            for call, layers in closures.hidden_by_factory(method):
+                message = f"This call makes a layer that only the closure it returns holds, {_EFFECT}"
+                yield Fault(call, message, "Return the layer too, and store it on `self`.", _no_fix, layers)
+
+
+def _fix(hidden: Hidden, method: Def, cls: ast.ClassDef, editor: Editor) -> str:
+    attribute = sublayers.store_on_self(editor, hidden, method, cls)
+    return f"Also keeps it in `self.{attribute}`. Weight files written before the fix lack it, and will no longer load."
+
+
+def _no_fix(editor: Editor) -> str:
+    raise NoFix("the function that makes it has no `self`")

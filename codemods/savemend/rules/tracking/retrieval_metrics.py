@@ -1,0 +1,67 @@
+"""A TFRS retrieval model is saved with metrics that can't be serialised.
+
+`FactorizedTopK` keeps the dataset of candidates. When that dataset is mapped through a tower, writing a SavedModel
+fails with "ResourceGather is stateful". This is a Keras 2 fault: TFRS doesn't run on Keras 3.
+
+Before:
+
+    model.save("exported")
+
+After:
+
+    factorized_metrics = model.task.factorized_metrics
+    model.task.factorized_metrics = None
+    try:
+        model.save("exported")
+    finally:
+        model.task.factorized_metrics = factorized_metrics
+
+The fix is safe: the optimizer, the task's settings and later evaluation stay as they were. The saved model has no
+retrieval metrics. It needs TFRS 0.7 or later. There is no fix for `ModelCheckpoint`, which saves in the middle of
+`fit`, or for a call that also saves models without such a task.
+
+Two popular answers are wrong: `save_format="tf"` doesn't help, and replacing the task and calling `compile()` loses
+the optimizer and the task's settings for good.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import retrieval, saves
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.analysis.retrieval import Task
+from savemend.analysis.saves import Format, Save
+from savemend.editing.editor import Editor
+from savemend.editing.saves import statement_saving, swap_during
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_MESSAGE = (
+    "This save includes a TFRS retrieval task whose `FactorizedTopK` maps a dataset through a tower, "
+    'so on Keras 2 it fails with "ResourceGather is stateful".'
+)
+_BY_HAND = "Set the task's `factorized_metrics` to None for the save and restore them after it, or save only weights."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return bool(index.mentioning("FactorizedTopK")) and saves.may_save(index, path)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for save in saves.graph_saves(module):
+        if save.format is not Format.EXPORT and (tasks := list(retrieval.unsaveable_tasks(save))):
+            yield Fault(save.call, _MESSAGE, _BY_HAND, partial(_fix, save, tasks), [task.maker for task in tasks])
+
+
+def _fix(save: Save, tasks: list[Task], editor: Editor) -> str:
+    if save.format is Format.CALLBACK:
+        raise NoFix("the callback saves in the middle of `fit`")
+    if save.handle is None or any(task.path is None for task in tasks):
+        raise NoFix("the task has no name where the model is saved")
+    if not all(task.is_certain for task in tasks):
+        raise NoFix("this call may also save a model without such a task")
+    metrics = sorted({f"{save.handle}{task.path}.{retrieval.METRICS}" for task in tasks})
+    swap_during(editor, statement_saving(save.call), dict.fromkeys(metrics, "None"))
+    return "Takes the retrieval metrics off for the save, and puts them back after it."

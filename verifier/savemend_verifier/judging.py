@@ -78,9 +78,13 @@ class Judge:
 
     def clean(self, text: str) -> str:
         """One printable line that names the user's own files, relative to the working directory."""
-        text = text.replace(f"{self._mirror.inside(self._request.cwd)}/", "")
-        text = text.replace(str(self._mirror.tree), os.path.relpath(self._request.root, self._request.cwd))
-        text = " ".join(TERMINAL_CODES.sub("", text.replace(str(self._mirror.base), "")).split())
+        mirror, cwd = self._mirror, self._request.cwd
+        text = text.replace(str(mirror.base), "")
+        for folder in (cwd, mirror.root):
+            real = mirror.real_root / folder.relative_to(mirror.root)
+            relative = "" if folder == cwd else f"{os.path.relpath(folder, cwd)}/"
+            text = re.sub(rf"(?<![\w./-]){re.escape(str(real))}/", relative, text)
+        text = " ".join(TERMINAL_CODES.sub("", text).split())
         text = text.encode(errors="replace").decode()
         return text if len(text) <= LONGEST_MESSAGE else text[:LONGEST_MESSAGE] + "..."
 

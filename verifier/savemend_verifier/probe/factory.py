@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import importlib
+import importlib.util
 import inspect
 import os
 import sys
@@ -39,12 +40,11 @@ def _find(reference: str) -> Any:
     tree = settings.mirror + settings.root
     sys.path[1:1] = [tree, os.path.join(tree, "src")]
     module_name, _, name = reference.partition(":")
+    if not importlib.util.find_spec("tensorflow"):
+        _refuse(f"{sys.executable} has no TensorFlow; name another Python with --python")
     try:
-        importlib.import_module("tensorflow")
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
-        if error.name == "tensorflow":
-            _refuse(f"{sys.executable} has no TensorFlow; name another Python with --python")
         if not f"{module_name}.".startswith(f"{error.name}."):
             raise
         _refuse(f"there is no module {module_name!r}")

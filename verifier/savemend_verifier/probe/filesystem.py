@@ -9,14 +9,13 @@ import os
 import shutil
 from typing import Any
 
-from . import links, patching, session
+from . import links, patching, paths, session
 from .patching import Arguments, Function
 from .paths import Use, redirect
 
 OS_FUNCTIONS = {
     Use.READ: ("stat", "lstat", "access", "chdir", "readlink", "listxattr", "getxattr"),
     Use.LIST: ("listdir", "scandir"),
-    Use.CREATE: ("mkdir",),
     Use.UPDATE: ("truncate", "chmod", "utime", "setxattr"),
     Use.REMOVE: ("remove", "unlink", "rmdir"),
 }
@@ -55,12 +54,13 @@ NATIVE_FUNCTIONS: list[tuple[str | tuple[str, ...], str, dict[str, Use]]] = [
 
 
 def install() -> None:
-    builtins.open = io.open = _Builtin(io.open, _open)  # type: ignore[assignment]
+    builtins.open = io.open = _Builtin(io.open, _open)
     for use, names in OS_FUNCTIONS.items():
         for name in names:
             if hasattr(os, name):
                 setattr(os, name, _Builtin(getattr(os, name), functools.partial(_on_path, use)))
-    for name, around in {"open": _os_open, "rename": _move, "replace": _move, "symlink": _link, "link": _link}.items():
+    others = {"open": _os_open, "mkdir": _mkdir, "rename": _move, "replace": _move, "symlink": _link, "link": _link}
+    for name, around in others.items():
         setattr(os, name, _Builtin(getattr(os, name), around))
     patching.wrap(shutil, "rmtree", _remove_tree)
 
@@ -110,12 +110,19 @@ def _use_of(mode: Any) -> Use:
 
 
 def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-    return original(redirect(file, _use_of(mode)), mode, *args, **kwargs)
+    # An opener decides for itself what to open, and comes through `os.open`.
+    return original(file if kwargs.get("opener") else redirect(file, _use_of(mode)), mode, *args, **kwargs)
 
 
 def _os_open(original: Function, path: Any, flags: int, *args: Any, **kwargs: Any) -> Any:
     use = Use.OVERWRITE if flags & os.O_TRUNC else Use.UPDATE if flags & (os.O_WRONLY | os.O_RDWR) else Use.READ
     return _on_path(use, original, path, flags, *args, **kwargs)
+
+
+def _mkdir(original: Function, path: Any, mode: int = 0o777, **kwargs: Any) -> None:
+    _on_path(Use.CREATE, original, path, mode, **kwargs)
+    if mode == 0o700 and kwargs.get("dir_fd") is None:  # as tempfile and pytest make theirs
+        paths.note_private_folder(os.fsdecode(path))
 
 
 def _on_path(use: Use, original: Function, *args: Any, **kwargs: Any) -> Any:
@@ -130,9 +137,8 @@ def _on_path(use: Use, original: Function, *args: Any, **kwargs: Any) -> Any:
 def _move(original: Function, src: Any, dst: Any, *args: Any, **kwargs: Any) -> Any:
     if kwargs.get("src_dir_fd") is None and kwargs.get("dst_dir_fd") is None:
         src = redirect(src, Use.REMOVE)
-        # What leaves the mirror stays in it: a save is often written under another name, then moved into place.
-        mirrored = links.is_under(os.path.abspath(os.fsdecode(src)), session.settings().mirror)
-        dst = redirect(dst, Use.SAVE if mirrored else Use.REMOVE)
+        # A save is often written under another name, then moved into place.
+        dst = redirect(dst, Use.SAVE if paths.is_runs_own(os.path.abspath(os.fsdecode(src))) else Use.REMOVE)
     return original(src, dst, *args, **kwargs)
 
 

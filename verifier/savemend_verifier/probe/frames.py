@@ -91,7 +91,9 @@ def describe(error: BaseException) -> str:
     text = _text(error)
     text = text.rpartition("Exception encountered: ")[2]
     text = re.split(r"\n\s*(?:Call a|A)rguments received by|Full object config:", text)[0]
-    text = re.sub(r'(?m)^\s*File ".*\n(?: {6,}.*\n)?|in user code:|Detected at node .*', "", text)
+    text = re.sub(
+        r'(?m)^\s*File ".*\n(?: {6,}.*\n)?|in user code:|Detected at node .*|\[\[\{\{node .*|\[Op:.*', "", text
+    )
     text = " ".join(text.split())
     if len(text) > LONGEST_ERROR:
         text = text[:LONGEST_ERROR] + "..."

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import glob
 import itertools
 import json
 import os
@@ -19,12 +20,11 @@ from typing import Any
 from . import links, session
 from .links import is_under
 
-CLAIMS = "claims.jsonl"
 URL = re.compile(r"(?!ram:|file:)[a-z][a-z0-9+.-]*://")
 MODEL_FILE = re.compile(r"(\.(keras|h5|hdf5|tflite|index|data-\d+-of-\d+)|(^|/)(saved_model\.pb|checkpoint))$")
 # What TensorFlow and Keras add to the name that they are given.
-COMPANION = r"(-\d+)?(\.index|\.meta|\.data-[\d?]+-of-[\d?]+|\.tmp\w*|_temp\w*|_\d+\.weights\.h5)?(/|$)"
-MODEL_FOLDER_FILES = ("saved_model.pb", "fingerprint.pb", "keras_metadata.pb", "config.json", "metadata.json")
+COMPANION = r"(-\d+)?(\.index|\.meta|\.data-[\d?]+-of-[\d?]+|\.tmp\w*|_temp\w*|_\d+\.weights\.h5)?"
+SAVED_MODEL_FILES = ("saved_model.pb", "fingerprint.pb")
 FOLDERS_SEARCHED_FOR_MODELS = 200
 
 
@@ -40,15 +40,19 @@ class Use(enum.Enum):
     CHECKPOINT = enum.auto()  # a save that also keeps a `checkpoint` file beside it
 
 
-class _Claims:
-    def __init__(self) -> None:
+class _SharedPaths:
+    """Paths, with what lies below them, that all the processes of a run know of."""
+
+    def __init__(self, file: str, suffixes: str) -> None:
+        self._file = file
+        self._suffixes = suffixes
         self._size = 0
         self._paths: list[str] = []
         self._pattern: re.Pattern[str] | None = None
 
     def add(self, path: str) -> None:
         if not self.covers(path):
-            session.append_line(CLAIMS, path)
+            session.append_line(self._file, path)
 
     def covers(self, path: str) -> bool:
         self._refresh()
@@ -59,16 +63,17 @@ class _Claims:
         return any(is_under(path, folder) for path in self._paths)
 
     def _refresh(self) -> None:
-        file = os.path.join(session.FOLDER, CLAIMS)
+        file = os.path.join(session.FOLDER, self._file)
         size = os.path.getsize(file) if os.path.exists(file) else 0
         if size != self._size:
             with open(file, encoding="utf-8") as lines:
                 self._paths = [json.loads(line) for line in lines]
-            self._pattern = re.compile(f"({'|'.join(map(re.escape, self._paths))}){COMPANION}")
+            self._pattern = re.compile(f"({'|'.join(map(re.escape, self._paths))}){self._suffixes}(/|$)")
             self._size = size
 
 
-_claims = _Claims()
+_claims = _SharedPaths("claims.jsonl", COMPANION)
+_temporary = _SharedPaths("temporary.jsonl", "")
 _thread = threading.local()
 
 
@@ -88,6 +93,24 @@ def redirect(path: Any, use: Use = Use.READ) -> Any:
         return path
     moved += os.sep if name.endswith(os.sep) else ""
     return os.fsencode(moved) if isinstance(path, bytes) else moved
+
+
+def note_private_folder(path: str) -> None:
+    """A new temporary folder holds no earlier model, and tools other than Python may need what is saved in it."""
+    real = os.path.realpath(path)
+    if is_under(real, _temporary_root()) and redirect(real) == real:
+        _temporary.add(real)
+
+
+def is_runs_own(path: str) -> bool:
+    """Whether a file is in the mirror, or is a model in a temporary folder."""
+    return is_under(path, session.settings().mirror) or (
+        is_under(_real_folder(os.path.dirname(path)), _temporary_root()) and _holds_model(path, Use.REMOVE)
+    )
+
+
+def _temporary_root() -> str:
+    return _real_folder(os.environ.get("TMPDIR") or "/tmp")
 
 
 def in_project(path: str) -> bool:
@@ -116,7 +139,11 @@ def _redirect(name: str, use: Use) -> str:
         real = _resolve(real, use)
 
     if not in_project(real):
-        if use in (Use.SAVE, Use.CHECKPOINT) or (use in (Use.OVERWRITE, Use.UPDATE, Use.REMOVE) and _holds_model(real)):
+        if _temporary.covers(real):
+            return name
+        if use in (Use.SAVE, Use.CHECKPOINT) or (
+            use in (Use.OVERWRITE, Use.UPDATE, Use.REMOVE) and _holds_model(real, use)
+        ):
             _claim(real, use)
         elif not _claims.covers(real):
             return mirror + real if _shows_claims(real, use) else name
@@ -178,11 +205,11 @@ def _shows_claims(real: str, use: Use) -> bool:
     return use is Use.LIST
 
 
-def _holds_model(path: str) -> bool:
+def _holds_model(path: str, use: Use) -> bool:
     if not os.path.isdir(path):
         return bool(MODEL_FILE.search(path)) and os.path.exists(path)
     folders = itertools.islice(os.walk(path), FOLDERS_SEARCHED_FOR_MODELS)
-    return any(MODEL_FILE.search(name) for _, _, names in folders for name in names)
+    return use is Use.REMOVE and any(MODEL_FILE.search(name) for _, _, names in folders for name in names)
 
 
 def _prepare(path: str, use: Use) -> None:
@@ -195,9 +222,11 @@ def _prepare(path: str, use: Use) -> None:
         links.own_file(path, mirror, keep_content=use is Use.UPDATE)
     if use in (Use.FILL, Use.SAVE):
         links.own_parents(os.path.join(path, "entry"), mirror)
+    # TensorFlow writes these from C++.
+    if use is Use.CHECKPOINT:
+        for file in (f"{path}.index", *glob.glob(f"{glob.escape(path)}.data-*")):
+            links.own_file(file, mirror, keep_content=False)
     if use is Use.SAVE and os.path.isdir(path):
-        # TensorFlow writes these from C++. It moves variable files into place, which replaces a link.
-        for name in MODEL_FOLDER_FILES:
-            links.own_file(os.path.join(path, name), mirror, keep_content=True)
-        for name in ("variables", "assets"):
-            links.own_parents(os.path.join(path, name, "entry"), mirror)
+        for name in SAVED_MODEL_FILES:
+            links.own_file(os.path.join(path, name), mirror, keep_content=False)
+        _prepare(os.path.join(path, "variables", "variables"), Use.CHECKPOINT)

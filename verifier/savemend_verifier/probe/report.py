@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import contextlib
+import hashlib
+import os
+from typing import Any, NamedTuple
 
 from . import frames, session
 from .frames import Place
 
 
 class Report(NamedTuple):
-    save: str  # an id that is unique in the run
+    save: str  # an id that is unique in the run, and the same in the runs of the old and the new code
     name: str  # such as "'model.keras'"
     place: Place | None
 
@@ -28,3 +31,14 @@ class Report(NamedTuple):
 
     def compared(self, name: str, outcome: str, reason: str | None = None) -> None:
         session.emit("comparison", save=self.save, name=name, outcome=outcome, reason=reason)
+
+
+def new_report(subject: Any, target: str, place: Place | None) -> Report:
+    """Saves are numbered for each file and class. A line number would not do, since a rewrite moves lines."""
+    file = place.path.replace(session.settings().mirror, "") if place else ""
+    stem = hashlib.sha256(os.fsencode(f"{file}:{type(subject).__name__}")).hexdigest()[:16]
+    number = 0
+    while True:
+        with contextlib.suppress(FileExistsError), open(os.path.join(session.FOLDER, f"save-{stem}-{number}"), "x"):
+            return Report(f"{stem}-{number}", repr(target), place)
+        number += 1

@@ -7,7 +7,6 @@ import os
 import sys
 import threading
 import traceback
-import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +14,6 @@ from . import activity, crashes, frames, kinds, patching, scripts, session
 from .filesystem import CHECKPOINTS
 from .patching import Arguments, Function
 from .paths import Use, redirect
-from .report import Report
 
 MODELS = ("keras.engine.training", "keras.models.model")
 SAVING = ("keras.saving.saving_api", "keras.saving.save", "keras.saving.legacy.save")
@@ -138,11 +136,10 @@ def _observed(save: SaveCall) -> None:
         for frame in frames.stack()
     ):
         save.call = "ModelCheckpoint"
-    report = Report(uuid.uuid4().hex, repr(save.target_name), frames.current_place() or default_place)
     if save.error:
-        print(f"savemend: {save.call} to {report.name} raised:", file=sys.__stderr__)
+        print(f"savemend: {save.call} to {save.target_name!r} raised:", file=sys.__stderr__)
         traceback.print_exception(type(save.error), save.error, save.error.__traceback__, file=sys.__stderr__)
-    inspection.inspect(save, report)
+    inspection.inspect(save, frames.current_place() or default_place)
     if session.settings().stop_after_save:
         session.end_run("stopped")
 

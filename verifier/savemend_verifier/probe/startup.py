@@ -24,6 +24,7 @@ from . import (
     session,
     training,
 )
+from .links import is_under
 
 
 def start() -> None:
@@ -50,7 +51,7 @@ def _move_into_mirror() -> None:
     script = paths.redirect(os.path.realpath(script)) if is_real_script else script
     if paths.in_project(cwd):
         os.chdir(paths.redirect(cwd))
-    if is_real_script and paths.is_under(os.path.realpath(script), session.settings().mirror):
+    if is_real_script and is_under(os.path.realpath(script), session.settings().mirror):
         flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
         os.execv(sys.executable, [sys.executable, *flags, script, *sys.argv[1:]])
 

@@ -54,6 +54,14 @@ class Routes:
         tracked = _tracked_by_keras(self._root) if keras_format else _tracked_by_tensorflow(self._root)
         return list(dict.fromkeys(self._culprit(thing, tracked | {id(self._root)}) for thing in lost))
 
+    def outside_keras_weights(self, variables: list[Any]) -> list[Any]:
+        if not kinds.is_layer(self._root):
+            return []
+        weights = {id(weight) for weight in self._root.weights}
+        return [
+            v for v in variables if id(v) not in weights and all(id(s.value) not in weights for s in self._route(v))
+        ]
+
     def owner_of(self, variable: Any) -> Culprit:
         """The innermost layer that holds a variable, or the variable itself."""
         modules = [step.value for step in self._route(variable)[1:] if kinds.is_module(step.value)]

@@ -21,6 +21,8 @@ KERAS_LOOPS = ("train_function", "train_tf_function", "test_function", "predict_
 # Calling a function with one of these would change files or consume the program's data.
 IRREVERSIBLE_OPS = ("Save", "MergeV2Checkpoints", "WriteFile", "IteratorGetNext", "QueueEnqueue", "QueueDequeue")
 VOCABULARY_WORDS = 6
+NOT_BUILT = "has not been built"
+NEVER_CALLED = "was never called, and has no input signature"
 
 
 class Address(NamedTuple):
@@ -74,9 +76,19 @@ def evaluate(function: Any, call: Call) -> Any:
 class Finder:
     def __init__(self, reachable: Iterable[Any]) -> None:
         self.forwards: list[Forward] = []
-        self.obstacles: list[str] = []
+        self._obstacles: dict[Address, str] = {}
         self._snapshot = Snapshot()
         self._words = _vocabulary(reachable)
+
+    @property
+    def obstacles(self) -> list[str]:
+        """Why a part has no forward pass. One that is used only through its own parts needs none."""
+        return [
+            f"{address} {cause}"
+            for address, cause in self._obstacles.items()
+            if cause not in (NOT_BUILT, NEVER_CALLED)
+            or all(forward.address.path[: len(address.path)] != address.path for forward in self.forwards)
+        ]
 
     def add_parts(self, root: Any) -> None:
         """The root itself if it can be called, or else the outermost of its parts that can."""
@@ -112,7 +124,7 @@ class Finder:
         if not callable(module):
             return False
         if not getattr(module, "built", True) and examples.seen(module).specs is None:
-            self.obstacles.append(f"{Address('module', path)} has not been built")
+            self._obstacles[Address("module", path)] = NOT_BUILT
             return False
         return self._add(Address("module", path), module, inputs.for_module(module, self._words))
 
@@ -126,7 +138,7 @@ class Finder:
     def _add_concrete(self, address: Address, function: Any, known: list[Call]) -> bool:
         irreversible = next((op for op in _operations(function) if op.startswith(IRREVERSIBLE_OPS)), None)
         if irreversible:
-            self.obstacles.append(f"{address} was not called, because its {irreversible} can't be undone")
+            self._obstacles[address] = f"was not called, because its {irreversible} can't be undone"
             return False
         args, kwargs = function.structured_input_signature
         specs = Call(tuple(args), dict(kwargs))
@@ -144,9 +156,9 @@ class Finder:
             if is_finite:
                 break
         if found is None:
-            cause = f"raised {errors[0]}" if errors else "was never called, and has no input signature"
-            self.obstacles.append(f"{address} {cause}")
+            self._obstacles[address] = f"raised {errors[0]}" if errors else NEVER_CALLED
             return False
+        self._obstacles.pop(address, None)
         with origins.collecting() as made:
             found.run(self._snapshot)
         found.made_each_call = [thing for thing in made if kinds.is_layer(thing) and thing.trainable_weights]

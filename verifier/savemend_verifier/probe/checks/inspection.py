@@ -13,7 +13,8 @@ from typing import Any
 import tensorflow as tf
 
 from .. import devices, frames, kinds, loads, origins, session
-from ..report import Report
+from ..frames import Place
+from ..report import Report, new_report
 from ..saves import SaveCall
 from . import configs, definitions, outputs, pickling, restoring, rewrites, serving, state
 from .blame import Culprit, Routes, subject_of
@@ -27,16 +28,16 @@ _first_saves: dict[Any, Report] = {}
 _one_at_a_time = threading.RLock()
 
 
-def inspect(save: SaveCall, report: Report) -> None:
+def inspect(save: SaveCall, place: Place | None) -> None:
     with _one_at_a_time:
         routes = Routes(save.subject)
-        modules = [value for value in routes.values() if kinds.is_module(value) or isinstance(value, tf.Variable)]
-        key = (report.place, save.call, save.format, bool(save.error), frozenset(map(origins.serial_of, modules)))
-        first = _first_saves.setdefault(key, report)
-        if first is not report:
-            session.emit("repeat", save=first.save)
+        parts = [value for value in routes.values() if kinds.is_module(value) or kinds.inherits(value, "Variable")]
+        key = (place, save.call, save.format, bool(save.error), frozenset(map(origins.serial_of, parts)))
+        if key in _first_saves:
+            session.emit("repeat", save=_first_saves[key].save)
             return
-        fields = {"call": save.call, "format": save.format, "target": save.target_name, **frames.fields(report.place)}
+        report = _first_saves[key] = new_report(save.subject, save.target_name, place)
+        fields = {"call": save.call, "format": save.format, "target": save.target_name, **frames.fields(place)}
         session.emit("save", save=report.save, **fields)
         _Inspection(save, report, routes).run()
 
@@ -52,6 +53,8 @@ class _Inspection:
         save, report = self._save, self._report
         if save.error is None:
             report.passed("save")
+        else:
+            report.not_made("save", "the process ended during the check")
         obstacle = self._obstacle()
         self._leave_open(obstacle or "the process ended during the check")
         try:
@@ -83,13 +86,13 @@ class _Inspection:
         self._report_device(sample)
         file = None
         if save.error is None:
-            file = save.save_again(tempfile.mkdtemp(prefix="save-", dir=session.FOLDER))
+            file = save.save_again(tempfile.mkdtemp(prefix="file-", dir=session.FOLDER))
             self._check_file(sample, file)
             sample.reset()
         else:
             self._report_failure(sample.variables)
         if settings.leaves_baseline:
-            rewrites.leave(rewrites.claim_slot(save, self._report), save, sample, file)
+            rewrites.leave(self._report, save, sample, file)
         elif settings.baseline:
             self._compare_with_old_code(sample)
 
@@ -154,6 +157,9 @@ class _Inspection:
 
     def _on_restore_error(self, sample: Sample, file: str, error: Exception) -> None:
         report = self._report
+        untracked = self._routes.outside_keras_weights(sample.variables)
+        if untracked and not self._check_variables(sample, sample.forwards, untracked):
+            return
         report.not_made("variables", f"the weights can't be read back: {frames.describe(error)}")
         if self._save.is_weights_only:
             message = f"{report.name} does not load into the model that saved it: {frames.describe(error)}"
@@ -229,7 +235,7 @@ class _Inspection:
 
     def _compare_with_old_code(self, sample: Sample) -> None:
         save, report = self._save, self._report
-        old = rewrites.find(rewrites.claim_slot(save, report))
+        old = rewrites.find(report)
         if old is None:
             return
         same_outputs = rewrites.compare_outputs(old, sample, report)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import hashlib
-import itertools
 import os
 import pickle
 from collections import defaultdict
@@ -27,21 +25,7 @@ class Baseline(NamedTuple):
     file: str | None  # saved with these weights, unless the save failed
 
 
-def claim_slot(save: SaveCall, report: Report) -> str:
-    """A name that the same save gets in each run. Line numbers would not do: the rewrite moves them."""
-    file = report.place.path[len(session.settings().mirror) :] if report.place else ""
-    stem = hashlib.sha256(os.fsencode(f"{file}:{type(save.subject).__name__}")).hexdigest()[:16]
-    for number in itertools.count():
-        name = f"baseline-{stem}-{number}.pickle"
-        try:
-            open(os.path.join(session.FOLDER, name), "x").close()
-        except FileExistsError:
-            continue
-        break
-    return name
-
-
-def leave(slot: str, save: SaveCall, sample: Sample, file: str | None) -> None:
+def leave(report: Report, save: SaveCall, sample: Sample, file: str | None) -> None:
     forwards = _comparable_forwards(sample)
     variables = sample.variables_of(forwards)
     baseline = Baseline(
@@ -53,13 +37,13 @@ def leave(slot: str, save: SaveCall, sample: Sample, file: str | None) -> None:
         file=file,
     )
     content = pickle.dumps(baseline)
-    with open(os.path.join(session.FOLDER, slot), "wb") as output:
+    with open(os.path.join(session.FOLDER, f"baseline-{report.save}.pickle"), "wb") as output:
         output.write(content)
 
 
-def find(slot: str) -> Baseline | None:
-    file = os.path.join(session.settings().baseline or "", slot)
-    if not os.path.exists(file) or not os.path.getsize(file):
+def find(report: Report) -> Baseline | None:
+    file = os.path.join(session.settings().baseline or "", f"baseline-{report.save}.pickle")
+    if not os.path.exists(file):
         return None
     with open(file, "rb") as source:
         baseline: Baseline = pickle.load(source)

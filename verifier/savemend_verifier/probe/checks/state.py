@@ -16,6 +16,7 @@ from tensorflow.python.eager import context
 from .. import kinds, origins
 from . import reads
 
+CHECK_SEED = 1_618_033
 MUTABLE_TABLES = ("MutableHashTable", "DenseHashTable")
 
 
@@ -85,7 +86,7 @@ def leaving_no_trace(reachable: list[Any]) -> Iterator[None]:
     """Undo what the block does to variables, tables, layers' attributes and random generators."""
     snapshot = Snapshot()
     undo = [_remember_attributes(value) for value in reachable if kinds.is_module(value)]
-    undo_random = _remember_random_state()
+    undo_random = _set_random_state_aside()
     with contextlib.ExitStack() as stack:
         made = stack.enter_context(origins.collecting())
         usage = stack.enter_context(reads.watching())
@@ -136,15 +137,16 @@ def _remember_attributes(module: Any) -> Callable[[], None]:
     return restore
 
 
-def _remember_random_state() -> Callable[[], None]:
-    # After tf.random.set_seed, TensorFlow draws each operation's seed from a generator of its own.
-    generators = [random, *filter(None, [getattr(context.context(), "_rng", None)])]
-    states = [generator.getstate() for generator in generators]
-    numpy_state = np.random.get_state()
+def _set_random_state_aside() -> Callable[[], None]:
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    # TensorFlow keeps a counter for each pair of seeds, which can't be turned back. So use other seeds.
+    eager = context.context()
+    seeds = {name: getattr(eager, name, None) for name in ("_seed", "_rng")}
+    vars(eager).update(_seed=CHECK_SEED, _rng=random.Random())
 
     def restore() -> None:
-        for generator, state in zip(generators, states):
-            generator.setstate(state)
+        random.setstate(python_state)
         np.random.set_state(numpy_state)
+        vars(eager).update(seeds)
 
     return restore

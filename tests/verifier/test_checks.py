@@ -1,0 +1,111 @@
+"""Healthy saves pass, and lossy ones fail at the right line."""
+
+import re
+
+import pytest
+
+from runtimes import RUNTIMES
+
+pytestmark = pytest.mark.tensorflow
+each_runtime = pytest.mark.parametrize("runtime", RUNTIMES, ids=lambda runtime: runtime.name)
+
+
+def not_passed(run):
+    return {(save.target, check.name) for save in run.saves for check in save.checks if check.outcome != "passed"}
+
+
+@each_runtime
+def test_healthy_keras_models_pass_every_check(project, runtime):
+    project.add_program("healthy_keras.py")
+    run = project.run([project.use(runtime), "healthy_keras.py"])
+    assert (run.status, run.problems) == ("passed", ())
+    assert not_passed(run) == set()
+    assert [(save.call, save.format, save.repeats) for save in run.saves] == [
+        ("ModelCheckpoint", "weights-h5", 1),
+        ("Model.save", "keras", 0),
+        ("save_model", "h5", 0),
+        ("Model.save", "keras", 0),
+        ("Model.save", "keras", 0),
+        ("Model.export", "saved-model", 0),
+        ("Model.save_weights", "weights-h5", 0),
+        ("CheckpointManager.save", "checkpoint", 2),
+        ("Model.save", "keras", 0),
+    ]
+    assert run.runtime.keras.startswith(f"{runtime.keras}.")
+    assert run.notes == ("training was cut short",)
+
+
+@each_runtime
+def test_healthy_modules_pass_and_do_not_notice(project, runtime):
+    project.add_program("healthy_modules.py")
+    run = project.run([project.use(runtime), "healthy_modules.py"], device="cpu")
+    assert (run.status, run.problems, run.runtime.device) == ("passed", (), "CPU")
+    assert len(run.saves) == 6
+    assert not_passed(run) == {("dice", "reload"), ("dice", "batch-size")}
+    assert any("random" in (check.reason or "") for save in run.saves for check in save.checks)
+
+
+@each_runtime
+def test_lossy_saves_are_blamed_on_their_lines(project, runtime):
+    program = project.add_program("lossy.py")
+    expected = {
+        "closure": ("weight-not-saved", "only a closure holds it (Gated.apply_gate)"),
+        "class-body": ("untracked-resource", "class attribute Shared.hidden"),
+        "global": ("weight-not-saved", "global variable 'offset'"),
+        "writer": ("untracked-resource", "summary writer"),
+        "config": ("outputs-differ", "Soften.temperature was 4.0 and came back as 1.0"),
+        "argument": ("reload-failed", "factor"),
+        "batch": ("batch-size-fixed", "works at 2, but fails at 4"),
+        "second": ("outputs-differ", "a second time"),
+        "fresh": ("weight-not-saved", "made anew on every call"),
+    }
+    if runtime.keras == 3:
+        expected["raw"] = ("weight-not-saved", "plain tf.Variable attribute (Gain.order)")
+    else:
+        expected["default"] = ("weight-not-saved", "class attribute of the same name hides Hidden.dense")
+    lines = program.read_text().splitlines()
+
+    run = project.run([project.use(runtime), "lossy.py"])
+
+    assert (run.status, run.exit_code) == ("failed", 0)
+    assert {problem.path for problem in run.problems} == {program}
+    blamed = {
+        re.sub(".*# blame: ", "", lines[problem.line - 1]): problem
+        for problem in run.problems
+        if problem.kind != "save-failed"
+    }
+    assert blamed.keys() == expected.keys()
+    for name, (kind, words) in expected.items():
+        assert blamed[name].kind == kind
+        assert words in blamed[name].message
+    assert all(any(check.outcome == "failed" for check in save.checks) for save in run.saves)
+
+
+@pytest.mark.parametrize("runtime", [r for r in RUNTIMES if r.keras == 2], ids=lambda runtime: runtime.name)
+def test_keras_2_saved_models_and_retrieval(project, runtime):
+    program = project.add_program("keras2_only.py")
+    run = project.run([project.use(runtime), "keras2_only.py"])
+    [problem] = run.problems
+    assert problem.kind == "save-failed"
+    assert "# blame" in program.read_text().splitlines()[problem.line - 1]
+    assert {target for target, _ in not_passed(run)} == {"with-metrics"}
+    assert len(run.saves) == 6
+
+
+def test_a_model_is_loaded_as_the_project_loads_it(project):
+    runtime = RUNTIMES[0]
+    project.write(
+        "main.py",
+        """
+        import tensorflow as tf
+
+        model = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.Dense(2), tf.keras.layers.Lambda(lambda x: -x)])
+        model.save("loaded.keras")
+        model.save("never-loaded.keras")
+        options = {"safe_mode": False}
+        tf.keras.models.load_model("loaded.keras", **options)
+        """,
+    )
+    run = project.run([project.use(runtime), "main.py"])
+    assert not_passed(run) == {("never-loaded.keras", "reload")}
+    assert [problem.kind for problem in run.problems] == ["reload-failed"]

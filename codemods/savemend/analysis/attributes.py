@@ -3,6 +3,7 @@
 import ast
 
 from savemend.analysis import classes, containers, frameworks, inference, invocation, kinds, names, signatures
+from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
 from savemend.analysis.scopes import bindings_at_exit
 from savemend.analysis.tree import Def, is_stored, last_name, module_of
 from savemend.analysis.values import (
@@ -38,12 +39,13 @@ def members(owners: Values, name: str, site: ast.AST) -> Values:
 def of_instance(instance: Instance, name: str) -> Values:
     lineage = classes.lineage(instance.cls)
     values = _from_class(lineage, name, instance)
-    if any(isinstance(value, Closure) and value.receiver for value in values) and instance.call:
+    if any(isinstance(value, Closure) and value.receiver for value in values):
         return values
     # A `self` may be a subclass's, which only matters if no class above it gives the attribute a value.
     references = [reference for cls in lineage for reference in classes.self_attributes(cls, name)]
-    if not instance.call and all(map(is_none, values)) and not any(map(is_stored, references)):
-        for subclass in classes.subclasses(instance.cls):
+    is_unset = all(map(is_none, values)) and not any(map(is_stored, references)) and name not in RESERVED_ATTRIBUTES
+    if is_unset and not instance.call:
+        for subclass in classes.subclasses_mentioning(instance.cls, name):
             values |= _from_class([subclass], name, instance)
             references += classes.self_attributes(subclass, name)
     for reference in filter(is_stored, references):

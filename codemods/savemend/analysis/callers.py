@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, outline
+from savemend.analysis import classes, inference
+from savemend.analysis.class_graph import class_graph
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of, scope_of
-from savemend.analysis.tree import Def, call_of, is_stored, module_of, place
+from savemend.analysis.tree import Def, call_of, is_stored, module_of, per_project, place
 from savemend.analysis.values import Class, Closure
 
 # A name that is everywhere says little, and following it would mean parsing everything.
@@ -25,16 +26,15 @@ class Calls(NamedTuple):
     complete: bool
 
 
+@per_project
 def nearby_calls(function: Def) -> Calls:
     """The calls of `function`, only those in its own file if many files use its name."""
     module, cls = module_of(function), classes.class_defining(function)
     is_constructor = cls is not None and function.name == "__init__"
-    words = outline.heirs(module.index, cls.name)[0] | {cls.name} if cls and is_constructor else {function.name}
-    is_local = isinstance(scope_of(function), Def)
-    paths = set() if is_local else {path for word in words for path in module.index.mentioning(word)}
-    complete = len(paths) <= _MAX_FILES
+    words = class_graph(module.index).heirs(cls.name) | {cls.name} if cls and is_constructor else {function.name}
+    paths, complete = _files_using(function, words)
     sites = []
-    for node in _mentions(module, paths if complete else (), words | {function.name}):
+    for node in _mentions(module, paths, words | {function.name}):
         call = call_of(node)
         for value in inference.values_of(node) if call else ():
             if call and isinstance(value, Closure) and value.node is function:
@@ -44,17 +44,31 @@ def nearby_calls(function: Def) -> Calls:
     return Calls(list(dict.fromkeys(sites)), complete)
 
 
-def references(definition: Def | ast.ClassDef) -> list[ast.expr]:
-    """Every expression in the project that can be `definition`."""
+class References(NamedTuple):
+    nodes: list[ast.expr]
+    complete: bool
+
+
+def references(definition: Def | ast.ClassDef) -> References:
+    """The expressions that can be `definition`, only those in its own file if many files use its name."""
     if isinstance(scope_of(definition), Def):
-        return list(reads_of(definition))
-    module = module_of(definition)
-    mentions = _mentions(module, module.index.mentioning(definition.name), {definition.name})
-    return [
-        node
-        for node in mentions
-        if any(isinstance(value, Closure | Class) and value.node is definition for value in inference.values_of(node))
-    ]
+        return References(list(reads_of(definition)), True)
+    paths, complete = _files_using(definition, {definition.name})
+    mentions = _mentions(module_of(definition), paths, {definition.name})
+    found = [n for n in mentions if any(getattr(v, "node", None) is definition for v in inference.values_of(n))]
+    return References(found, complete)
+
+
+def _files_using(definition: Def | ast.ClassDef, words: set[str]) -> tuple[set[Path], bool]:
+    index = module_of(definition).index
+    if isinstance(scope_of(definition), Def):
+        return set(), True
+    paths = {path for word in words for path in index.mentioning(word)} if len(words) <= _MAX_FILES else None
+    if paths and len(paths) > _MAX_FILES and isinstance(scope_of(definition), ast.Module):
+        # Other files have to import it, by its module's name or its package's.
+        home = module_of(definition).path
+        paths = {path for path in paths if home.stem in index.text(path) or home.parent.name in index.text(path)}
+    return (paths, True) if paths is not None and len(paths) <= _MAX_FILES else (set(), False)
 
 
 def _mentions(home: Module, paths: Iterable[Path], words: set[str]) -> Iterator[ast.expr]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from savemend.analysis import containers, frameworks, inference, kinds, signatures, uses
+from savemend.analysis import containers, frameworks, inference, kinds, signatures, tensors, uses
 from savemend.analysis.scopes import bindings_of, free_names
 from savemend.analysis.tree import call_of, code, inside, last_name, literal, parent, where
 from savemend.analysis.uses import Role
@@ -54,9 +54,9 @@ def read(call: ast.Call) -> LambdaLayer | None:
     )
     mapping = next((node for node in written if isinstance(node, ast.Dict | ast.Call)), None)
     entries = _entries(mapping)
-    captures = [Capture(Way.ARGUMENT, value, name) for name, value in entries.items() if kinds.is_symbolic(value)]
+    captures = [Capture(Way.ARGUMENT, value, name) for name, value in entries.items() if tensors.is_symbolic(value)]
     if isinstance(function, ast.Call):
-        bound = (value for value in signatures.arguments(function) if kinds.is_symbolic(value))
+        bound = (value for value in signatures.arguments(function) if tensors.is_symbolic(value))
         if inference.callee(function) == "functools.partial" or (definition and _really_reads(definition)):
             captures += [Capture(Way.BOUND, value, last_name(value) or "tensor") for value in bound]
         definition = None
@@ -90,8 +90,9 @@ def calls_of(layer: LambdaLayer) -> list[ast.Call]:
 
 def require_always_tensor(capture: Capture) -> None:
     values = containers.contents(inference.values_of(capture.tensor))
-    is_other = any(isinstance(v, Written) or v in (Kind.INTEGER, Kind.SHAPE) for v in values)
-    if is_other or any(isinstance(value, Result) and value.callee for value in values):
+    named = (v for v in values if isinstance(v, Result) and v.callee and not frameworks.is_framework(v.callee))
+    literals = (value for value in values if isinstance(value, Written) and literal(value.node) is not ...)
+    if any(named) or any(literals) or values & {Kind.INTEGER, Kind.SHAPE}:
         raise NoFix(f"`{code(capture.tensor)}` is not always a Keras tensor, and a layer takes nothing else as input")
 
 
@@ -115,7 +116,7 @@ def _entries(mapping: ast.Dict | ast.Call | None) -> dict[str, ast.expr]:
 def _of_definition(definition: Closure, entries: dict[str, ast.expr]) -> Iterator[Capture]:
     function = definition.node
     for parameter, default in signatures.defaults(function).items():
-        if parameter.arg not in entries and kinds.is_symbolic(default):
+        if parameter.arg not in entries and tensors.is_symbolic(default):
             yield Capture(Way.DEFAULT, default, parameter.arg)
     for reads in _closed_over(definition):
         yield Capture(Way.CLOSURE, reads[0], _word_for(reads[0]), tuple(reads))
@@ -138,7 +139,7 @@ def _closed_over(definition: Closure) -> list[list[ast.expr]]:
     groups: dict[str, list[ast.expr]] = {}
     for name in outer:
         node = _widest_lookup(name, set(outer))
-        if Kind.SYMBOLIC in containers.contents(inference.values_of(node, definition.frame)):
+        if tensors.is_symbolic(node, definition.frame):
             groups.setdefault(ast.unparse(node), []).append(node)
     return [reads for reads in groups.values() if not all(map(_is_static_use, reads))]
 
@@ -146,7 +147,7 @@ def _closed_over(definition: Closure) -> list[list[ast.expr]]:
 def _widest_lookup(name: ast.Name, outer: set[ast.Name]) -> ast.expr:
     """From `self` to `self.masks[i]`, but not into the tensor itself."""
     node: ast.expr = name
-    while Kind.SYMBOLIC not in inference.values_of(node):
+    while not tensors.any_symbolic(inference.values_of(node)):
         above = parent(node)
         if (isinstance(above, ast.Attribute) and not call_of(above)) or (
             isinstance(above, ast.Subscript) and above.value is node and outer.issuperset(inside(above, ast.Name))

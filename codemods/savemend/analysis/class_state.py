@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from savemend.analysis import classes, containers, inference, kinds, names, outsiders, parameters, phases
+from savemend.analysis import classes, containers, inference, kinds, names, outline, outsiders, parameters, phases
 from savemend.analysis.scopes import bindings_in, owner_of, reads_of, scope_of
 from savemend.analysis.tree import inside, is_stored, literal, module_of, parent, place, statement_in, statement_of
 from savemend.analysis.values import Class, Kind, Result, Values, is_none
@@ -44,11 +44,14 @@ def members(cls: ast.ClassDef) -> list[Member]:
 
 def hidden_assignments(member: Member) -> list[ast.stmt]:
     """The statements that put weights into a Keras layer's attribute of the same name as `member`."""
+    module, is_placeholder = module_of(member.cls), literal(member.value) in (None, [], {})
+    if not outline.may_be_given_object(module.index, module.path, member.cls.name, member.name, is_placeholder):
+        return []
     if not (classes.is_layer(member.cls) or classes.is_mixed_into_layer(member.cls)):
         return []
     declared = _is_annotated_as_layer(member)
     hidden = []
-    for reference in instance_references(member):
+    for reference in _instance_references(member):
         given = containers.added_through([reference], None)
         given |= names.assigned(reference, None) if is_stored(reference) else frozenset()
         is_unseen = any(v in (Kind.OPEN, Kind.UNKNOWN) or isinstance(v, Result) for v in given)
@@ -57,8 +60,8 @@ def hidden_assignments(member: Member) -> list[ast.stmt]:
     return hidden
 
 
-def instance_references(member: Member) -> list[ast.Attribute]:
-    others = outsiders.attribute_uses(member.cls, member.name)
+def _instance_references(member: Member) -> list[ast.Attribute]:
+    others = outsiders.attribute_uses(member.cls, member.name, changes_only=True)
     ours = [use for use in others if kinds.is_instance(inference.values_of(use.value), member.cls)]
     return [*classes.references(member.cls, member.name), *ours]
 

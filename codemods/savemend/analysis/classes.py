@@ -1,13 +1,17 @@
 """Classes: their bases and subclasses in any file, their methods, and what they do with `self`."""
 
 import ast
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from savemend.analysis import frameworks, inference, outline, signatures
+from savemend.analysis import frameworks, inference, signatures
+from savemend.analysis.class_graph import ClassGraph, class_graph
 from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
 from savemend.analysis.scopes import bindings_in, bindings_of, scope_of, scopes_around
 from savemend.analysis.tree import (
     Def,
     Function,
+    code,
     inside,
     is_stored,
     module_of,
@@ -18,6 +22,8 @@ from savemend.analysis.tree import (
     statement_of,
 )
 from savemend.analysis.values import Class, External, Values
+
+_NEUTRAL_BASES = {External("builtins.object"), External("abc.ABC", "abc.ABC")}
 
 
 def lineage(cls: ast.ClassDef) -> list[ast.ClassDef]:
@@ -48,18 +54,47 @@ def is_trackable(cls: ast.ClassDef) -> bool:
 
 
 def is_mixed_into_layer(cls: ast.ClassDef) -> bool:
-    return not external_bases(cls) - _NEUTRAL_BASES and any(map(is_layer, subclasses(cls)))
-
-
-_NEUTRAL_BASES = {External("builtins.object"), External("abc.ABC", "abc.ABC")}
+    is_plain = cls.name in _graph(cls).mixins and not external_bases(cls) - _NEUTRAL_BASES
+    return is_plain and any(map(is_layer, _subclasses_in(cls, _graph(cls).heir_files(cls.name))))
 
 
 @per_project
 def subclasses(cls: ast.ClassDef) -> list[ast.ClassDef]:
-    index = module_of(cls).index
-    names, paths = outline.heirs(index, cls.name)
-    candidates = (found for module in index.modules(paths) for found in module.all(ast.ClassDef) if found.name in names)
-    return [found for found in candidates if found is not cls and cls in lineage(found)]
+    return list(_subclasses_in(cls, _graph(cls).heir_files(cls.name)))
+
+
+@per_project
+def subclasses_mentioning(cls: ast.ClassDef, word: str) -> list[ast.ClassDef]:
+    """At least those subclasses that have `word` in them. A common base has too many to parse them all."""
+    text = module_of(cls).index.text
+    return list(_subclasses_in(cls, [path for path in _graph(cls).heir_files(cls.name) if word in text(path)], word))
+
+
+def _subclasses_in(cls: ast.ClassDef, paths: Iterable[Path], word: str = "") -> Iterator[ast.ClassDef]:
+    names = _graph(cls).heirs(cls.name)
+    for module in module_of(cls).index.modules(sorted(paths)):
+        yield from (
+            c
+            for c in module.all(ast.ClassDef)
+            if c.name in names and word in code(c) and c is not cls and cls in lineage(c)
+        )
+
+
+def _graph(cls: ast.ClassDef) -> ClassGraph:
+    return class_graph(module_of(cls).index)
+
+
+@per_project
+def family_mentioning(cls: ast.ClassDef, word: str) -> list[ast.ClassDef]:
+    """At least those of `family(cls)` that have `word` in them."""
+    graph, index = _graph(cls), module_of(cls).index
+    members = [*lineage(cls), *subclasses_mentioning(cls, word)]
+    names = graph.in_laws(cls.name)
+    for module in index.modules(sorted(path for path in graph.defining(names) if word in index.text(path))):
+        for mixin in (c for c in module.all(ast.ClassDef) if c.name in names and word in code(c)):
+            heirs = _subclasses_in(cls, graph.heir_files(cls.name) & graph.heir_files(mixin.name))
+            members += [mixin] if any(mixin in lineage(heir) for heir in heirs) else []
+    return list(dict.fromkeys(members))
 
 
 def family(cls: ast.ClassDef) -> list[ast.ClassDef]:
@@ -95,7 +130,7 @@ def method_around(node: ast.AST) -> Def | None:
 
 def class_around(node: ast.AST) -> ast.ClassDef | None:
     method = method_around(node)
-    return method and class_defining(method)
+    return class_defining(method) if method else None
 
 
 def receiver_of(function: Function) -> ast.arg | None:
@@ -107,7 +142,7 @@ def receiver_of(function: Function) -> ast.arg | None:
 
 def self_name(method: Def) -> str | None:
     receiver = None if "classmethod" in signatures.decorators(method) else receiver_of(method)
-    return receiver and receiver.arg
+    return receiver.arg if receiver else None
 
 
 def is_self(node: ast.AST) -> bool:
@@ -128,12 +163,13 @@ def self_attributes(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
 
 def references(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     """Each `self.name` in the family of `cls`."""
-    return [reference for member in family(cls) for reference in self_attributes(member, name)]
+    return [reference for member in family_mentioning(cls, f".{name}") for reference in self_attributes(member, name)]
 
 
 def has_attribute(cls: ast.ClassDef, name: str) -> bool:
     """Whether Keras or the family of `cls` uses this attribute name."""
-    return name in RESERVED_ATTRIBUTES or any(bindings_in(c, name) or self_attributes(c, name) for c in family(cls))
+    users = (c for c in family_mentioning(cls, name) if bindings_in(c, name) or self_attributes(c, name))
+    return name in RESERVED_ATTRIBUTES or any(users)
 
 
 def super_calls(method: Def) -> list[ast.Call]:

@@ -4,9 +4,21 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from savemend.analysis import classes, containers, inference, invocation, kinds, names, phases, signatures, uses
+from savemend.analysis import (
+    classes,
+    containers,
+    inference,
+    invocation,
+    kinds,
+    names,
+    outline,
+    phases,
+    signatures,
+    tensors,
+    uses,
+)
 from savemend.analysis.scopes import bindings_of, free_names, function_of, owner_of
-from savemend.analysis.tree import Def, Function, ancestors, call_of, inside, is_within, module_of, parent, per_file
+from savemend.analysis.tree import Def, Function, ancestors, call_of, inside, is_within, last_name, module_of, parent
 from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Closure, Instance, Result
 
@@ -102,7 +114,7 @@ def _holds(use: Use) -> bool:
     if call := signatures.call_passing(use.node):
         return inference.callee(call) not in _LOOKS_ONLY
     call = call_of(use.node)
-    return call is not None and any(map(kinds.is_symbolic, call.args))
+    return call is not None and any(map(tensors.is_symbolic, call.args))
 
 
 def _capturing(use: Use) -> Iterator[Function | ast.Call]:
@@ -143,20 +155,15 @@ def _is_wrapper(call: ast.Call) -> bool:
 
 
 def may_hide_layers(method: Def) -> bool:
-    """Whether `method` runs as the layer is put together, and has or is given a function to keep."""
-
-    def gives_function(call: ast.Call) -> bool:
-        called = inference.values_of(call.func)
-        helpers = (value.node for value in called if isinstance(value, Closure))
-        return inference.callee(call) == "functools.partial" or any(map(_has_inner_function, helpers))
-
+    """Whether `method` runs as the layer is put together, and keeps a function that it makes or is given."""
     if method.name in ("call", "__call__"):
         return False
-    has_function = _has_inner_function(method) or any(map(gives_function, inside(method, ast.Call)))
-    return has_function and phases.during_construction(method.body[0])
-
-
-@per_file
-def _has_inner_function(function: Function) -> bool:
-    module = module_of(function)
-    return any(function_of(inner) is function for inner in [*module.all(ast.Lambda), *module.all(ast.FunctionDef)])
+    index = module_of(method).index
+    functions: list[Function | ast.Call] = [*inside(method, ast.Lambda), *inside(method, ast.FunctionDef)[1:]]
+    for call in inside(method, ast.Call):
+        name = last_name(call.func) or ""
+        if name == "partial" or outline.may_return_closure(index, name):
+            if classes.is_self_attribute(call.func):
+                return phases.during_construction(method.body[0])
+            functions.append(call)
+    return any(_is_kept(function, set()) for function in functions) and phases.during_construction(method.body[0])

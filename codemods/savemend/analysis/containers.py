@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable
 
-from savemend.analysis import inference
+from savemend.analysis import frameworks, inference
 from savemend.analysis.tree import Comprehension, is_stored, literal, method_call_on, parent
 from savemend.analysis.values import (
     NOTHING,
@@ -65,7 +65,9 @@ def subscript(node: ast.Subscript, frame: Frame | None) -> Values:
     values = inference.values_of(node.value, frame)
     if isinstance(node.slice, ast.Slice):
         held = frozenset(filter(is_container, values))
-        rest = frozenset(_SLICED.get(value, Kind.UNKNOWN) for value in values - held)
+        rest = frozenset(
+            value if _may_be_tensor(value) else _SLICED.get(value, Kind.UNKNOWN) for value in values - held
+        )
         return rest | (unordered(held) if held else NOTHING)
     key = literal(node.slice)
     return item(values, key if isinstance(key, int | str) else None)
@@ -87,6 +89,13 @@ def contents(values: Values, levels: int = 3) -> Values:
     return values - held | (contents(item(held, None), levels - 1) if held and levels else NOTHING)
 
 
+def _may_be_tensor(value: Value) -> bool:
+    """A part of a tensor counts as the tensor."""
+    if isinstance(value, Result):
+        return value.callee in ("", frameworks.INPUT) or frameworks.is_op(value.callee)
+    return isinstance(value, Written) and isinstance(value.node, ast.BinOp | ast.UnaryOp)
+
+
 def _is_mapping(value: Value) -> bool:
     if isinstance(value, Written):
         return isinstance(value.node, ast.Dict | ast.DictComp)
@@ -95,7 +104,7 @@ def _is_mapping(value: Value) -> bool:
 
 def _item(value: Value, key: int | str | None) -> Values:
     match value:
-        case Kind.SYMBOLIC | Kind.OPEN:
+        case _ if value in (Kind.SYMBOLIC, Kind.OPEN) or _may_be_tensor(value):
             return only(value)
         case Kind.SHAPE | Kind.INTEGER:
             return only(Kind.INTEGER)

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from savemend.analysis.frameworks import PACKAGES
-from savemend.analysis.index import Index
+from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
 
 
@@ -20,11 +20,7 @@ def locate(importer: Module, name: str, level: int = 0) -> Path | None:
         return submodule(index, folders[level - 1], *parts) if level <= len(folders) else None
     if parts[0] in PACKAGES or parts[0] in sys.stdlib_module_names:
         return None
-    key = ("locate", importer.path.parent, name)
-    if key not in index.summaries:
-        index.summaries[key] = _search(index, importer.path.parent, parts)
-    location: Path | None = index.summaries[key]
-    return location
+    return _search(index, importer.path.parent, *parts)
 
 
 def submodule(index: Index, location: Path, *parts: str) -> Path | None:
@@ -32,6 +28,7 @@ def submodule(index: Index, location: Path, *parts: str) -> Path | None:
     return location if file_of(index, location) or index.exists(location) else None
 
 
+@summary
 def file_of(index: Index, location: Path) -> Path | None:
     found = next((path for path in (location / "__init__.py", Path(f"{location}.py")) if index.exists(path)), None)
     return found and Path(os.path.realpath(found))
@@ -45,7 +42,8 @@ def module_name(module: Module) -> str:
     return ".".join(parts[1:] if parts[0] == "src" and len(parts) > 1 else parts)
 
 
-def _search(index: Index, folder: Path, parts: list[str]) -> Path | None:
+@summary
+def _search(index: Index, folder: Path, *parts: str) -> Path | None:
     root = index.project.root
     above = [f for f in (folder, *folder.parents) if f.is_relative_to(root.parent)]
     outside_packages = [f for f in above if not index.exists(f / "__init__.py") and f != root.parent]
@@ -61,14 +59,12 @@ def _search(index: Index, folder: Path, parts: list[str]) -> Path | None:
     return submodule(index, tops[0], *parts[1:]) if len(tops) == 1 else None
 
 
+@summary
 def _top_level_modules(index: Index) -> dict[str, list[Path]]:
-    if "top-level" not in index.summaries:
-        packages = {file.parent for file in index.project.files if file.name == "__init__.py"}
-        plain = [file.with_suffix("") for file in index.project.files if file.suffix == ".py"]
-        tops: dict[str, list[Path]] = {}
-        for location in [*plain, *sorted(packages)]:
-            if location.parent not in packages:
-                tops.setdefault(location.name, []).append(location)
-        index.summaries["top-level"] = tops
-    found: dict[str, list[Path]] = index.summaries["top-level"]
-    return found
+    packages = {file.parent for file in index.project.files if file.name == "__init__.py"}
+    plain = [file.with_suffix("") for file in index.project.files if file.suffix == ".py"]
+    tops: dict[str, list[Path]] = {}
+    for location in [*plain, *sorted(packages)]:
+        if location.parent not in packages:
+            tops.setdefault(location.name, []).append(location)
+    return tops

@@ -8,19 +8,20 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from savemend.analysis.module import Module
+from savemend.analysis.tree import Question
 from savemend.errors import Unreadable
 from savemend.sources.projects import Project
 from savemend.sources.source import MEGABYTE, Source
 
 _PARSED_TEXT_KEPT = 1 * MEGABYTE
 # One search reads all the text, and a table of words costs about this many searches to build.
-_SEARCHES_BEFORE_TABLE = 40
+_SEARCHES_BEFORE_TABLE = 120
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
@@ -30,7 +31,6 @@ class Index:
         self.keras = keras  # the target generation, if it is known
         self.layer_bases = frozenset(layer_bases)
         self.memo: dict[Hashable, Any] = {}
-        # Answers that hold no syntax nodes, and so can be kept for the whole run.
         self.summaries: dict[Hashable, Any] = {}
         self._sources: dict[Path, Source | Unreadable] = {}
         self._modules: dict[Path, Module] = {}
@@ -104,7 +104,22 @@ class Index:
         return table
 
     def exists(self, path: Path) -> bool:
-        key = ("exists", path)
-        if key not in self.summaries:
-            self.summaries[key] = os.path.exists(path)
-        return bool(self.summaries[key])
+        return _exists(self, path)
+
+
+def summary(question: Question) -> Question:
+    """Memoise a question about a project for the whole run. Its answer must hold no syntax nodes."""
+
+    @wraps(question)
+    def ask(index: Index, *arguments: Hashable) -> object:
+        key = (question.__module__, question.__name__, arguments)
+        if key not in index.summaries:
+            index.summaries[key] = question(index, *arguments)
+        return index.summaries[key]
+
+    return cast(Question, ask)
+
+
+@summary
+def _exists(index: Index, path: Path) -> bool:
+    return os.path.exists(path)

@@ -4,13 +4,15 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from savemend.analysis import attributes, containers, frameworks, invocation, names
-from savemend.analysis.tree import module_of
+from savemend.analysis import attributes, containers, frameworks, invocation, names, outline
+from savemend.analysis.module import Module
+from savemend.analysis.scopes import bindings_of
+from savemend.analysis.tree import call_of, module_of, parent, place
 from savemend.analysis.values import NOTHING, UNKNOWN, Closure, External, Frame, Kind, Values, Written, only
 
 # Bounds on one question, past which its answer admits that it doesn't know.
 _MAX_DEPTH = 200
-_MAX_STEPS = 20_000
+_MAX_STEPS = 2000
 
 _Question = tuple[ast.expr, Frame | None]
 
@@ -65,11 +67,32 @@ def external_names(node: ast.expr) -> set[str]:
 
 
 def callee(node: ast.AST) -> str:
-    """The canonical name of the outside function or class that `node` calls, or "" if there is not just one."""
-    called = external_names(node.func) if isinstance(node, ast.Call) else set()
+    """The canonical name of the outside function or class that `node` calls by name, or "" if there is not just one."""
+    called = external_names(node.func) if isinstance(node, ast.Call) and _is_imported(node.func) else set()
     # A fallback for a missing import is often a stand-in from elsewhere.
     called = set(filter(frameworks.is_framework, called)) or called
     return called.pop() if len(called) == 1 else ""
+
+
+def calls_of(module: Module, *wanted: str) -> list[ast.Call]:
+    """The calls in `module` of the things with these canonical names."""
+    words = {word for name in wanted for word in outline.spellings(module.index, name.rpartition(".")[2])}
+    mentions = [node for word in words for node in (*module.names(word), *module.attributes(word))]
+    return sorted((call for call in map(call_of, mentions) if call and callee(call) in wanted), key=place)
+
+
+def _is_imported(node: ast.AST | None, levels: int = 3) -> bool:
+    """Whether `node` names an import or an alias of one, which is far cheaper to tell than what it is."""
+    if isinstance(node, ast.Attribute):
+        return _is_imported(node.value, levels)
+    if isinstance(node, ast.IfExp):
+        return _is_imported(node.body, levels)
+    if not (isinstance(node, ast.Name) and levels):
+        return False
+    bindings = bindings_of(node)
+    aliased = (getattr(parent(binding), "value", None) for binding in bindings if isinstance(binding, ast.Name))
+    is_import = not bindings or any(isinstance(binding, ast.alias) for binding in bindings)
+    return is_import or any(_is_imported(value, levels - 1) for value in aliased)
 
 
 def _evaluate(node: ast.expr, frame: Frame | None) -> Values:
@@ -91,25 +114,16 @@ def _evaluate(node: ast.expr, frame: Frame | None) -> Values:
         case ast.NamedExpr():
             return values_of(node.value, frame)
         case ast.BinOp():
-            return operated(node, node.op, [values_of(node.left, frame), values_of(node.right, frame)], frame)
-        case ast.UnaryOp(op=ast.USub() | ast.Invert()) if not isinstance(node.operand, ast.Constant):
-            return operated(node, node.op, [values_of(node.operand, frame)], frame)
-        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
-            compared = values_of_any([node.left, *node.comparators], frame)
-            return only(Kind.SYMBOLIC if Kind.SYMBOLIC in compared else Written(node, frame))
+            return operated(node.op, values_of_any([node.left, node.right], frame), only(Written(node, frame)))
         case ast.Await() | ast.Yield() | ast.YieldFrom() | ast.Starred():
             return UNKNOWN
     return only(Written(node, frame))
 
 
-def operated(node: ast.expr, operator: ast.AST, operands: list[Values], frame: Frame | None) -> Values:
-    together = NOTHING.union(*operands)
-    if isinstance(operator, ast.Add | ast.Mult | ast.BitOr) and any(map(containers.is_container, together)):
-        joined = [value for value in together if containers.is_container(value)]
-        if Kind.SYMBOLIC not in together:
-            return containers.unordered(frozenset(joined))
-    if Kind.SYMBOLIC in together:
-        return only(Kind.SYMBOLIC)
-    if not isinstance(operator, ast.Div | ast.Pow) and all(map(containers.is_integer, together)):
-        return only(Kind.INTEGER)
-    return only(Written(node, frame)) | (together & only(Kind.OPEN))
+def operated(operator: ast.operator, operands: Values, otherwise: Values) -> Values:
+    """The result of an operator on containers or on integers, else `otherwise`."""
+    joined = frozenset(filter(containers.is_container, operands))
+    if joined and isinstance(operator, ast.Add | ast.Mult | ast.BitOr):
+        return containers.unordered(joined)
+    is_whole = not isinstance(operator, ast.Div | ast.Pow) and all(map(containers.is_integer, operands))
+    return only(Kind.INTEGER) if is_whole else otherwise

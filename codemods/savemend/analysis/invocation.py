@@ -2,9 +2,9 @@
 
 import ast
 
-from savemend.analysis import attributes, classes, containers, frameworks, inference, kinds, signatures
-from savemend.analysis.scopes import scope_of, scopes_around
-from savemend.analysis.tree import Def, Function, literal, per_file
+from savemend.analysis import attributes, classes, containers, frameworks, inference
+from savemend.analysis.scopes import scope_of
+from savemend.analysis.tree import Function, inside, literal, per_file
 from savemend.analysis.values import (
     NOTHING,
     UNKNOWN,
@@ -50,7 +50,7 @@ def returned(function: Function, frame: Frame | None) -> Values:
 def return_expressions(function: Function) -> list[ast.expr]:
     if isinstance(function, ast.Lambda):
         return [function.body]
-    returns = (node for node in ast.walk(function) if isinstance(node, ast.Return) and scope_of(node) is function)
+    returns = (node for node in inside(function, ast.Return) if scope_of(node) is function)
     return [node.value for node in returns if node.value]
 
 
@@ -65,25 +65,7 @@ def _result(called: Value, call: ast.Call, frame: Frame | None) -> Values:
         case Result(callee="functools.partial", call=ast.Call(args=[wrapped, *_])):
             makers = [v for v in inference.values_of(wrapped, called.frame) if isinstance(v, Class | External)]
             return NOTHING.union(*[_result(maker, call, frame) for maker in makers]) or only(Result("", call, frame))
-    return _applied(called, call, frame)
-
-
-def _applied(called: Value, call: ast.Call, frame: Frame | None) -> Values:
-    """The result of calling an object, which may be a layer."""
-    if not isinstance(called, Instance | Result):
-        return only(Result("", call, frame))
-    given = containers.contents(inference.values_of_any(signatures.arguments(call), frame))
-    if Kind.SYMBOLIC in given:
-        return only(Kind.SYMBOLIC)
-    # A layer made on the spot for a library function's input: this is how functional models are written.
-    if Kind.OPEN in given and isinstance(call.func, ast.Call) and kinds.is_layer(called) and not _in_module(call):
-        return only(Kind.SYMBOLIC)
-    return only(Result("", call, frame)) if given or not call.args else NOTHING
-
-
-def _in_module(node: ast.AST) -> bool:
-    owners = (classes.class_defining(scope) for scope in scopes_around(node) if isinstance(scope, Def))
-    return any(cls and classes.is_trackable(cls) for cls in owners)
+    return only(Result("", call, frame))
 
 
 def _external_result(name: str, call: ast.Call, frame: Frame | None) -> Values:
@@ -91,8 +73,6 @@ def _external_result(name: str, call: ast.Call, frame: Frame | None) -> Values:
         return inference.values_of(call.args[position], frame) if position < len(call.args) else NOTHING
 
     match name:
-        case frameworks.INPUT:
-            return only(Kind.SYMBOLIC)
         case frameworks.STATIC_SHAPE:
             return only(Kind.SHAPE)
         case "builtins.int" | "builtins.len" | "keras.backend.ndim":
@@ -113,11 +93,6 @@ def _external_result(name: str, call: ast.Call, frame: Frame | None) -> Values:
             return given(0)
         case _ if name in containers.SAME_ELEMENTS:
             return only(Kind.SHAPE) if given(0) == {Kind.SHAPE} else only(Many(containers.iterated(given(0))))
-        case _ if frameworks.is_op(name):
-            operands = containers.contents(inference.values_of_any(signatures.arguments(call), frame))
-            if Kind.SYMBOLIC in operands:
-                return only(Kind.SYMBOLIC)
-            return only(Result(name, call, frame)) | (operands & only(Kind.OPEN))
     return only(Result(name, call, frame))
 
 
@@ -130,9 +105,9 @@ def _method_result(method: ast.Attribute, call: ast.Call, frame: Frame | None) -
     """What a method of a built-in container or of a shape returns."""
     if method.attr not in ("values", "items", "pop", "get", "copy", "as_list", "get_shape"):
         return NOTHING
-    receiver = inference.values_of(method.value, frame)
     if method.attr in ("as_list", "get_shape"):
         return only(Kind.SHAPE)
+    receiver = inference.values_of(method.value, frame)
     if not any(map(containers.is_container, receiver)):
         return NOTHING
     elements = containers.item(receiver, None)

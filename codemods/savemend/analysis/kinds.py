@@ -1,10 +1,10 @@
-"""The questions that rules ask of values: is this a layer, does it have weights, is it a Keras tensor?"""
+"""The questions that rules ask of values: is this a layer, does it have weights, is it a number?"""
 
 import ast
 
 from savemend.analysis import attributes, classes, containers, frameworks, inference
 from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
-from savemend.analysis.tree import call_of, inside, last_name, literal
+from savemend.analysis.tree import call_of, inside, last_name, literal, per_project
 from savemend.analysis.values import Instance, Kind, Result, Value, Values, Written, is_none
 
 VARIABLES = frozenset({frameworks.VARIABLE, frameworks.BACKEND_VARIABLE})
@@ -29,18 +29,9 @@ def is_weighted_layer(value: Value) -> bool:
     return isinstance(value, Result) and is_layer(value) and value.callee not in _WEIGHTLESS
 
 
-def holds_weights(node: ast.expr) -> bool:
-    """Whether `node` can be a variable or a layer with weights, or a container of them."""
-    return has_weights(inference.values_of(node))
-
-
 def has_weights(values: Values) -> bool:
+    """Whether one of `values` is a variable or a layer with weights, or a container of them."""
     return any(is_weighted_layer(value) or is_variable(value) for value in containers.contents(values))
-
-
-def is_symbolic(node: ast.expr) -> bool:
-    """Whether `node` can be a Keras tensor, or a container of them."""
-    return Kind.SYMBOLIC in containers.contents(inference.values_of(node))
 
 
 def is_integer(node: ast.expr) -> bool:
@@ -67,6 +58,7 @@ def known(values: Values) -> Values:
     return frozenset(value for value in values if value is not Kind.OPEN and not is_none(value))
 
 
+@per_project
 def _may_have_weights(cls: ast.ClassDef) -> bool:
     if any(base.name not in _EMPTY_BASES for base in classes.external_bases(cls)):
         return True

@@ -6,9 +6,11 @@ import ast
 import re
 import sys
 import warnings
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from savemend.errors import Unreadable
@@ -23,6 +25,7 @@ _TOO_DEEP = f"its code is nested deeper than the limit of {MAX_NESTING} levels"
 _PYTHON_2 = re.compile(r"^\s*(print\s+[\"'\w]|exec\s+[\"'\w]|except\s+[\w.]+\s*,\s*\w+\s*:)")
 # The parser shares one instance of each context and operator, so these can't know their parent.
 _SHARED_FIELDS = frozenset({"ctx", "op", "ops", "type_comment", "kind", "id", "attr", "arg"})
+_PLACE = attrgetter("lineno", "col_offset")
 _CHILD_FIELDS: dict[type, tuple[str, ...]] = {ast.Constant: ()}
 
 
@@ -56,17 +59,25 @@ class Module:
         self.tree = parse(source)
         self.memo: dict[Hashable, Any] = {}
         self._by_type: dict[type, list[Any]] = defaultdict(list)
+        self._sorted: dict[type, list[Any]] = {}
         self._link()
 
     def all(self, kind: type[Node]) -> list[Node]:
         """Every node of exactly this type, outer ones first."""
         return self._by_type[kind]
 
+    def between(self, kind: type[Node], first: int, last: int) -> list[Node]:
+        """The nodes of this type that start on these lines, in source order."""
+        if kind not in self._sorted:
+            self._sorted[kind] = sorted(self.all(kind), key=_PLACE)
+        nodes, line = self._sorted[kind], attrgetter("lineno")
+        return nodes[bisect_left(nodes, first, key=line) : bisect_right(nodes, last, key=line)]
+
     def names(self, name: str) -> list[ast.Name]:
-        return self._names.get(name, [])
+        return _in_order(self._names.get(name, []))
 
     def attributes(self, name: str) -> list[ast.Attribute]:
-        return self._attributes.get(name, [])
+        return _in_order(self._attributes.get(name, []))
 
     def offset(self, line: int, column: int) -> int:
         """The place in the text of an `ast` position, whose column counts UTF-8 bytes."""
@@ -123,6 +134,9 @@ def _grouped(nodes: list[Node], field: str) -> dict[str, list[Node]]:
     groups: dict[str, list[Any]] = defaultdict(list)
     for node in nodes:
         groups[getattr(node, field)].append(node)
-    for group in groups.values():
-        group.sort(key=lambda node: (node.lineno, node.col_offset))
     return groups
+
+
+def _in_order(nodes: list[Node]) -> list[Node]:
+    nodes.sort(key=_PLACE)
+    return nodes

@@ -16,6 +16,7 @@ from savemend.analysis.values import (
     Closure,
     External,
     Frame,
+    Kind,
     ProjectModule,
     Values,
     only,
@@ -48,8 +49,8 @@ def assigned(target: ast.expr, frame: Frame | None) -> Values:
         case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value) | ast.NamedExpr(value=value):
             return inference.values_of(value, frame)
         case ast.AugAssign(value=value, op=operator):
-            operands = [inference.values_of(target, frame), inference.values_of(value, frame)]
-            return inference.operated(value, operator, operands, frame)
+            operands = inference.values_of_any([target, value], frame)
+            return inference.operated(operator, operands, (operands - {Kind.INTEGER}) | UNKNOWN)
         case ast.For(iter=iterable) | ast.comprehension(iter=iterable):
             return containers.iterated(inference.values_of(iterable, frame))
         case ast.Tuple(elts=targets) | ast.List(elts=targets) as pattern:

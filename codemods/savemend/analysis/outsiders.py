@@ -2,17 +2,18 @@
 
 import ast
 
-from savemend.analysis import classes, outline
-from savemend.analysis.tree import module_of, per_project
+from savemend.analysis import classes
+from savemend.analysis.class_graph import class_graph
+from savemend.analysis.tree import module_of
 
 
-@per_project
-def attribute_uses(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+def attribute_uses(cls: ast.ClassDef, name: str, *, changes_only: bool = False) -> list[ast.Attribute]:
     """Each `something.name`, other than `self.name`, in the files that may have to do with `cls`."""
     index = module_of(cls).index
-    class_names = {cls.name, *outline.heirs(index, cls.name)[0]}
+    class_names = {cls.name, *class_graph(index).heirs(cls.name)}
     words = ("tensorflow", "keras", module_of(cls).path.stem, *class_names)
-    paths = index.mentioning(name, rf"\.{name}\b(?<!\bself\.{name})")
+    change = r"\s*(?:\+?=(?!=)|\.(?:append|extend))" if changes_only else ""
+    paths = index.mentioning(name, rf"\.{name}\b(?<!\bself\.{name}){change}")
     related = (path for path in paths if any(word in index.text(path) for word in words))
     return [
         use for module in index.modules(related) for use in module.attributes(name) if not classes.is_self(use.value)

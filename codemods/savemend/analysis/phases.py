@@ -20,13 +20,13 @@ class Entry(NamedTuple):
 
 def entries(node: ast.AST) -> list[Entry]:
     found: list[Entry] = []
-    pending, seen = [node], set()
+    pending, seen, cls = [node], set(), classes.class_around(node)
     while pending:
         site = pending.pop()
         method = classes.method_around(site)
-        if method is None:
+        if method is None or cls is None:
             continue
-        users = [] if method.name in _ENTRY_POINTS else users_of(method)
+        users = [] if method.name in _ENTRY_POINTS else users_of(method, cls)
         if not users:
             found.append(Entry(method, site))
         elif method not in seen:
@@ -36,10 +36,9 @@ def entries(node: ast.AST) -> list[Entry]:
 
 
 @per_project
-def users_of(method: Def) -> list[ast.Attribute]:
-    """Where the methods of its family refer to `method`, through `self` or a class."""
-    cls = classes.class_defining(method)
-    members = classes.family(cls) if cls else []
+def users_of(method: Def, cls: ast.ClassDef) -> list[ast.Attribute]:
+    """Where the methods of the family of `cls` refer to `method`, through `self` or a class."""
+    members = classes.family_mentioning(cls, f".{method.name}")
     mentions = (found for member in members for found in module_of(member).attributes(method.name))
     owned = (found for found in dict.fromkeys(mentions) if classes.class_around(found) in members)
     return [found for found in owned if classes.is_self(found.value) or _is_class_or_super(found.value)]

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from savemend.analysis import classes, inference, kinds, signatures
-from savemend.analysis.index import Index
+from savemend.analysis.index import Index, summary
 from savemend.analysis.tree import call_of, literal, module_of, where
 
 _POLICIES = ("mixed_float16", "mixed_bfloat16")
@@ -13,16 +13,17 @@ _SETTERS = ("set_global_policy", "set_dtype_policy", "set_policy")
 
 def mixed_precision_at(cls: ast.ClassDef) -> str | None:
     """A place in the project that may turn on mixed precision for instances of `cls`."""
-    index = module_of(cls).index
-    if mixed_precision_at not in index.summaries:
-        index.summaries[mixed_precision_at] = next(map(where, _evidence(index)), None)
-    found: str | None = index.summaries[mixed_precision_at]
-    return None if _has_fixed_dtype(cls) else found
+    return None if _has_fixed_dtype(cls) else _first_evidence(module_of(cls).index)
+
+
+@summary
+def _first_evidence(index: Index) -> str | None:
+    return next(map(where, _evidence(index)), None)
 
 
 def _evidence(index: Index) -> Iterator[ast.AST]:
     for policy in _POLICIES:
-        for module in index.modules(index.mentioning(policy)):
+        for module in index.modules(index.mentioning(policy, rf"['\"]{policy}")):
             yield from (node for node in module.all(ast.Constant) if node.value == policy)
     for setter in _SETTERS:
         for module in index.modules(index.mentioning(setter)):

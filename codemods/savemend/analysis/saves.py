@@ -6,15 +6,38 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import attributes, classes, containers, inference, kinds, outline, signatures, uses
+from savemend.analysis import (
+    attributes,
+    classes,
+    containers,
+    frameworks,
+    inference,
+    kinds,
+    outline,
+    signatures,
+    tensors,
+    uses,
+)
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import function_of
-from savemend.analysis.tree import Function, inside, is_lookup, is_stored, method_call_on, module_of, place
+from savemend.analysis.tree import (
+    inside,
+    is_lookup,
+    is_stored,
+    last_name,
+    method_call_on,
+    module_of,
+    parent,
+    per_file,
+    place,
+)
 from savemend.analysis.uses import Role
 from savemend.analysis.values import NOTHING, Closure, Instance, Result, Super, Value, Values, Written
 
 _GRAPHLESS = (".h5", ".hdf5", ".keras")
+_NAMES = ("save", "save_model", "export", "ModelCheckpoint")
+_WRAPPERS = ("Bidirectional", "RNN", "StackedRNNCells", "TimeDistributed")
 _MAX_LEVELS = 4
 
 
@@ -37,11 +60,12 @@ class Part(NamedTuple):
 
 
 def may_save(index: Index, path: Path) -> bool:
-    return outline.calls(index, path, "save", "save_model", "export", "ModelCheckpoint")
+    return outline.calls(index, path, *_NAMES)
 
 
 def graph_saves(module: Module) -> Iterator[Save]:
-    for call in sorted(module.all(ast.Call), key=place):
+    words = {word for name in _NAMES for word in outline.spellings(module.index, name)}
+    for call in sorted((call for call in module.all(ast.Call) if last_name(call.func) in words), key=place):
         method = call.func.attr if isinstance(call.func, ast.Attribute) else None
         match inference.callee(call):
             case "tensorflow.saved_model.save":
@@ -80,9 +104,24 @@ def parts(save: Save) -> list[Part]:
 
 
 def attributes_of(instance: Instance) -> Iterator[tuple[str, Values]]:
-    stores = (a for cls in classes.lineage(instance.cls) for a in inside(cls, ast.Attribute) if is_stored(a))
-    for name in dict.fromkeys(store.attr for store in stores if classes.is_self(store.value)):
+    for name in dict.fromkeys(name for cls in classes.lineage(instance.cls) for name in _used_as_objects(cls)):
         yield name, attributes.of_instance(instance, name)
+
+
+@per_file
+def _used_as_objects(cls: ast.ClassDef) -> list[str]:
+    """The attributes that `cls` assigns, but for settings that it only ever passes on, of which there are many."""
+    used = [attribute for attribute in inside(cls, ast.Attribute) if classes.is_self(attribute.value)]
+    stored = {a.attr: getattr(parent(a), "value", None) for a in used if is_stored(a)}
+    objects = {
+        a.attr
+        for a in used
+        if not is_stored(a) and not isinstance(parent(a), ast.keyword | ast.Dict | ast.Compare | ast.BinOp | ast.If)
+    }
+    read = {attribute.attr for attribute in used if not is_stored(attribute)}
+    return [
+        name for name, value in stored.items() if name in objects or name not in read or isinstance(value, ast.Call)
+    ]
 
 
 def assignments_before(save: Save) -> list[ast.Name | ast.Attribute]:
@@ -97,7 +136,7 @@ def _of(call: ast.Call, kind: Format, model: ast.expr | None) -> Iterator[Save]:
     handle = ast.unparse(model) if model and is_lookup(model) else None
     if instances := {value.instance for value in values if isinstance(value, Super)}:
         method = classes.method_around(call)
-        values, handle = frozenset(instances), method and classes.self_name(method)
+        values, handle = frozenset(instances), classes.self_name(method) if method else None
     if values:
         yield Save(call, kind, values, handle)
 
@@ -138,19 +177,25 @@ def _fitted_with(callback: ast.Call) -> Iterator[ast.expr]:
 def _layers_of(model: Result, call: ast.Call) -> Values:
     """The layers in a wrapper or a `Sequential`, and those applied where a functional model is put together."""
     given = signatures.arguments(call)
-    added = (method_call_on(use.node, "add") for use in uses.follow(call, through_self=True))
-    given += [adding.args[0] for adding in added if adding and adding.args]
-    if model.callee == "keras.Model":
-        scopes: list[ast.AST] = [function_of(call) or module_of(call).tree]
-        for scope in scopes:
-            for applied in (
-                c for c in inside(scope, ast.Call) if function_of(c) is (scope if isinstance(scope, Function) else None)
-            ):
-                if any(map(kinds.is_symbolic, applied.args)):
-                    given.append(applied.func)
-                    scopes += [
-                        v.node
-                        for v in inference.values_of(applied.func)
-                        if isinstance(v, Closure) and v.node not in scopes
-                    ]
+    if model.callee == frameworks.MODEL:
+        given = _applied_beside(call)
+    elif model.callee == "keras.Sequential":
+        added = (method_call_on(use.node, "add") for use in uses.follow(call, through_self=True))
+        given += [adding.args[0] for adding in added if adding and adding.args]
+    elif model.callee.removeprefix("keras.layers.") not in _WRAPPERS:
+        return NOTHING
     return containers.contents(inference.values_of_any(given, model.frame))
+
+
+def _applied_beside(model: ast.Call) -> list[ast.expr]:
+    """What is applied to Keras tensors in the function that makes `model`, and in the functions that it calls."""
+    applied = []
+    scopes: list[ast.AST] = [function_of(model) or module_of(model).tree]
+    for scope in scopes:
+        for call in inside(scope, ast.Call):
+            is_ours = function_of(call) in (scope, None) and not inference.callee(call)
+            if is_ours and any(map(tensors.is_symbolic, call.args[:1])):
+                applied.append(call.func)
+                helpers = (value.node for value in inference.values_of(call.func) if isinstance(value, Closure))
+                scopes += [helper for helper in helpers if helper not in scopes]
+    return applied

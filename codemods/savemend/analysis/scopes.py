@@ -15,6 +15,7 @@ from savemend.analysis.tree import (
     Loop,
     ancestors,
     block_of,
+    inside,
     is_stored,
     is_within,
     module_of,
@@ -120,7 +121,7 @@ def bindings_at_exit(scope: ast.Module | ast.ClassDef | Def, name: str) -> list[
     """What `name` can hold once the body of `scope` has run."""
     candidates = bindings_in(scope, name)
     found, certain = _Flow.of(scope, name).after(scope.body)
-    early_exit = isinstance(scope, Def) and any(isinstance(n, ast.Return) for s in scope.body[:-1] for n in ast.walk(s))
+    early_exit = isinstance(scope, Def) and any(n is not scope.body[-1] for n in inside(scope, ast.Return))
     if early_exit:
         return candidates
     others = [b for b in candidates if scope_of(b) is not scope or (isinstance(b, ast.arg) and not certain)]

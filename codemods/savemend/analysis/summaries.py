@@ -15,7 +15,6 @@ CREATE = "tensorflow.summary.create_file_writer"
 NOOP = "tensorflow.summary.create_noop_writer"
 RECORD_IF = "tensorflow.summary.record_if"
 _WRITES = frozenset(f"tensorflow.summary.{name}" for name in ("audio", "histogram", "image", "scalar", "text", "write"))
-_MAX_CALL_DEPTH = 5
 
 
 class Logging(NamedTuple):
@@ -31,9 +30,9 @@ class Logging(NamedTuple):
 def captured_writers(save: Save) -> list[Logging]:
     """The writers that would be "untracked resources" in this save."""
     parts = saves.parts(save)
-    found = []
+    found, seen = [], set[ast.AST]()
     for function in _exported(save, parts):
-        calls = list(_calls_reached(function, None, save, set()))
+        calls = list(_calls_reached(function, None, save, seen)) if function.node not in seen else []
         forces = any(inference.callee(call) == RECORD_IF for call, _, _ in calls)
         for call, frame, has_writer in calls:
             if isinstance(call.func, ast.Attribute) and call.func.attr in ("as_default", "set_as_default", "flush"):
@@ -57,9 +56,8 @@ def default_writer(save: Save, logging: ast.Call) -> ast.expr | None:
     setting = set(home.index.mentioning("set_as_default"))
     for module in (home, *home.index.modules(path for path in (module_of(logging).path, *files) if path in setting)):
         for setter in reversed(module.attributes("set_as_default")):
-            if not (
-                module is home and function_of(setter) is function_of(save.call) and place(setter) > place(save.call)
-            ):
+            is_beside = module is home and function_of(setter) is function_of(save.call)
+            if not (is_beside and place(setter) > place(save.call)):
                 return setter.value if _may_be_file_writer(setter.value) else None
     return None
 
@@ -79,8 +77,7 @@ def has_concrete_signatures(save: Save) -> bool:
 
 def is_traced_for_good(logging: Logging) -> bool:
     """Whether Keras 3's `export` could leave the program a trace of this function that no longer logs."""
-    method = classes.method_around(logging.site)
-    cls = method and classes.class_defining(method)
+    cls = classes.class_around(logging.site)
     return cls is not None and any(map(_has_input_signature, classes.methods(cls)))
 
 
@@ -106,7 +103,7 @@ def _is_traced(method: Def) -> bool:
     """Only a `tf.function` that has a signature, or that has been called, has a graph to save."""
     if not _function_decorators(method):
         return False
-    return _has_input_signature(method) or method.name == "__call__" or bool(callers.references(method))
+    return _has_input_signature(method) or method.name == "__call__" or bool(callers.references(method).nodes)
 
 
 def _is_wrapped_in_function(value: Closure, cls: ast.ClassDef) -> bool:
@@ -140,12 +137,12 @@ def _calls_reached(
     for call in calls:
         chosen = has_writer or any(True for _ in _entered(call, "as_default", function.node))
         yield call, frame, chosen
-        for value in inference.values_of(call.func, frame):
+        for value in () if inference.callee(call) else inference.values_of(call.func, frame):
             forward = classes.forward_method(value.cls) if isinstance(value, Instance) else None
             inner = Closure(forward, None, value) if forward and isinstance(value, Instance) else value
-            if isinstance(inner, Closure) and inner.node not in seen and not is_within(inner.node, function.node):
-                if (entered := invocation.enter(inner, call, frame)) and entered.depth <= _MAX_CALL_DEPTH:
-                    yield from _calls_reached(inner, entered, save, seen, chosen)
+            is_new = isinstance(inner, Closure) and inner.node not in seen and not is_within(inner.node, function.node)
+            if isinstance(inner, Closure) and is_new and (entered := invocation.enter(inner, call, frame)):
+                yield from _calls_reached(inner, entered, save, seen, chosen)
 
 
 def _is_skipped_in_trace(call: ast.Call, function: Closure, save: Save) -> bool:
@@ -166,7 +163,7 @@ def _is_skipped_in_trace(call: ast.Call, function: Closure, save: Save) -> bool:
 
 
 def _uses_of(function: Def) -> list[ast.AST]:
-    calls = (signatures.call_passing(reference) for reference in callers.references(function))
+    calls = (signatures.call_passing(reference) for reference in callers.references(function).nodes)
     return [*function.decorator_list, *(call.func for call in calls if call)]
 
 

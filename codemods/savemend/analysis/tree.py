@@ -49,7 +49,7 @@ def statement_in(holder: ast.AST, node: ast.AST) -> ast.stmt:
 
 def block_of(statement: ast.stmt) -> list[ast.stmt]:
     holder = parent(statement)
-    blocks = (getattr(holder, field, None) for field in ("finalbody", "orelse", "body"))
+    blocks: list[list[ast.stmt]] = [getattr(holder, field, []) for field in ("finalbody", "orelse", "body")]
     return next(block for block in blocks if block and place(block[0]) <= place(statement))
 
 
@@ -78,6 +78,9 @@ def where(node: ast.AST) -> str:
 
 def inside(node: ast.AST, kind: type[Node]) -> list[Node]:
     """The nodes of one type within `node`, itself included, in source order."""
+    if isinstance(node, Def | ast.ClassDef):
+        first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+        return module_of(node).between(kind, first, node.end_lineno or first)
     return sorted((found for found in ast.walk(node) if isinstance(found, kind)), key=place)
 
 

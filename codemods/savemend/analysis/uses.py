@@ -152,8 +152,8 @@ class _Follower:
         if isinstance(subscript.slice, ast.Slice):
             yield subscript, (None, *nesting[1:])
         elif nesting[0] is None or not isinstance(position, int) or position < 0 or position == nesting[0]:
-            if not is_stored(subscript) or isinstance(parent(subscript), ast.AugAssign):
-                yield subscript, nesting[1:]
+            is_read = not is_stored(subscript) or isinstance(parent(subscript), ast.AugAssign)
+            yield from [(subscript, nesting[1:])] if is_read else []
 
     def _container_method(self, container: ast.expr, nesting: Nesting) -> Iterator[_Step]:
         rest = nesting[1:]
@@ -165,10 +165,12 @@ class _Follower:
     def _returned(self, node: ast.expr, nesting: Nesting) -> Iterator[_Step]:
         function = function_of(node)
         self._note(Role.RETURNED, node, nesting)
-        references = callers.references(function) if isinstance(function, Def) else []
-        if not references or not isinstance(function, Def):
+        if not isinstance(function, Def):
             self._note(Role.LOST, node, nesting)
             return
+        references, complete = callers.references(function)
+        if not (references and complete):
+            self._note(Role.LOST, node, nesting)
         for reference in references:
             if call := call_of(reference):
                 yield call, nesting

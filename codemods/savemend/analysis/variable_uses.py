@@ -24,7 +24,7 @@ TOLERANT_OPS = frozenset(
         square squeeze stop_gradient subtract tanh tensor_scatter_nd_add tensor_scatter_nd_sub
         tensor_scatter_nd_update tensordot tile transpose where zeros_like"""
     )}
-    | {f"keras.backend.{name}" for name in words("batch_dot bias_add dot eval gather get_value int_shape sum transpose")}
+    | {f"keras.backend.{name}" for name in words("batch_dot bias_add dot eval gather get_value int_shape sum")}
 )  # fmt: skip
 TAKES_LIST = frozenset({"tensorflow.concat", "tensorflow.add_n"})
 SHARED_ATTRIBUTES = words("constraint numpy shape trainable")

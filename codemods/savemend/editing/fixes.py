@@ -73,10 +73,10 @@ def replacements(text: str, edits: Iterable[Edit]) -> list[Replacement]:
     """One file's edits, ready to splice, without the gap that removed lines would leave."""
     merged: list[Replacement] = []
     for edit in sorted(edits):
-        if merged and _is_removal(text, edit) and _is_removal(text, merged[-1]):
-            if not text[merged[-1].end : edit.start].strip():
-                merged[-1] = merged[-1]._replace(end=edit.end)
-                continue
+        removes_more = merged and _is_removal(text, edit) and _is_removal(text, merged[-1])
+        if removes_more and not text[merged[-1].end : edit.start].strip():
+            merged[-1] = merged[-1]._replace(end=edit.end)
+            continue
         if merged and edit.start < merged[-1].end:
             raise ValueError("overlapping edits")
         merged.append(Replacement(edit.start, edit.end, edit.text))

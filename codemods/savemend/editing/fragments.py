@@ -10,6 +10,7 @@ import re
 import tokenize
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from savemend.analysis.tree import module_of, span
 from savemend.editing.style import indent_at, style_of
@@ -19,7 +20,7 @@ _BREAK_IN_STRING = "\0"  # which no source file contains
 _ATOMS = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.List | ast.Dict | ast.JoinedStr | ast.ListComp
 
 
-def fragment(node: ast.AST, substitutes: Mapping[ast.AST, str] | None = None) -> str:
+def fragment(node: ast.AST, substitutes: Mapping[Any, str] | None = None) -> str:
     """The code of `node`, with other code in the place of some nodes inside it."""
     inner = sorted(Replacement(*span(part), text) for part, text in (substitutes or {}).items())
     text = excerpt(node, *span(node), inner)

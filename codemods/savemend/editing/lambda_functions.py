@@ -77,7 +77,7 @@ class _Rewriter:
         if module_of(function) is not module_of(self._layer.call) or signatures.decorators(function) - _INERT:
             return False
         if isinstance(function, Def):
-            return callers.references(function) == [self._layer.function]
+            return callers.references(function) == ([self._layer.function], True)
         statement = parent(function)
         targets = statement.targets if isinstance(statement, ast.Assign) else []
         return len(targets) == 1 and isinstance(targets[0], ast.Name) and reads_of(targets[0]) == [self._layer.function]
@@ -145,7 +145,7 @@ class _Rewriter:
     def _unpacking(self, function: Def) -> tuple[str, str, dict[ast.AST, str]]:
         """The new parameter, the code that takes it apart, and the reads that get a new name."""
         self._require_taken(function)
-        if inside(function, ast.Global) or inside(function, ast.Nonlocal):
+        if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(function)):
             raise NoFix("the function assigns variables outside itself")
         used = {name.id for name in inside(function, ast.Name)} | {p.arg for p in signatures.named(function)}
         names, casts, renamed = [self._own_parameters(function)[0].arg], [], dict[ast.AST, str]()
@@ -211,7 +211,8 @@ class _Rewriter:
         else:
             target, arguments = fragment(maker, bound), [f"{inputs}[0]"]
         held = _early_bound([n for n in inside(maker, ast.Name) if not any(n is t or t in ancestors(n) for t in bound)])
-        return f"lambda {', '.join([inputs, *_ordered(parameters, held)])}: {target}({', '.join([*arguments, *passed, *forwarded])})"
+        declared = ", ".join([inputs, *_ordered(parameters, held)])
+        return f"lambda {declared}: {target}({', '.join([*arguments, *passed, *forwarded])})"
 
     def _constants(self, function: Function | None) -> tuple[list[str], list[str]]:
         """Parameters for what stays in `arguments`, and the arguments that pass them on."""

@@ -81,7 +81,7 @@ def _inherited_signature(cls: ast.ClassDef) -> tuple[list[str], list[str]]:
     if inherited is None:
         bases = {base.name for base in classes.external_bases(cls)}
         plain = bases <= {frameworks.LAYER, frameworks.MODEL, frameworks.MODULE, "tensorflow_recommenders.Model"}
-        calls = filter(None, (call_of(n) for c in (cls, *classes.subclasses(cls)) for n in callers.references(c)))
+        calls = filter(None, (call_of(n) for c in (cls, *classes.subclasses(cls)) for n in callers.references(c).nodes))
         inner = (call for c in classes.subclasses(cls) for m in classes.methods(c) for call in classes.super_calls(m))
         by_position = any(c.args for c in calls) or any(c.args for c in inner if "__init__" in ast.unparse(c.func))
         if by_position and not plain:

@@ -4,7 +4,7 @@ import ast
 
 from savemend.analysis import classes, closures, phases
 from savemend.analysis.closures import Hidden
-from savemend.analysis.scopes import bindings_in, function_of
+from savemend.analysis.scopes import bindings_in, function_of, scope_of
 from savemend.analysis.tree import (
     Def,
     Loop,
@@ -23,6 +23,8 @@ from savemend.analysis.uses import Role
 from savemend.editing import fragments, members, naming
 from savemend.editing.editor import FIRST, Editor
 from savemend.errors import NoFix
+
+_SIMPLE = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr
 
 
 def store_on_self(editor: Editor, hidden: Hidden, method: Def, cls: ast.ClassDef) -> str:
@@ -45,7 +47,7 @@ def store_on_self(editor: Editor, hidden: Hidden, method: Def, cls: ast.ClassDef
         after = statement_of(classes.super_calls(method)[-1])
     loops = [above for above in ancestors(after, method) if isinstance(above, Loop | Def)]
     is_repeated = bool(loops) and not (closures.is_late_bound(hidden) and function_of(after) is method)
-    if is_repeated or _runs_more_than_once(method):
+    if is_repeated or _runs_more_than_once(method, cls):
         attribute = naming.attribute(editor, cls, f"{name}_layers", meaning=(method, name))
         _start_list(editor, attribute, after, method, cls)
         line = f"{this}.{attribute}.append({name})"
@@ -64,16 +66,12 @@ def _local_holding(editor: Editor, hidden: Hidden, call: ast.Call) -> tuple[str,
     statement = statement_of(call)
     bound = next((use for use in hidden.uses if use.role is Role.BOUND and statement_of(use.node) is statement), None)
     is_default = hidden.uses[0].role is Role.DEFAULT
-    if (
-        bound
-        and isinstance(bound.node, ast.Name)
-        and isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr | ast.AugAssign)
-    ):
-        if function_of(bound.node) is function_of(statement) and not _is_comprehension_target(bound.node):
-            return bound.node.id, _completed(bound.node, statement) if bound.nesting else statement, bool(bound.nesting)
+    local = bound.node if bound and isinstance(bound.node, ast.Name) else None
+    if bound and local and isinstance(statement, _SIMPLE) and scope_of(local) is scope_of(statement):
+        return local.id, _completed(local, statement) if bound.nesting else statement, bool(bound.nesting)
     if not (runs_whenever(call, statement) or (is_default and _default_runs_once(call, statement))):
         raise NoFix("it is made inside a comprehension or a condition, and has no name there")
-    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.Return | Def):
+    if not isinstance(statement, _SIMPLE | ast.Return | Def):
         raise NoFix("it is made in the head of a block, and has no name there")
     name = naming.lasting(call, _snake_case(last_name(call.func) or "layer"))
     editor.insert_before(statement, f"{name} = {fragments.fragment(call)}", statement.lineno)
@@ -117,23 +115,19 @@ def _start_list(editor: Editor, attribute: str, after: ast.stmt, method: Def, cl
         members.add_to_init(editor, cls, f"{members.self_in_init(cls)}.{attribute} = []", method.lineno)
 
 
-def _runs_more_than_once(method: Def) -> bool:
+def _runs_more_than_once(method: Def, cls: ast.ClassDef) -> bool:
     if method.name in phases.CONSTRUCTION:
         return False
-    users = phases.users_of(method)
+    users = phases.users_of(method, cls)
     caller = classes.method_around(users[0])
     is_once = len(users) == 1 and caller and runs_whenever(users[0], statement_of(users[0]))
     in_loop = any(isinstance(above, Loop | Def) for above in ancestors(users[0], caller))
-    return not (is_once and caller and caller is not method and not in_loop and not _runs_more_than_once(caller))
+    return not (is_once and caller and caller is not method and not in_loop and not _runs_more_than_once(caller, cls))
 
 
 def _default_runs_once(call: ast.Call, statement: ast.stmt) -> bool:
     function = next(above for above in ancestors(call) if isinstance(above, Def | ast.Lambda))
     return function is statement or runs_whenever(function, statement)
-
-
-def _is_comprehension_target(name: ast.Name) -> bool:
-    return any(isinstance(above, ast.comprehension) for above in ancestors(name, statement_of(name)))
 
 
 def _snake_case(name: str) -> str:

@@ -29,7 +29,7 @@ def changed_call(
     A call on one line is wrapped if it no longer fits before `tail`, by default the rest of that line.
     """
     kept = {node: text for node, text in changes.items() if text is not None}
-    tree: Any = _parse(call, fragments.fragment(call, {**kept}))
+    tree: Any = _parse(call, fragments.fragment(call, kept))
     written = sorted(arguments(call), key=place)
     items = [arg for arg, node in zip(tree.args, written, strict=True) if changes.get(node, "") is not None]
     items += [_parse_argument(call, text) for text in added]

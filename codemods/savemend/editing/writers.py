@@ -69,7 +69,7 @@ def _reached_from(editor: Editor, save: Save, writer: ast.expr | None, *, assign
         function = function_of(save.call)
         if assign and root is writer and isinstance(function, Def) and function not in owners:
             scope = "global" if home.tree in owners else "nonlocal"
-            if not any(root.id in s.names for s in [*inside(function, ast.Global), *inside(function, ast.Nonlocal)]):
+            if not any(root.id in getattr(node, "names", ()) for node in ast.walk(function)):
                 members.add_at_start(editor, function, f"{scope} {root.id}", FIRST)
         return path
     if owners != {module_of(writer).tree} or module_of(writer) is home:

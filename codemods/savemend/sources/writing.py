@@ -23,7 +23,7 @@ def write(changes: ChangeSet) -> None:
     """Stage every file beside its original, then swap them all in. Raises `NotWritten` with nothing changed."""
     with ExitStack() as cleanup:
         # The old bytes are staged too, so that undoing needs no free space.
-        staged = [(change, *(_stage(change, s.data, cleanup) for s in (change.new, change.old))) for change in changes]
+        staged = [(c, _stage(c, c.new.data, cleanup), _stage(c, c.old.data, cleanup)) for c in changes]
         with _uninterrupted():
             for change in changes:
                 _require_unchanged(change)

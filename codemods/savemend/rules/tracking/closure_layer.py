@@ -50,8 +50,8 @@ def may_apply(index: Index, path: Path) -> bool:
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for cls in filter(classes.is_trackable, module.all(ast.ClassDef)):
-        for method in filter(closures.may_hide_layers, classes.methods(cls)):
+    for cls in module.all(ast.ClassDef):
+        for method in (m for m in classes.methods(cls) if closures.may_hide_layers(m) and classes.is_trackable(cls)):
             for hidden in closures.hidden_layers(method):
                 message = f"Only a closure holds this layer, {_EFFECT}"
                 yield Fault(hidden.source, message, _BY_HAND, partial(_fix, hidden, method, cls), hidden.holders)

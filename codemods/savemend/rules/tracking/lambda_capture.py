@@ -40,8 +40,8 @@ def may_apply(index: Index, path: Path) -> bool:
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for call in module.all(ast.Call):
-        if inference.callee(call) == captures.LAMBDA and (layer := captures.read(call)) and layer.captures:
+    for call in inference.calls_of(module, captures.LAMBDA):
+        if (layer := captures.read(call)) and layer.captures:
             first = layer.captures[0]
             message = (
                 f"This `Lambda` gets the Keras tensor `{ast.unparse(first.tensor)}` {first.way.value}, and not as an "

@@ -60,11 +60,9 @@ def may_apply(index: Index, path: Path) -> bool:
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for call in module.all(ast.Call):
+    for call in inference.calls_of(module, *kinds.VARIABLES):
         cls = classes.class_around(call)
-        if not cls or inference.callee(call) not in kinds.VARIABLES:
-            continue
-        if not (classes.is_layer(cls) or classes.is_mixed_into_layer(cls)):
+        if not (cls and (classes.is_layer(cls) or classes.is_mixed_into_layer(cls))):
             continue
         maker = ast.unparse(call.func)
         if variable_state.is_layer_state(call):

@@ -40,7 +40,7 @@ def test_healthy_modules_pass_and_do_not_notice(project, runtime):
     project.add_program("healthy_modules.py")
     run = project.run([project.use(runtime), "healthy_modules.py"], device="cpu")
     assert (run.status, run.problems, run.runtime.device) == ("passed", (), "CPU")
-    assert len(run.saves) == 6
+    assert len(run.saves) == 8
     assert not_passed(run) == {("dice", "reload"), ("dice", "batch-size")}
     assert any("random" in (check.reason or "") for save in run.saves for check in save.checks)
 
@@ -99,11 +99,14 @@ def test_a_model_is_loaded_as_the_project_loads_it(project):
         """
         import tensorflow as tf
 
-        model = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.Dense(2), tf.keras.layers.Lambda(lambda x: -x)])
+        layers = tf.keras.layers
+        model = tf.keras.Sequential([tf.keras.Input((2,)), layers.Dense(2), layers.Lambda(lambda x: -x)])
         model.save("loaded.keras")
         model.save("never-loaded.keras")
-        options = {"safe_mode": False}
-        tf.keras.models.load_model("loaded.keras", **options)
+        model.save("weights-taken.keras")
+        load = tf.keras.models.load_model
+        load("loaded.keras", safe_mode=False)
+        model.load_weights("weights-taken.keras")
         """,
     )
     run = project.run([project.use(runtime), "main.py"])

@@ -42,7 +42,10 @@ def test_writes_to_the_project_are_seen_only_by_the_command(project):
     )
 
 
-def test_large_data_is_linked_and_still_safe_from_python(project):
+@pytest.mark.parametrize("whole_folders", [False, True])
+def test_large_data_is_linked_and_still_safe_from_python(project, monkeypatch, whole_folders):
+    if whole_folders:
+        monkeypatch.setattr(mirror, "LINK_BUDGET_FILES", 0)
     (project.root / "big.bin").write_bytes(LARGE)
     (project.root / "other.bin").write_bytes(LARGE)
     for folder in ("images", "cache"):
@@ -55,8 +58,9 @@ def test_large_data_is_linked_and_still_safe_from_python(project):
     project.write(
         "main.py",
         """
-        import os, shutil
-        print(*map(os.path.islink, ["big.bin", "images"]), open("../outside/table.csv").read())
+        import os, pathlib, shutil
+        print(*map(os.path.islink, ["big.bin", "images", "images/0.png"]), open("../outside/table.csv").read())
+        assert pathlib.Path("images/0.png").resolve(strict=True).read_text() == "old"
         open("big.bin", "ab").write(b"y")
         open("other.bin", "w").write("y")
         open("latest/2.png", "w").write("new")
@@ -69,7 +73,7 @@ def test_large_data_is_linked_and_still_safe_from_python(project):
         """,
     )
     assert output(project.run([sys.executable, "main.py"])).splitlines() == [
-        "True True old",
+        f"True {whole_folders} {not whole_folders} old",
         f"{len(LARGE) + 1} 1 {mirror.LARGE_FOLDER_ENTRIES}",
     ]
 

@@ -129,7 +129,7 @@ class Judge:
         if not self._events.of("process"):
             notes.append(
                 "no Python 3.8 or later was seen to start; saves can't be seen in a container, "
-                "or under python -I, -E or -S"
+                "under python -I, -E or -S, or where a script replaces PYTHONPATH"
             )
         if changed := self._mirror.changed_originals():
             names = ", ".join(os.path.relpath(path, self._request.cwd) for path in changed[:NAMED_FILES])

@@ -15,6 +15,14 @@ from savemend_verifier.results import CannotVerify
 
 REFERENCE = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 PYTHONPATH_ASSIGNMENT = re.compile(r"(?<![\w$])PYTHONPATH=")
+SITECUSTOMIZE = f"""\
+import sys
+
+if sys.version_info >= (3, 8):
+    from {PACKAGE}.startup import start
+
+    start()
+"""
 
 
 def install_probe(boot: Path) -> None:
@@ -22,7 +30,7 @@ def install_probe(boot: Path) -> None:
     shutil.copytree(Path(__file__).parent / "probe", boot / PACKAGE, copy_function=shutil.copyfile)
     for folder in (boot / PACKAGE, *(boot / PACKAGE).glob("*/")):
         folder.chmod(0o700)
-    (boot / "sitecustomize.py").write_text(f"from {PACKAGE}.startup import start\n\nstart()\n")
+    (boot / "sitecustomize.py").write_text(SITECUSTOMIZE)
 
 
 def environment(request: Request, mirror: Mirror, folder: Path, boot: Path) -> dict[str, str]:
@@ -34,7 +42,9 @@ def environment(request: Request, mirror: Mirror, folder: Path, boot: Path) -> d
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONUNBUFFERED": "1",
             "PWD": str(mirror.inside(request.cwd)),
+            # The repository and the environment are the real ones: git must not refresh, nor uv reinstall.
             "GIT_OPTIONAL_LOCKS": "0",
+            "UV_NO_SYNC": "1",
             # Unlike set_memory_growth, this can't clash with the program's own device settings.
             "TF_FORCE_GPU_ALLOW_GROWTH": "true",
         }
@@ -87,7 +97,9 @@ def _python_shims(folder: Path, path: str, boot: Path) -> Path:
             # Leaving PATH first keeps a launcher that searches it, such as pyenv's, from coming back here.
             shim.write_text(
                 "#!/bin/sh\n"
-                f'PATH=$(printf %s "$PATH" | tr : "\\n" | grep -vxF {shlex.quote(str(folder))} | paste -sd: -)\n'
+                "set -f; IFS=:; rest=\n"
+                f'for entry in $PATH; do [ "$entry" = {shlex.quote(str(folder))} ] || rest=$rest:$entry; done\n'
+                "PATH=${rest#:}\n"
                 f'export PYTHONPATH={shlex.quote(str(boot))}"${{PYTHONPATH:+:$PYTHONPATH}}"\n'
                 f'exec {name} "$@"\n'
             )

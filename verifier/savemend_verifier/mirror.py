@@ -19,6 +19,8 @@ LARGE_FILE_BYTES = 8 * 2**20
 COPY_BUDGET_BYTES = 256 * 2**20
 COPY_BUDGET_FILES = 10_000
 LARGE_FOLDER_ENTRIES = 1000
+# Linking a whole folder is the last resort, since os.walk and rglob don't enter one.
+LINK_BUDGET_FILES = 50_000
 # Python resolves a linked script to its real folder, and the shell redirects output into logs.
 ALWAYS_COPIED = (".py", ".log", ".out")
 LINKED_FOLDERS = frozenset({".git", ".hg", ".svn", ".tox", ".nox", "node_modules"})
@@ -35,7 +37,7 @@ class Mirror:
         self._scratch = scratch
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._folders: dict[Path, set[str]] = {}
-        self._copied_bytes = 0
+        self._copied_bytes = self._planned_entries = 0
         spellings = "|".join(re.escape(str(path)) for path in {root, self.real_root})
         self._root_pattern = re.compile(rf"""(?<![\w./~}})-])(?:{spellings})(?=$|[/\s"':;,&|)])""")
 
@@ -85,7 +87,7 @@ class Mirror:
                 inside = target.is_relative_to(self.real_root)
                 copy.symlink_to(self.tree / target.relative_to(self.real_root) if inside else target)
             elif not source.is_dir():
-                self._add_file(source, copy)
+                self._add_file(source, copy, is_data=len(names) > LARGE_FOLDER_ENTRIES)
             elif self._stays_linked(source):
                 copy.symlink_to(source)
             else:
@@ -93,12 +95,13 @@ class Mirror:
                 subfolders.append(source)
         return subfolders
 
-    def _add_file(self, source: Path, copy: Path) -> None:
+    def _add_file(self, source: Path, copy: Path, is_data: bool) -> None:
         stamp = self._stamps[source] = _stamp(source)
         if stamp is None:
             return
         size = stamp[0]
-        small = size <= LARGE_FILE_BYTES and not self._over_budget()
+        within_budget = self._copied_bytes <= COPY_BUDGET_BYTES and len(self._stamps) <= COPY_BUDGET_FILES
+        small = size <= LARGE_FILE_BYTES and within_budget and not is_data
         if (small or source.suffix in ALWAYS_COPIED) and source.is_file() and os.access(source, os.R_OK):
             shutil.copy2(source, copy)
             self._copied_bytes += size
@@ -107,17 +110,17 @@ class Mirror:
         else:
             copy.symlink_to(source)
 
-    def _over_budget(self) -> bool:
-        return self._copied_bytes > COPY_BUDGET_BYTES or len(self._stamps) > COPY_BUDGET_FILES
-
     def _stays_linked(self, folder: Path) -> bool:
+        """Decide whether to link a whole folder. If not, its entries count against the budget."""
         if folder.name in LINKED_FOLDERS or not os.access(folder, os.R_OK | os.X_OK):
             return True
         names = os.listdir(folder)
         if ENVIRONMENT_MARKS.intersection(names):
             return True
-        is_large = len(names) > LARGE_FOLDER_ENTRIES or self._over_budget()
-        return is_large and not any(name.endswith(".py") for name in names)
+        if self._planned_entries + len(names) > LINK_BUDGET_FILES and not any(n.endswith(".py") for n in names):
+            return True
+        self._planned_entries += len(names)
+        return False
 
     def _rewrite(self, copy: Path, content: bytes) -> None:
         own_parents(str(copy), str(self.base))

@@ -93,3 +93,35 @@ if hasattr(tf.keras, "export"):
     archive.track(model)
     archive.add_endpoint("serve", lambda values: model(values), [tf.TensorSpec((None, 5, 2))])
     archive.write_out("archive")
+
+teacher = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.Dense(1)])
+optimizer = tf.keras.optimizers.SGD(momentum=0.5)
+
+
+class Student(tf.keras.Model):
+    """Its training step reads weights that are rightly not saved with it."""
+
+    def __init__(self):
+        super().__init__()
+        self.dense = tf.keras.layers.Dense(1)
+
+    def call(self, inputs):
+        return self.dense(inputs)
+
+    @tf.function
+    def imitate(self, inputs):
+        with tf.GradientTape() as tape:
+            loss = tf.square(self(inputs) - teacher(inputs))
+        gradients = tape.gradient(loss, self.weights)
+        optimizer.apply_gradients((gradients[i], weight) for i, weight in enumerate(self.weights))
+        return loss
+
+
+student = Student()
+student(tf.ones((1, 2)))
+student.imitate(tf.ones((1, 2)))
+student.save_weights("student.weights.h5")
+
+with tf.distribute.MirroredStrategy().scope():
+    mirrored = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.BatchNormalization()])
+mirrored.save_weights("mirrored.weights.h5")

@@ -57,6 +57,10 @@ def seen(callee: Any) -> Seen:
     return found
 
 
+def was_called(callee: Any) -> bool:
+    return (_seen.get(callee) or Seen()).specs is not None
+
+
 def remember_data(model: Any, data: Any) -> Any:
     """Returns what to pass on in place of `data`: a generator can only be watched, not read twice."""
     if inspect.isgenerator(data):

@@ -14,7 +14,8 @@ from .patching import Arguments, Function
 from .paths import Use, redirect
 
 OS_FUNCTIONS = {
-    Use.READ: ("stat", "lstat", "access", "chdir", "readlink", "listxattr", "getxattr"),
+    Use.READ: ("stat", "access", "chdir", "listxattr", "getxattr"),
+    Use.INSPECT: ("lstat", "readlink"),
     Use.LIST: ("listdir", "scandir"),
     Use.UPDATE: ("truncate", "chmod", "utime", "setxattr"),
     Use.REMOVE: ("remove", "unlink", "rmdir"),
@@ -59,7 +60,14 @@ def install() -> None:
         for name in names:
             if hasattr(os, name):
                 setattr(os, name, _Builtin(getattr(os, name), functools.partial(_on_path, use)))
-    others = {"open": _os_open, "mkdir": _mkdir, "rename": _move, "replace": _move, "symlink": _link, "link": _link}
+    others: dict[str, Function] = {
+        "open": _os_open,
+        "mkdir": _mkdir,
+        "rename": _move,
+        "replace": _move,
+        "symlink": _link,
+        "link": _link,
+    }
     for name, around in others.items():
         setattr(os, name, _Builtin(getattr(os, name), around))
     patching.wrap(shutil, "rmtree", _remove_tree)

@@ -51,3 +51,16 @@ def keras_package(layer: Any) -> str:
 
 def is_keras3(layer: Any) -> bool:
     return inherits(layer, "Operation")
+
+
+def is_training_state(value: Any) -> bool:
+    return inherits(value, "Metric", "Optimizer", "OptimizerV2", "_BaseOptimizer", "BaseOptimizer")
+
+
+def distributed_container(variable: Any) -> Any:
+    """The distributed variable that this one is a replica of, or None."""
+    for holder in (variable, vars(variable).get("_handle")):
+        reference = getattr(holder, "_distributed_container", None)
+        if reference is not None:
+            return reference()
+    return None

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from . import activity, patching, session
 from .paths import redirect
-from .saves import SAVING
+from .saves import MODELS, SAVING
+
+WEIGHTS_ONLY = ".weights-only"  # ends the name of a record of `load_weights`
 
 
 class Load(NamedTuple):
@@ -20,11 +22,22 @@ class Load(NamedTuple):
 
 def install() -> None:
     patching.wrap_on_import(SAVING, "load_model", _on_load)
+    patching.wrap_on_import(MODELS, "Model.load_weights", _on_load_weights)
 
 
 def record_file(path: str) -> str:
     name = hashlib.sha256(os.fsencode(os.path.abspath(redirect(path)))).hexdigest()
     return os.path.join(session.FOLDER, f"load-{name}.pickle")
+
+
+def _on_load_weights(load: patching.Function, /, *args: Any, **kwargs: Any) -> Any:
+    arguments = patching.Arguments(load, args, kwargs)
+    path = arguments.get("filepath")
+    if not isinstance(path, (str, os.PathLike)):
+        return arguments.call()
+    if activity.is_programs_own():
+        open(record_file(os.fspath(path)) + WEIGHTS_ONLY, "w").close()
+    return arguments.call(filepath=redirect(path))
 
 
 def _on_load(load: patching.Function, /, *args: Any, **kwargs: Any) -> Any:

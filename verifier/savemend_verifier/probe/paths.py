@@ -30,6 +30,7 @@ FOLDERS_SEARCHED_FOR_MODELS = 200
 
 class Use(enum.Enum):
     READ = enum.auto()
+    INSPECT = enum.auto()  # looks at an entry without following a link
     LIST = enum.auto()
     CREATE = enum.auto()  # makes a new entry
     UPDATE = enum.auto()  # changes a file and keeps its content
@@ -38,6 +39,9 @@ class Use(enum.Enum):
     FILL = enum.auto()  # writes files into a folder
     SAVE = enum.auto()
     CHECKPOINT = enum.auto()  # a save that also keeps a `checkpoint` file beside it
+
+
+READING = (Use.READ, Use.INSPECT, Use.LIST)
 
 
 class _SharedPaths:
@@ -149,6 +153,8 @@ def _redirect(name: str, use: Use) -> str:
             return mirror + real if _shows_claims(real, use) else name
         if URL.match(name):
             os.makedirs(os.path.dirname(mirror + real), exist_ok=True)
+    if use is Use.INSPECT and os.path.realpath(mirror + real) == os.path.realpath(real):
+        return name  # else a link from the mirror to the real file would seem to lead to itself
     _prepare(mirror + real, use)
     return mirror + real
 
@@ -195,7 +201,7 @@ def _catch_up(folder: str) -> None:
 
 def _shows_claims(real: str, use: Use) -> bool:
     """Whether a folder must be seen in the mirror, because redirected saves belong in it."""
-    if use not in (Use.READ, Use.LIST) or not _claims.lie_below(real):
+    if use not in READING or not _claims.lie_below(real):
         return False
     mirrored = session.settings().mirror + real
     if not os.path.exists(real):
@@ -214,7 +220,7 @@ def _holds_model(path: str, use: Use) -> bool:
 
 def _prepare(path: str, use: Use) -> None:
     """Cut the links through which this use of a mirrored path would reach real files."""
-    if use in (Use.READ, Use.LIST):
+    if use in READING:
         return
     mirror = session.settings().mirror
     links.own_parents(path, mirror)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import sys
@@ -55,7 +56,7 @@ class SaveCall:
     error: Exception | None = None
     signatures: dict[str, Any] = field(default_factory=dict)
     untracked_captures: list[Any] = field(default_factory=list)
-    tracked_handles: Any = None  # what the SavedModel did hold, when it failed for what it didn't
+    tracked_handles: set[int] | None = None  # the ids of what a SavedModel did hold, when it failed for the rest
 
     @property
     def is_weights_only(self) -> bool:
@@ -83,7 +84,12 @@ class SaveCall:
         return path
 
     def restore(self, path: str) -> None:
-        status = self.subject.read(path) if self.scope == "checkpoint" else self.subject.load_weights(path)
+        import tensorflow as tf
+
+        # Keras 2 can load into distributed variables only within their strategy's scope.
+        strategy = None if tf.distribute.has_strategy() else getattr(self.subject, "_distribution_strategy", None)
+        with strategy.scope() if strategy else contextlib.nullcontext():
+            status = self.subject.read(path) if self.scope == "checkpoint" else self.subject.load_weights(path)
         if hasattr(status, "expect_partial"):
             status.expect_partial()
 
@@ -128,6 +134,9 @@ def _on_save(call: str, scope: str, original: Function, /, *args: Any, **kwargs:
 
 
 def _observed(save: SaveCall) -> None:
+    if "tensorflow" not in sys.modules:
+        session.emit("note", message=f"{save.call} was not checked: Keras is running without TensorFlow")
+        return
     from .checks import inspection
 
     scripts.mark_running_modules()
@@ -179,6 +188,6 @@ def _on_captures(map_captures: Function, captures: Any, tracked: Any, *args: Any
         return map_captures(captures, tracked, *args, **kwargs)
     except AssertionError:
         if getattr(_thread, "save", None):
-            _thread.save.tracked_handles = tracked
+            _thread.save.tracked_handles = {id(handle) for handle in tracked}
             _thread.save.untracked_captures = [outer for outer, _ in captures if tracked.get(outer) is None]
         raise

@@ -43,16 +43,21 @@ class Routes:
         )
 
     def is_transient(self, variable: Any) -> bool:
-        """Random generators, metrics and recurrent states start afresh after a load, by design."""
+        """Random generators, metrics, optimizers and recurrent states may start afresh after a load."""
         return (
             is_random_state(variable)
             or self.is_recurrent_state(variable)
-            or any(kinds.inherits(step.value, "Metric") for step in self._route(variable))
+            or any(kinds.is_training_state(step.value) for step in self._route(variable))
         )
 
     def culprits(self, lost: Iterable[Any], keras_format: bool) -> list[Culprit]:
         tracked = _tracked_by_keras(self._root) if keras_format else _tracked_by_tensorflow(self._root)
-        return list(dict.fromkeys(self._culprit(thing, tracked | {id(self._root)}) for thing in lost))
+        tracked.add(id(self._root))
+        # One line in a loop or a class may make many layers.
+        first: dict[Any, Culprit] = {}
+        for culprit in (self._culprit(thing, tracked) for thing in lost):
+            first.setdefault((culprit.place, culprit.holder) if culprit.place else culprit, culprit)
+        return list(first.values())
 
     def outside_keras_weights(self, variables: list[Any]) -> list[Any]:
         if not kinds.is_layer(self._root):
@@ -69,8 +74,8 @@ class Routes:
         return Culprit(subject_of(owner), None, origins.place_of(owner))
 
     def _route(self, thing: Any) -> list[Step]:
-        container = vars(thing).get("_distributed_container")
-        step = self._steps.get(id(container() if container else thing))
+        container = kinds.distributed_container(thing)
+        step = self._steps.get(id(thing if container is None else container))
         return step.route() if step else []
 
     def _culprit(self, thing: Any, tracked: set[int]) -> Culprit:

@@ -90,30 +90,34 @@ class Finder:
             or all(forward.address.path[: len(address.path)] != address.path for forward in self.forwards)
         ]
 
-    def add_parts(self, root: Any) -> None:
+    def add_parts(self, root: Any, is_export: bool) -> None:
         """The root itself if it can be called, or else the outermost of its parts that can."""
         covered: set[int] = set()
 
         def enters(step: Step) -> bool:
-            is_part = step.parent is None or kinds.inherits(step.value, "AutoTrackable") or kinds.is_module(step.value)
-            is_training_state = kinds.inherits(step.value, "Metric", "Optimizer", "_BaseOptimizer", "BaseOptimizer")
-            return (
-                id(step.value) not in covered
-                and not is_training_state
-                and (is_part or objects.is_container(step.value))
-            )
+            value = step.value
+            is_part = step.parent is None or kinds.inherits(value, "AutoTrackable") or kinds.is_module(value)
+            is_wanted = id(value) not in covered and not kinds.is_training_state(value)
+            return is_wanted and (is_part or objects.is_container(value))
 
         for step in objects.walk(root, enters):
-            if id(step.value) in covered or not enters(step) or objects.is_container(step.value):
+            part = step.value
+            if not enters(step) or objects.is_container(part):
                 continue
-            path = tuple(part.name for part in step.route()[1:] if part.name)
-            functions = dict(_traced_functions(step.value))
-            if not kinds.is_layer(step.value) or step.parent is None:
-                for name, function in functions.items():
-                    if not (kinds.is_layer(step.value) and name == "call"):
-                        self._add_function(Address("function", (*path, name)), function)
-            if kinds.is_module(step.value) and "__call__" not in functions and self._add_module(path, step.value):
-                covered.update(id(part.value) for part in objects.walk(step.value, enters))
+            path = tuple(hop.name for hop in step.route()[1:] if hop.name)
+            functions = dict(_traced_functions(part))
+            is_called = kinds.is_module(part) and "__call__" not in functions and self._add_module(path, part)
+            if is_called:
+                covered.update(id(inner.value) for inner in objects.walk(part, enters))
+            if kinds.is_layer(part):
+                functions.pop("call", None)
+            if not is_export:
+                # Beside a forward pass, the other functions train and evaluate, often with other models' weights.
+                if is_called or kinds.is_layer(part):
+                    continue
+                functions = {"__call__": functions["__call__"]} if "__call__" in functions else functions
+            for name, function in functions.items():
+                self._add_function(Address("function", (*path, name)), function, is_export)
 
     def add_signatures(self, signatures: dict[str, Any]) -> None:
         known = [forward.call for forward in self.forwards]
@@ -123,16 +127,16 @@ class Finder:
     def _add_module(self, path: tuple[str, ...], module: Any) -> bool:
         if not callable(module):
             return False
-        if not getattr(module, "built", True) and examples.seen(module).specs is None:
+        if not getattr(module, "built", True) and not examples.was_called(module):
             self._obstacles[Address("module", path)] = NOT_BUILT
             return False
         return self._add(Address("module", path), module, inputs.for_module(module, self._words))
 
-    def _add_function(self, address: Address, function: Any) -> None:
+    def _add_function(self, address: Address, function: Any, is_export: bool) -> None:
         known = [call for call in [examples.seen(function).call] if call]
         with contextlib.suppress(Exception):  # it can't be traced, which the save itself reports
             for concrete in function._list_all_concrete_functions_for_serialization():
-                if self._add_concrete(address, concrete, known):
+                if (is_export or not _computes_gradients(concrete)) and self._add_concrete(address, concrete, known):
                     break
 
     def _add_concrete(self, address: Address, function: Any, known: list[Call]) -> bool:
@@ -149,6 +153,8 @@ class Finder:
         for call in calls:
             try:
                 forward, is_finite = self._try(address, function, call, specs)
+            except NotImplementedError:  # a model with a training step and no `call`
+                break
             except Exception as error:
                 errors.append(frames.describe(error))
                 continue
@@ -173,7 +179,9 @@ class Finder:
             finally:
                 read, touched = list(usage.read.values()), list(usage.touched.values())
                 self._snapshot.restore(touched)
-        device = devices.device_of(tf.nest.flatten(result, expand_composites=True) + read)
+        # Strings and indices are computed on the CPU even by a model that runs on a GPU.
+        floats = [tensor for tensor in outputs.tensors_in(result) if tensor.dtype.is_floating]
+        device = devices.device_of(floats or read)
         return Forward(address, function, call, read, touched, device, specs), outputs.is_finite(arrays)
 
 
@@ -182,6 +190,10 @@ def _traced_functions(owner: Any) -> Iterator[tuple[str, Any]]:
         name for holder in (owner, *type(owner).__mro__) for name, v in vars(holder).items() if kinds.is_tf_function(v)
     ]
     return ((name, getattr(owner, name)) for name in dict.fromkeys(names) if name not in KERAS_LOOPS)
+
+
+def _computes_gradients(function: Any) -> bool:
+    return any("gradient" in operation.name for operation in function.graph.get_operations())
 
 
 def _operations(function: Any) -> set[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import sys
 import tempfile
 import threading
@@ -12,11 +11,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from .. import devices, frames, kinds, loads, origins, session
+from .. import devices, examples, frames, kinds, loads, origins, session
 from ..frames import Place
 from ..report import Report, new_report
 from ..saves import SaveCall
-from . import configs, definitions, outputs, pickling, restoring, rewrites, serving, state
+from . import configs, definitions, pickling, restoring, rewrites, serving, state
 from .blame import Culprit, Routes, subject_of
 from .forwards import Forward
 from .jobs import Job, Trial
@@ -32,7 +31,9 @@ def inspect(save: SaveCall, place: Place | None) -> None:
     with _one_at_a_time:
         routes = Routes(save.subject)
         parts = [value for value in routes.values() if kinds.is_module(value) or kinds.inherits(value, "Variable")]
-        key = (place, save.call, save.format, bool(save.error), frozenset(map(origins.serial_of, parts)))
+        # A part that has been called since the last save can be checked further.
+        shape = frozenset((origins.serial_of(part), examples.was_called(part)) for part in parts)
+        key = (place, save.call, save.format, bool(save.error), tuple(save.signatures), shape)
         if key in _first_saves:
             session.emit("repeat", save=_first_saves[key].save)
             return
@@ -59,7 +60,7 @@ class _Inspection:
         self._leave_open(obstacle or "the process ended during the check")
         try:
             if obstacle is None:
-                with state.leaving_no_trace(self._routes.values()):
+                with state.leaving_no_trace(save.subject):
                     self._check(Sample(save, self._routes))
         except Exception as error:
             traceback.print_exc(file=sys.__stderr__)
@@ -101,7 +102,7 @@ class _Inspection:
         variables = [value for value in self._routes.values() if isinstance(value, tf.Variable)]
         device = sample.device if sample.forwards else devices.device_of(variables)
         devices.report(device, None if layer is None else kinds.keras_package(layer))
-        if sample.forwards or variables:
+        if any(variable.dtype.is_floating for variable in sample.variables):
             devices.require_gpu(device, f"the model saved to {self._report.name}")
 
     def _report_failure(self, read: list[Any]) -> None:
@@ -111,11 +112,15 @@ class _Inspection:
         self._failure_reported = True
         self._leave_open("the save failed")
         self._open = []
-        known = origins.by_handle()
-        untracked = [known[id(handle)] for handle in save.untracked_captures if id(handle) in known]
-        if save.tracked_handles is not None:
-            untracked += [variable for variable in read if save.tracked_handles.get(variable.handle) is None]
-        culprits = self._routes.culprits(untracked, keras_format=False)
+        culprits = []
+        try:
+            known = origins.by_handle()
+            untracked = [known[id(handle)] for handle in save.untracked_captures if id(handle) in known]
+            if save.tracked_handles is not None:
+                untracked += [variable for variable in read if id(variable.handle) not in save.tracked_handles]
+            culprits = self._routes.culprits(untracked, keras_format=False)
+        except Exception:  # the failure must be reported even if it can't be explained
+            traceback.print_exc(file=sys.__stderr__)
         for culprit in culprits:
             report.problem("untracked-resource", culprit.sentence(f"stops the save to {report.name}"), culprit.place)
         if culprits:
@@ -150,9 +155,10 @@ class _Inspection:
         if save.is_weights_only:
             self._check_restored_outputs(sample)
         else:
+            in_place = save.is_keras_format and not (sample.why_not_comparable(forwards) or sample.difference_now())
             sample.reset()
             kept = [(variable, value) for variable, value, is_intact in zip(variables, saved, intact) if is_intact]
-            self._submit_reloads(sample, file, endpoints, kept)
+            self._submit_reloads(sample, file, endpoints, kept, in_place)
         self._open = []
 
     def _on_restore_error(self, sample: Sample, file: str, error: Exception) -> None:
@@ -166,7 +172,7 @@ class _Inspection:
             report.failed("restore", "reload-failed", message, frames.error_place(error))
         else:
             sample.reset()
-            self._submit_reloads(sample, file, [], [])
+            self._submit_reloads(sample, file, [], [], in_place=False)
         self._open = []
 
     def _check_variables(self, sample: Sample, forwards: list[Forward], lost: list[Any]) -> bool:
@@ -191,26 +197,26 @@ class _Inspection:
         return not culprits
 
     def _check_restored_outputs(self, sample: Sample) -> None:
-        report, restored = self._report, state.Snapshot()
+        report = self._report
         obstacle = sample.why_not_comparable(sample.forwards)
+        found = None if obstacle else sample.difference_now()
         if obstacle:
             report.not_made("restore", obstacle)
-            return
-        for forward in sample.forwards:
-            expected = sample.expected[forward.address]
-            found = outputs.lasting_difference(expected, functools.partial(forward.run, restored), sample.tolerance)
-            if found:
-                report.failed("restore", "outputs-differ", f"{report.name} gives other outputs once restored: {found}")
-                return
-        report.passed("restore")
+        elif found:
+            report.failed("restore", "outputs-differ", f"{report.name} gives other outputs once restored: {found}")
+        else:
+            report.passed("restore")
 
-    def _submit_reloads(self, sample: Sample, file: str, endpoints: list[Forward], kept: list[tuple[Any, str]]) -> None:
+    def _submit_reloads(
+        self, sample: Sample, file: str, endpoints: list[Forward], kept: list[tuple[Any, str]], in_place: bool
+    ) -> None:
         save = self._save
         whole = [f for f in sample.forwards if f.function is save.subject and save.scope == "model"]
         forwards = whole + endpoints
         trials = [Trial(f.address, pickling.dumps(f.call), sample.expected[f.address]) for f in forwards]
         job = self._job("reload", sample, file, trials)
         job.obstacle = sample.why_not_comparable(forwards)
+        job.restores_in_place = in_place
         job.weights = {value: self._routes.owner_of(variable) for variable, value in kept}
         if save.format == "saved-model":
             job.trials = trials + serving.other_batch_trials(save, sample, endpoints, self._report)

@@ -39,6 +39,7 @@ class Job:
     definitions: Definitions | None  # None for an export, which needs no Python
     load_record: str = ""
     obstacle: str | None = None  # why there are no trials
+    restores_in_place: bool = False  # whether `load_weights` gave the live model its outputs back
     weights: dict[str, Culprit] = field(default_factory=dict)  # by the fingerprint of the value that was saved
     layers: list[LayerSettings] = field(default_factory=list)
     cwd: str = field(default_factory=os.getcwd)

@@ -31,6 +31,8 @@ def tolerance_for(dtypes: Iterable[str], device: str) -> float:
 
 
 def tensors_in(result: Any) -> list[Any]:
+    # A variable is a composite too, and would come apart into its handle.
+    result = tf.nest.map_structure(lambda x: tf.convert_to_tensor(x) if isinstance(x, tf.Variable) else x, result)
     leaves = tf.nest.flatten(result, expand_composites=True)
     return [
         tf.convert_to_tensor(leaf)
@@ -40,8 +42,6 @@ def tensors_in(result: Any) -> list[Any]:
 
 
 def arrays_in(result: Any) -> list[Any]:
-    # A variable is a composite too, and would come apart into its handle.
-    result = tf.nest.map_structure(lambda x: tf.convert_to_tensor(x) if isinstance(x, tf.Variable) else x, result)
     tensors = [tensor for tensor in tensors_in(result) if tensor.dtype not in (tf.resource, tf.variant)]
     return [np.array((tf.cast(x, tf.float32) if x.dtype == tf.bfloat16 else x).numpy()) for x in tensors]
 

@@ -14,7 +14,7 @@ import tensorflow as tf
 
 from .. import frames, kinds, origins, session
 from ..frames import Place
-from ..loads import Load
+from ..loads import WEIGHTS_ONLY, Load
 from . import configs, outputs, state
 from .blame import is_random_state
 from .definitions import keras_api
@@ -66,6 +66,9 @@ class _Reload:
             if job.check == "old-files-load":
                 job.report.compared(job.check, "failed", f"a file that the old code saved {failure}")
                 return
+            if job.restores_in_place and self._project_loads_only_weights():
+                job.report.passed(job.check, f"with load_weights, as the project does; with load_model, it {failure}")
+                return
             _abandon(job, f"the {self._check} check failed first")
             job.report.failed(self._check, failure.kind, f"{job.report.name} {failure}", failure.place)
             return
@@ -78,6 +81,11 @@ class _Reload:
         _abandon(job, f"it loads, but its outputs were not compared: {cause}")
         for check in self._compared:
             job.report.passed(check)
+
+    def _project_loads_only_weights(self) -> bool:
+        record = self._job.load_record
+        uses_load_model = session.settings().uses_load_model or os.path.exists(record)
+        return os.path.exists(record + WEIGHTS_ONLY) and not uses_load_model
 
     def _ways_to_load(self) -> list[Callable[[], Any]]:
         """In order: the first that works is the one that the project would use."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ class Sample:
     def __init__(self, save: SaveCall, routes: Routes) -> None:
         self.routes = routes
         finder = Finder(routes.values())
-        finder.add_parts(save.subject)
+        finder.add_parts(save.subject, is_export=save.format == "saved-model")
         if save.error is None:
             finder.add_signatures(save.signatures)
         self.forwards = finder.forwards
@@ -56,6 +57,16 @@ class Sample:
 
     def reset(self) -> None:
         self.snapshot.restore(variable for forward in self.forwards for variable in forward.touched)
+
+    def difference_now(self) -> str | None:
+        """How the outputs, with the weights as they are now, differ from the expected ones."""
+        now = state.Snapshot()
+        for forward in self.forwards:
+            compute = functools.partial(forward.run, now)
+            found = outputs.lasting_difference(self.expected[forward.address], compute, self.tolerance)
+            if found:
+                return found
+        return None
 
     def why_not_comparable(self, forwards: list[Forward]) -> str | None:
         expected = [self.expected[forward.address] for forward in forwards]

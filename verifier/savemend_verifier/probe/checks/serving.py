@@ -31,6 +31,9 @@ def other_batch_trials(save: SaveCall, sample: Sample, endpoints: list[Forward],
         try:
             expected = endpoint.expect(sample.snapshot, sample.tolerance, call)
         except Exception as error:
+            if _has_square_companion(endpoint.call):
+                report.not_made(CHECK, "the first dimension may count a graph's nodes rather than a batch")
+                return []
             report.failed(CHECK, "batch-size-fixed", f"{subject}, but fails at {2 * rows}: {frames.describe(error)}")
             return []
         if (
@@ -46,6 +49,11 @@ def other_batch_trials(save: SaveCall, sample: Sample, endpoints: list[Forward],
 def _takes_any_batch(endpoint: Forward) -> bool:
     shapes = [spec.shape for spec in inputs.tensors(endpoint.specs or Call((), {})) if spec.shape.rank != 0]
     return bool(shapes and inputs.rows(endpoint.call)) and all(shape.rank and shape[0] is None for shape in shapes)
+
+
+def _has_square_companion(call: Call) -> bool:
+    shapes = [tensor.shape for tensor in inputs.tensors(call)]
+    return len(shapes) > 1 and any(len(shape) == 2 and shape[0] == shape[1] for shape in shapes)
 
 
 def _declares_fixed_batch(sample: Sample) -> bool:

@@ -14,7 +14,7 @@ import tensorflow as tf
 from tensorflow.python.eager import context
 
 from .. import kinds, origins
-from . import reads
+from . import objects, reads
 
 CHECK_SEED = 1_618_033
 MUTABLE_TABLES = ("MutableHashTable", "DenseHashTable")
@@ -82,10 +82,10 @@ def scramble(variable: Any) -> None:
 
 
 @contextlib.contextmanager
-def leaving_no_trace(reachable: list[Any]) -> Iterator[None]:
+def leaving_no_trace(root: Any) -> Iterator[None]:
     """Undo what the block does to variables, tables, layers' attributes and random generators."""
     snapshot = Snapshot()
-    undo = [_remember_attributes(value) for value in reachable if kinds.is_module(value)]
+    undo = [_remember_attributes(step.value) for step in objects.walk(root) if kinds.is_module(step.value)]
     undo_random = _set_random_state_aside()
     with contextlib.ExitStack() as stack:
         made = stack.enter_context(origins.collecting())
@@ -99,14 +99,15 @@ def leaving_no_trace(reachable: list[Any]) -> Iterator[None]:
             snapshot.restore(list(usage.touched.values()))
             undo_random()
             # A layer that was built only now must keep the attributes that it got.
-            if not any(kinds.inherits(thing, "BaseResourceVariable") for thing in made):
+            new = {id(thing) for thing in made if kinds.inherits(thing, "BaseResourceVariable")}
+            if not new or all(id(step.value) not in new for step in objects.walk(root)):
                 for restore in undo:
                     restore()
 
 
 def _replicas(variable: Any) -> list[Any]:
-    container = vars(variable).get("_distributed_container")
-    return list(container().values) if container and container() is not None else [variable]
+    container = kinds.distributed_container(variable)
+    return [variable] if container is None else list(container.values)
 
 
 def _refill(table: Any, keys: Any, values: Any) -> None:

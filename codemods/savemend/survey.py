@@ -1,5 +1,6 @@
 """The library's way in: check, or plan the fixes for, everything under some paths."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -67,8 +68,8 @@ class _ProjectSurvey:
     def __post_init__(self) -> None:
         self.files = [file for file in self.files if not self.settings.excludes(file)]
         # A link may lead out of the given paths.
-        folders = set(self.given)
-        self._writable = {file for file in self.files if file in folders or not folders.isdisjoint(file.parents)}
+        within = tuple(os.path.join(path, "") for path in self.given)
+        self._writable = {file for file in self.files if os.path.join(file, "").startswith(within)}
         self._index = Index(self.project, self.settings.layer_bases)
 
     def run(self, changed_elsewhere: set[Path], fix: bool) -> Plan:

@@ -13,7 +13,7 @@ from savemend.analysis.keras_api import LAYERS
 
 CLASS_HEADER = re.compile(r"class(?<!\wclass)[ \t]+(\w+)\s*(?:\[[^\]]*\])?(?:\(((?:[^()]|\([^()]*\))*)\))?\s*:")
 _WORD = re.compile(r"\w+")
-_RENAME = re.compile(r" as (\w+)")
+_RENAME = re.compile(r" as (_*[A-Z]\w*)(?=\s*[,)#\n])")
 _ALIAS = re.compile(r"\n(?: {2,4}|\t)?(_?[A-Z]\w*) = (?:\w+\.)*([A-Z]\w*)[ \t]*(?=[#\n])")
 _TORCH_BASE = re.compile(r"\bnn\.\w+")
 _LAYER_PATH = re.compile(r"\b(?:(?:layers|models|tasks|applications)[\w.]*\.|(?=TF))(\w+)")
@@ -29,13 +29,13 @@ class ClassGraph:
         roots = {*LAYERS, "KerasLayer", "Model", "Module", "Sequential"}
         roots.update(name.rpartition(".")[2] for name in index.layer_bases)
         imported: set[str] = set()
-        for path in index.project.files:
-            text = index.text(path)
+        for path, text in index.texts:
             bases = self._read(path, text, roots)
             imported |= bases if bases and _LAYER_IMPORT.search(text) else set()
         roots |= imported - self._homes.keys()
         layers = roots | _closure(roots, self._children.__getitem__)
         self.mixins = _closure(layers, self._bases.__getitem__) - layers
+        self.trackable = layers | self.mixins
         self.trackable_files = self._extending(layers) | self.defining(self.mixins)
 
     def heirs(self, name: str) -> set[str]:
@@ -89,10 +89,12 @@ def _closure(start: Iterable[str], step: Callable[[str], set[str]]) -> set[str]:
 def _renames(text: str, bases: set[str]) -> Iterator[tuple[str, str]]:
     """Each `Old as New` and `New = old.Name`, and each `New = ...` where the file inherits from `New`."""
     for match in _RENAME.finditer(text):
-        if match[1] in bases or match[1][0].isupper():
-            yield match[1], re.split(r"\W", text[max(0, match.start() - 100) : match.start()])[-1]
+        yield match[1], "".join(_WORD.findall(text[max(0, match.start() - 100) : match.start()])[-1:])
     yield from _ALIAS.findall(text)
     for base in bases:
+        position = text.find(f" as {base}") if base.islower() else -1
+        if position >= 0:
+            yield base, "".join(_WORD.findall(text[max(0, position - 100) : position])[-1:])
         position = text.find(f"{base} = ")
         if position >= 0 and not text[position - 1 : position].strip():
             line = text[position + len(base) : position + 300].partition("\n")[0]

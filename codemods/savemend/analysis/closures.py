@@ -36,7 +36,7 @@ class Hidden(NamedTuple):
 
 def hidden_layers(method: Def) -> Iterator[Hidden]:
     """The layers that `method` makes or receives, and that outlive it only inside a function on `self`."""
-    for call in inside(method, ast.Call):
+    for call in filter(_may_stay_off_self, inside(method, ast.Call)):
         made = containers.contents(inference.values_of(call))
         if any(map(kinds.is_weighted_layer, made)) and _is_new(call) and not _runs_later(call, method):
             found = uses.follow(call)
@@ -56,7 +56,7 @@ def hidden_layers(method: Def) -> Iterator[Hidden]:
 
 def hidden_by_factory(method: Def) -> Iterator[tuple[ast.Call, list[ast.Call]]]:
     """Calls of a function outside the class that makes layers and returns only a closure over them."""
-    for call in inside(method, ast.Call):
+    for call in filter(_may_give_closure, inside(method, ast.Call)):
         factories = [v.node for v in inference.values_of(call.func) if isinstance(v, Closure)]
         for factory in (
             node for node in factories if isinstance(node, Def) and not classes.method_around(node.body[0])
@@ -81,6 +81,20 @@ def is_late_bound(hidden: Hidden) -> bool:
     by_default = any(isinstance(parent(read), ast.arguments) or signatures.call_passing(read) for read in reads)
     is_own = all(owner_of(binding) is home for read in reads for binding in bindings_of(read))
     return bool(reads) and is_own and not by_default and not any(use.nesting for use in hidden.uses)
+
+
+def _may_stay_off_self(call: ast.Call) -> bool:
+    """False for most calls, by syntax alone, which spares working out what they return."""
+    above, outer = parent(call), signatures.call_passing(call)
+    if outer:
+        is_local = isinstance(outer.func, ast.Name | ast.Lambda) and not inference.callee(outer)
+        return is_local or last_name(outer.func) in containers.ADD_ONE or _may_give_closure(outer)
+    return not ((isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Attribute)) or call_of(call))
+
+
+def _may_give_closure(call: ast.Call) -> bool:
+    name = last_name(call.func) or ""
+    return name == "partial" or outline.may_return_closure(module_of(call).index, name)
 
 
 def _is_new(call: ast.Call) -> bool:
@@ -158,12 +172,7 @@ def may_hide_layers(method: Def) -> bool:
     """Whether `method` runs as the layer is put together, and keeps a function that it makes or is given."""
     if method.name in ("call", "__call__"):
         return False
-    index = module_of(method).index
-    functions: list[Function | ast.Call] = [*inside(method, ast.Lambda), *inside(method, ast.FunctionDef)[1:]]
-    for call in inside(method, ast.Call):
-        name = last_name(call.func) or ""
-        if name == "partial" or outline.may_return_closure(index, name):
-            if classes.is_self_attribute(call.func):
-                return phases.during_construction(method.body[0])
-            functions.append(call)
-    return any(_is_kept(function, set()) for function in functions) and phases.during_construction(method.body[0])
+    given = list(filter(_may_give_closure, inside(method, ast.Call)))
+    functions: list[Function | ast.Call] = [*inside(method, ast.Lambda), *inside(method, ast.FunctionDef)[1:], *given]
+    may_keep = any(classes.is_self_attribute(call.func) for call in given) or any(_is_kept(f, set()) for f in functions)
+    return may_keep and phases.during_construction(method.body[0])

@@ -59,6 +59,10 @@ class Index:
         except Unreadable:
             return ""
 
+    @cached_property
+    def texts(self) -> list[tuple[Path, str]]:
+        return [(path, self.text(path)) for path in self.project.files]
+
     def module(self, path: Path) -> Module:
         module = self._modules.pop(path, None) or Module(self.source(path), self)
         self._modules[path] = module
@@ -93,13 +97,13 @@ class Index:
             return self._files_by_word.get(word.encode(), [])
         # With the word first, the search runs at the speed of a plain `find`.
         whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
-        return [path for path in self.project.files if word in (text := self.text(path)) and whole.search(text)]
+        return [path for path, text in self.texts if word in text and whole.search(text)]
 
     @cached_property
     def _files_by_word(self) -> dict[bytes, list[Path]]:
         table = defaultdict(list)
-        for path in self.project.files:
-            for word in set(self.text(path).encode(errors="replace").translate(_NOT_WORD).split()):
+        for path, text in self.texts:
+            for word in set(text.encode(errors="replace").translate(_NOT_WORD).split()):
                 table[word].append(path)
         return table
 

@@ -13,7 +13,7 @@ from savemend.analysis.class_graph import CLASS_HEADER, class_graph
 from savemend.analysis.index import Index, summary
 
 _WORD = re.compile(r"\w+")
-_CALLED = re.compile(r"\b(\w+)\s*\(")
+_CALLED = re.compile(r"\b(\w++) *\(")
 _STRING_OR_COMMENT = re.compile(
     r'''"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*''',
     re.DOTALL,
@@ -25,6 +25,12 @@ _TOP_LEVEL_DEF = re.compile(r"\ndef +(\w+)")
 _TARGETS = re.compile(
     r"(?:for (.*?) in |def (\w+)|(.*)\.(?:append|extend|insert|add|update)\(|([^(=]*(?:= *[\w.]+ *)*)=)"
 )
+_STORES_ON_SELF = re.compile(r"self\.\w+ *(?:[+:]?=|: |\.(?:app|ext|ins|upd|add)|\[|,)|setattr\(")
+_LOGS = re.compile(
+    r"summary\.(?!create)\w+\(|(?<![\w.])(?:histogram|scalar)\(|(?<![Gg]raph\(\))(?<!graph)\.as_default\("
+)
+_SAVES = re.compile(r"save|export|ModelCheckpoint")
+_HELPER_LEVELS = 3
 _PLAIN_VALUE = re.compile(r"\s*(?:[-\d]|[rbf]?[\"']|(?:None|True|False)\s*(?:#|$))[^(]*$")
 
 
@@ -55,7 +61,7 @@ def may_define_trackable(index: Index, path: Path) -> bool:
 def may_have_stateful_member(index: Index, path: Path) -> bool:
     """Whether a class body here may make an object, or name an attribute that is later given one."""
     text = index.text(path)
-    for cls, name, value in _class_members(text):
+    for cls, name, value in _class_members(text, class_graph(index).trackable):
         if _CALLED.search(value) or any(_is_made_in(text, word) for word in _WORD.findall(value)):
             return True
         if may_be_given_object(index, path, cls, name, value.strip() in ("None", "[]", "{}")):
@@ -71,35 +77,83 @@ def may_be_given_object(index: Index, path: Path, cls: str, name: str, is_placeh
 
 def may_keep_closure(index: Index, path: Path) -> bool:
     """Whether a method here may put a function on `self`: its own, or one that another function returns."""
-    text = index.text(path)
-    methods = (f for f in _functions(text) if f.name not in ("call", "__call__") and "self." in f.text)
+    methods = (f for f in _functions(index, path) if f.name not in ("call", "__call__"))
     return any("kept" in _closure_fates(index, method, follow_calls=True) for method in methods)
 
 
 @summary
 def may_return_closure(index: Index, name: str) -> bool:
     """Whether a function or a layer's method of this name may return, or keep, a function that it defines."""
-    functions = (f for path in _definitions(index).get(name, ()) for f in _functions(index.text(path)))
-    return any(_closure_fates(index, function, follow_calls=False) for function in functions if function.name == name)
+    functions = (f for path in _definitions(index).get(name, ()) for f in _functions(index, path) if f.name == name)
+    return any(_closure_fates(index, function, follow_calls=False) for function in functions)
+
+
+@summary
+def may_log_in_graph(index: Index) -> bool:
+    """Whether a layer's `call` or a `tf.function` anywhere may write summaries, itself or through helpers."""
+    trackable = class_graph(index).trackable_files
+
+    def is_exported(path: Path, function: _Function) -> bool:
+        is_root = function.is_traced() or (function.name in ("call", "__call__") and path in trackable)
+        name = path.parent.name if path.stem == "__init__" else path.stem
+        return is_root and bool(set(index.mentioning(name)) - {path} or _SAVES.search(index.text(path)))
+
+    logging = {*index.mentioning("summary", r"summary[. ]"), *index.mentioning("as_default")}
+    found = [(path, f) for path in logging for f in _functions(index, path) if _LOGS.search(f.text)]
+    seen: set[str] = set()
+    for _ in range(_HELPER_LEVELS):
+        if any(is_exported(path, function) for path, function in found):
+            return True
+        # A helper is called from its own file, or from one that names its module or its class.
+        homes = {(path, f.name) for path, f in found if not f.name.startswith("__") and f.name not in seen}
+        seen |= {name for _, name in homes}
+        users = {(user, name) for path, name in homes for user in _dependents(index, path)}
+        calling = ((path, f"{name}(") for path, name in users if f"{name}(" in index.text(path))
+        found = [(path, f) for path, call in calling for f in _functions(index, path) if call in f.text]
+    return False
+
+
+@summary
+def _dependents(index: Index, path: Path) -> set[Path]:
+    words = [path.stem, *(header[1] for header in CLASS_HEADER.finditer(index.text(path)))]
+    words += [path.parent.name] if path.parent / "__init__.py" in (path, *index.mentioning(path.stem)) else []
+    return {path, *(user for word in words for user in index.mentioning(word))}
 
 
 class _Function(NamedTuple):
     name: str
-    text: str
+    file: str
+    start: int
+    end: int
     has_closure: bool
 
+    @property
+    def text(self) -> str:
+        return self.file[self.start : self.end]
 
-def _functions(text: str) -> Iterator[_Function]:
+    def is_traced(self) -> bool:
+        """Whether it may be a `tf.function` that a save includes."""
+        since_last_def = self.file[max(0, self.start - 3000) : self.start].rpartition("def ")[2]
+        is_wrapped = re.search(rf"\bfunction\(\s*(?:self\.)?{self.name}\b", self.file)
+        return bool(is_wrapped or re.search(r"@[\w.]*function", since_last_def))
+
+
+@summary
+def _functions(index: Index, path: Path) -> list[_Function]:
     """The functions and methods that no other function contains."""
+    text, found = index.text(path), []
     start, name, width, has_inner = 0, "", -1, False
-    for header in _HEADER.finditer("\n" + text + "\nclass _:"):
+    for header in _HEADER.finditer(f"\n{text}\nclass _:"):
         if name and len(header[1]) > width:
             has_inner = True
             continue
         if name:
-            body = text[start : header.start()]
-            yield _Function(name, body, has_inner or "lambda" in body or "partial(" in body)
+            has_closure = has_inner or any(
+                text.find(word, start, header.start()) >= 0 for word in ("lambda", "partial(")
+            )
+            found.append(_Function(name, text, start, header.start(), has_closure))
         start, name, width, has_inner = header.start(), header[2] or "", len(header[1]), False
+    return found
 
 
 @summary
@@ -107,10 +161,9 @@ def _definitions(index: Index) -> dict[str, set[Path]]:
     """The files that define a function with a closure in it, by the function's name."""
     found = defaultdict(set)
     trackable = class_graph(index).trackable_files
-    for path in index.project.files:
-        text = index.text(path)
+    for path, text in index.texts:
         if path in trackable:
-            names = [function.name for function in _functions(text) if function.has_closure]
+            names = [function.name for function in _functions(index, path) if function.has_closure]
         else:
             names = [name for name, body in _top_level_functions(text) if "lambda" in body or "def " in body]
         for name in names:
@@ -126,13 +179,16 @@ def _top_level_functions(text: str) -> Iterator[tuple[str, str]]:
 
 def _closure_fates(index: Index, function: _Function, *, follow_calls: bool) -> set[str]:
     """Whether the functions made in `function` may be "kept" on `self`, or "returned"."""
-    called = _definitions(index).keys() & _CALLED.findall(function.text) if follow_calls else set()
+    text = function.text
+    if follow_calls and not _STORES_ON_SELF.search(text):
+        return set()
+    called = _definitions(index).keys() & _CALLED.findall(text) if follow_calls else set()
     sources = {name for name in called if may_return_closure(index, name)}
     if not (function.has_closure or sources):
         return set()
     sources |= {"lambda", "partial"}
     fates = set()
-    for line in _statements(function.text)[1:]:
+    for line in _statements(text)[1:]:
         line = line.strip()
         if line.startswith("def ") or not sources.isdisjoint(_WORD.findall(line)):
             match = _TARGETS.match(line)
@@ -160,9 +216,9 @@ def _statements(code: str) -> list[str]:
     return lines
 
 
-def _class_members(text: str) -> Iterator[tuple[str, str, str]]:
+def _class_members(text: str, classes: set[str]) -> Iterator[tuple[str, str, str]]:
     """The class, name and value of each assignment in a class body."""
-    for header in CLASS_HEADER.finditer(text):
+    for header in (header for header in CLASS_HEADER.finditer(text) if header[1] in classes):
         first = _FIRST_CODE_LINE.search(text, header.end())
         code = text[header.end() : first.start() if first else len(text)]
         if first and first[1]:

@@ -18,7 +18,7 @@ def is_symbolic(node: ast.expr, frame: Frame | None = None) -> bool:
 def any_symbolic(values: Values) -> bool:
     # The flag says that a layer made on the spot lies on the way. On a library function's parameter, which nothing
     # in the project passes, that is how functional models are written.
-    pending, seen = [(value, False) for value in values], set()
+    pending, seen = [(value, False) for value in values], set[tuple[Value, bool]]()
     for step in pending:
         value, behind_layer = step
         if step in seen or len(seen) > _MAX_STEPS:

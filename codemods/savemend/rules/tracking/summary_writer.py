@@ -27,7 +27,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import saves, summaries
+from savemend.analysis import outline, saves, summaries
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.saves import Format, Save
@@ -42,7 +42,8 @@ _BY_HAND = "Log from the training step or a callback, outside the exported funct
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return bool(index.mentioning("create_file_writer")) and saves.may_save(index, path)
+    has_writer = bool(index.mentioning("create_file_writer"))
+    return has_writer and saves.may_save(index, path) and outline.may_log_in_graph(index)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from savemend.analysis.index import Index
+from savemend.editing import layout
 from savemend.editing.fixes import Batch, Fix, Shift, Span, replacements
 from savemend.errors import Unreadable
 from savemend.findings import Finding, Skipped
@@ -106,7 +107,7 @@ def _apply(index: Index, batch: Batch) -> tuple[dict[Path, Source], dict[Path, S
     for path, edits in batch.edits.items():
         old = index.source(path)
         try:
-            spliced = replacements(old.text, edits)
+            spliced = layout.tidied(index.module(path), replacements(old.text, edits))
             sources[path], shifts[path] = old.spliced(spliced), Shift(spliced)
         except (Unreadable, ValueError) as error:
             raise _Broken(path, f"{path.name} can't be rewritten: {error}") from None

@@ -194,7 +194,9 @@ def _by_owner(tree: ast.Module, name: str) -> dict[Scope, list[ast.AST]]:
 def _may_follow(binding: ast.AST, point: ast.AST, scope: Scope) -> bool:
     loops = (above for above in ancestors(point, scope) if isinstance(above, Loop))
     in_same_statement = isinstance(parent(binding), ast.stmt) and is_within(point, parent(binding) or binding)
-    return place(binding) >= place(point) or in_same_statement or any(is_within(binding, loop) for loop in loops)
+    if place(binding) >= place(point) or is_within(point, binding):
+        return True
+    return in_same_statement or any(is_within(binding, loop) for loop in loops)
 
 
 def _reaching(scope: ast.Module | ast.ClassDef | Def, name: str, point: ast.AST) -> list[ast.AST]:

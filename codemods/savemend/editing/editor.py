@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from savemend.analysis.tree import Def, block_of, module_of, span, statement_of
@@ -29,6 +29,8 @@ class Editor:
     def replace(self, node: ast.AST, fragment: str, *, moves_comments: bool = False) -> None:
         """Comments inside `node` that `fragment` lacks go above its statement, unless the caller moves them."""
         self._replaced[node] = fragment
+        if "\n" in fragment and not statements.is_alone(statement_of(node)):
+            self._plans.setdefault(statement_of(node), Plan())
         lost = Counter(fragments.comments(fragments.fragment(node))) - Counter(fragments.comments(fragment))
         if lost and not moves_comments:
             self.insert_before(statement_of(node), "\n".join(lost.elements()), LAST)
@@ -57,6 +59,15 @@ class Editor:
     def wrap(self, statement: ast.stmt, header: str) -> None:
         """Put a simple statement in a block. Later blocks go inside earlier ones."""
         self._plans[statement].headers.append(header)
+
+    def wrap_together(self, chosen: Sequence[ast.stmt], header: str) -> None:
+        """Put simple statements in blocks, one for each run of neighbours."""
+        for statement in chosen:
+            block = block_of(statement)
+            previous = block[max(block.index(statement) - 1, 0)]
+            is_neighbour = previous is not statement and previous in chosen
+            joins = is_neighbour and statements.is_alone(previous) and statements.is_alone(statement)
+            self.wrap(statement, "" if joins else header)
 
     def is_replaced(self, node: ast.AST) -> bool:
         return node in self._replaced

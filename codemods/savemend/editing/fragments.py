@@ -48,7 +48,7 @@ def excerpt(node: ast.AST, start: int, end: int, inner: Sequence[Replacement] = 
 
 def indented(text: str, indent: str, *, first_line: bool = True) -> str:
     text = re.sub(r"\n(?=[^\n])", lambda _: "\n" + indent, text)
-    return indent + text if first_line and not text.startswith("\n") else text
+    return indent + text if first_line and text[:1] not in ("", "\n") else text
 
 
 def finished(text: str) -> str:

@@ -16,7 +16,7 @@ class Plan:
 
     before: list[tuple[int, str]] = field(default_factory=list)  # each with its rank
     after: list[tuple[int, str]] = field(default_factory=list)
-    headers: list[str] = field(default_factory=list)  # of the blocks to put it in, outermost first
+    headers: list[str] = field(default_factory=list)  # of the blocks to put it in, outermost first; "" joins the one above
     removed: bool = False
 
 
@@ -83,7 +83,7 @@ def rendered(mates: list[ast.stmt], plans: dict[ast.stmt, Plan], inner: list[Rep
         own = [edit for edit in inner if start <= edit.start and edit.end <= end]
         code = fragments.excerpt(statement, start, end, own) + trailing_comment(statement)
         for header in reversed(plan.headers):
-            code = fragments.block(header, [code], statement)
+            code = fragments.block(header, [code], statement).removeprefix("\n")
         kept = [] if plan.removed else [code]
         lines += [*(new for _, new in sorted(plan.before)), *kept, *(new for _, new in sorted(plan.after))]
     start, indent = span(mates[0])[0], indent_of(mates[0])

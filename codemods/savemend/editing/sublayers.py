@@ -52,12 +52,13 @@ def store_on_self(editor: Editor, hidden: Hidden, method: Def, cls: ast.ClassDef
         _start_list(editor, attribute, after, method, cls)
         line = f"{this}.{attribute}.append({name})"
     else:
-        attribute = naming.attribute(editor, cls, name, f"{name}_layers" if is_container else f"{name}_layer")
+        wishes = name, f"{name}_layers" if is_container else f"{name}_layer"
+        attribute = naming.attribute(editor, cls, *wishes, meaning=(after, name))
         line = f"{this}.{attribute} = {name}"
     if after is statement_of(hidden.source) and editor.is_replaced(hidden.source):
         editor.insert_before(after, line, after.lineno + 1)
     else:
-        editor.insert_after(after, line)
+        editor.insert_after(after, line, after.lineno if is_container else None)
     return attribute
 
 

@@ -101,9 +101,8 @@ class WeightWriter:
         """Put `assignment`, and the statements that feed the value, under `tf.init_scope()`."""
         statement, feeders = statement_of(self._call), initial_values.feeders(self._variable.value)
         header = f"with {self._spell('tensorflow.init_scope')}():" if assignment or feeders else ""
-        for feeder in feeders:
-            if not _is_eager(feeder) and not any(map(_makes_variable, inside(feeder, ast.Call))):
-                self._editor.wrap(feeder, header)
+        plain = [f for f in feeders if not _is_eager(f) and not any(map(_makes_variable, inside(f, ast.Call)))]
+        self._editor.wrap_together(plain, header)
         if assignment and _is_eager(statement):
             self._editor.insert_before(statement, assignment)
         elif assignment:

@@ -1,0 +1,2 @@
+def weigh(values, weights, scale=1.0):
+    return values * weights * scale

@@ -1,0 +1,5 @@
+from tensorflow.keras.layers import Layer as KerasLayer
+
+
+class Base(KerasLayer):
+    is_learnt = True

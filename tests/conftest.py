@@ -1,0 +1,32 @@
+import pytest
+from forkserver import ForkServer
+from hypothesis import settings
+from workspace import Workspace
+
+settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--bless", action="store_true", help="write what savemend does now into the golden cases")
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return Workspace(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def run_on():
+    """Runs a script on a runtime."""
+    servers = {}
+
+    def run(runtime, script):
+        if runtime not in servers:
+            servers[runtime] = ForkServer(runtime)
+        return servers[runtime].run(script)
+
+    yield run
+    for server in servers.values():
+        server.close()

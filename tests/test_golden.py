@@ -1,0 +1,81 @@
+import ast
+import io
+import shutil
+import tokenize
+from collections import Counter
+
+import pytest
+from cases import CASES
+from runtimes import RUNTIMES
+from workspace import files_in
+
+from savemend.rules import all_rules
+
+
+def described(findings):
+    return "".join(
+        f"{f['path']}:{f['line']}:{f['column']}: {f['rule']} ({f['fix'] or 'no fix'})\n  {f['message']}\n  {f['help']}\n"
+        for f in findings
+    )
+
+
+def comments(files):
+    sources = (data for name, data in files.items() if name.endswith(".py"))
+    tokens = (token for data in sources for token in tokenize.tokenize(io.BytesIO(data).readline))
+    return Counter(token.string for token in tokens if token.type == tokenize.COMMENT)
+
+
+def bless(case, findings, workspace):
+    shutil.rmtree(case.after, ignore_errors=True)
+    if workspace.files() != files_in(case.before):
+        shutil.copytree(workspace.root, case.after, ignore=shutil.ignore_patterns("setup.cfg"))
+    case.expected.unlink(missing_ok=True)
+    if findings:
+        case.expected.write_text(findings)
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_findings_and_rewrite(case, workspace, pytestconfig):
+    options = case.spec["options"]
+    workspace.copy(case.before)
+    report = workspace.report("check", *options)
+    left = workspace.report("fix", *options)
+    if pytestconfig.getoption("bless"):
+        bless(case, described(report["findings"]), workspace)
+    fixed = workspace.files()
+
+    assert report["skipped"] == left["skipped"] == []
+    assert described(report["findings"]) == (case.expected.read_text() if case.expected.exists() else "")
+    assert fixed == files_in(case.after if case.changes else case.before)
+    assert [f["fix"] for f in left["findings"]] == [None for f in report["findings"] if not f["fix"]]
+    if case.spec["broken_on"]:
+        assert case.rule in {finding["rule"] for finding in report["findings"]}
+    for name, data in fixed.items():
+        assert not name.endswith(".py") or compile(ast.parse(data), name, "exec")
+    assert comments(files_in(case.before)) <= comments(fixed)
+    workspace.run("fix", *options)
+    assert workspace.files() == fixed
+
+
+@pytest.mark.tensorflow
+@pytest.mark.parametrize(
+    ("runtime", "case"),
+    [(runtime, case) for runtime in RUNTIMES for case in CASES if runtime.keras in case.spec["keras"]],
+    ids=lambda value: getattr(value, "name", str(value)),
+)
+def test_on_tensorflow(runtime, case, run_on, tmp_path):
+    def run(folder):
+        return run_on(runtime, shutil.copytree(folder, tmp_path / folder.name) / "main.py")
+
+    before = run(case.before)
+    assert before.exit_code == (runtime.keras in case.spec["broken_on"]), before.output
+    if case.changes:
+        after = run(case.after)
+        assert after.exit_code == 0, after.output
+
+
+@pytest.mark.parametrize("rule", all_rules())
+def test_each_rule_has_rewrites_and_no_change_cases(rule):
+    cases = [case for case in CASES if case.rule == rule]
+    assert any(case.changes and case.spec["broken_on"] for case in cases)
+    assert 0.3 <= sum(not case.changes for case in cases) / len(cases) <= 0.55

@@ -1,6 +1,7 @@
 import pytest
-from forkserver import ForkServer
 from hypothesis import settings
+
+from forkserver import ForkServer
 from workspace import Workspace
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)

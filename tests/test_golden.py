@@ -5,18 +5,16 @@ import tokenize
 from collections import Counter
 
 import pytest
+
 from cases import CASES
 from runtimes import RUNTIMES
-from workspace import files_in
-
 from savemend.rules import all_rules
+from workspace import files_in
 
 
 def described(findings):
-    return "".join(
-        f"{f['path']}:{f['line']}:{f['column']}: {f['rule']} ({f['fix'] or 'no fix'})\n  {f['message']}\n  {f['help']}\n"
-        for f in findings
-    )
+    layout = "{path}:{line}:{column}: {rule} ({fix})\n  {message}\n  {help}\n"
+    return "".join(layout.format_map(finding | {"fix": finding["fix"] or "no fix"}) for finding in findings)
 
 
 def comments(files):

@@ -21,10 +21,9 @@ class Scale(tf.keras.layers.Layer):
     def call(self, inputs):
         return inputs * self.gain
 """
-FIXED = (
-    FAULTY.replace("tf.Variable(1.0)", 'self.add_weight(name="gain", shape=(), dtype="float32", initializer="ones")')
-    .replace("add_weight(", "add_weight(\n            ")
-    .replace('"ones")', '"ones"\n        )')
+FIXED = FAULTY.replace(
+    "tf.Variable(1.0)",
+    'self.add_weight(\n            name="gain", shape=(), dtype="float32", initializer="ones"\n        )',
 )
 
 

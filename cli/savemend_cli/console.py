@@ -9,7 +9,7 @@ import click
 
 from savemend_workflows.outcome import Outcome
 from savemend_workflows.reports import json_report, text
-from savemend_workflows.reports.terminal import Terminal, Tone, inert
+from savemend_workflows.reports.terminal import Terminal, Tone, inert, inert_lines
 
 _STYLES: dict[Tone, dict[str, Any]] = {
     "bad": {"fg": "red", "bold": True},
@@ -17,6 +17,8 @@ _STYLES: dict[Tone, dict[str, Any]] = {
     "unsure": {"fg": "yellow", "bold": True},
     "strong": {"bold": True},
     "faint": {"fg": "blue"},
+    "removed": {"fg": "red"},
+    "added": {"fg": "green"},
 }
 _QUIET_SECONDS = 0.5
 
@@ -46,8 +48,9 @@ class Console:
             results, remarks = text.Text(json_report.render(outcome), text.summary(outcome, terminal()))
         else:
             results, remarks = text.render(outcome, terminal())
-        if isinstance(results, bytes) and sys.stdout.isatty():
-            results = "\n".join(map(inert, results.decode(errors="replace").replace("\r\n", "\n").split("\n")))
+        if outcome.piped is not None:
+            click.echo(results, nl=False, err=True)
+            results = inert_lines(outcome.piped.decode(errors="replace")) if sys.stdout.isatty() else outcome.piped
         click.echo(results, nl=False)
         click.echo(remarks, nl=False, err=True)
 

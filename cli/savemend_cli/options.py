@@ -35,6 +35,11 @@ output_format = click.option(
 
 selection = _all_of(
     click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]..."),
+    click.option(
+        "--stdin-filename",
+        type=click.Path(path_type=Path, dir_okay=False, readable=False),
+        help="The file that standard input stands for, when PATH is -.",
+    ),
     _names("--select", "RULES", "Comma-separated rules or groups to run, in place of the default groups."),
     _names("--ignore", "RULES", "Comma-separated rules or groups to leave out."),
     _names("--exclude", "PATTERNS", "Comma-separated paths to leave out, written as in .gitignore."),

@@ -52,7 +52,7 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
             span=span,
             start=source.position(span.start),
             end=source.position(span.end),
-            excerpt=tuple(source.line(number) for number in range(first, last + 1)),
+            excerpt=tuple(source.shown_line(number) for number in range(first, last + 1)),
             message=fault.message,
             fix=fix,
             advice=advice,

@@ -1,21 +1,24 @@
 """The library's way in: check, or plan the fixes for, everything under some paths."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from savemend import fixing, settings
 from savemend.analysis import target
 from savemend.analysis.index import Index
 from savemend.analysis.target import Target
+from savemend.errors import Unreadable
 from savemend.findings import Finding, Skipped
 from savemend.fixing import Plan
 from savemend.scanning import Progress, Scan, scan
 from savemend.settings import Options
-from savemend.sources import projects
+from savemend.sources import projects, reading
 from savemend.sources.changes import relative
 from savemend.sources.projects import Project
+from savemend.sources.source import Source
 
 
 @dataclass
@@ -25,13 +28,32 @@ class Survey:
     targets: dict[Path, Target] = field(default_factory=dict)  # by project root
 
 
+class Piped(NamedTuple):
+    """Code from standard input, and the file that it stands for."""
+
+    path: Path
+    data: bytes
+
+    def source(self) -> Source | Unreadable:
+        try:
+            return reading.from_bytes(*self)
+        except Unreadable as error:
+            return error
+
+
 def survey(
-    paths: Sequence[Path], options: Options, cwd: Path, *, fix: bool, progress: Progress = lambda done, total: None
+    subject: Sequence[Path] | Piped,
+    options: Options,
+    cwd: Path,
+    *,
+    fix: bool,
+    progress: Progress = lambda done, total: None,
 ) -> Survey:
     """Nothing is written: with `fix`, the result holds the change set."""
     result = Survey()
     total = result.plan
-    given = projects.resolve(paths)
+    piped = {subject.path: subject.source()} if isinstance(subject, Piped) else {}
+    given = [subject.path] if isinstance(subject, Piped) else projects.resolve(subject)
     grouped = projects.group_by_project(given, lambda path, reason: total.skipped.append(Skipped(path, reason)))
     # A mistake in any project's configuration should stop the run before the work starts.
     configured = {project: settings.load(project.root, options, cwd) for project in grouped}
@@ -39,7 +61,7 @@ def survey(
         job = _ProjectSurvey(project, configured[project], files, given, cwd, options.jobs, progress)
         if not job.files:
             continue
-        part = job.run({change.path for change in total.changes}, fix)
+        part = job.run({change.path for change in total.changes}, piped, fix)
         result.files += len(job.files)
         result.targets[project.root] = job.target
         total.findings += part.findings
@@ -70,15 +92,15 @@ class _ProjectSurvey:
         # A link may lead out of the given paths.
         within = tuple(os.path.join(path, "") for path in self.given)
         self._writable = {file for file in self.files if os.path.join(file, "").startswith(within)}
-        self._index = Index(self.project, self.settings.layer_bases)
 
-    def run(self, changed_elsewhere: set[Path], fix: bool) -> Plan:
-        self.target = self.settings.target or target.detect(self._index)
-        self._index.keras = self.target.keras
+    def run(self, changed_elsewhere: set[Path], piped: Mapping[Path, Source | Unreadable], fix: bool) -> Plan:
+        index = Index(self.project, self.settings.layer_bases).updated(piped)
+        self.target = self.settings.target or target.detect(index)
+        index.keras = self.target.keras
         self._writable -= changed_elsewhere
-        first = self._scan(self._index, self.files)
+        first = self._scan(index, self.files)
         if fix:
-            return fixing.plan(self._index, first, self._scan, self.settings.unsafe)
+            return fixing.plan(index, first, self._scan, self.settings.unsafe)
         return Plan(first.findings, first.findings, [], first.skipped)
 
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:

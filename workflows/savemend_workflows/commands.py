@@ -12,7 +12,7 @@ from savemend.scanning import Progress
 from savemend.settings import Options
 from savemend.sources.changes import ChangeSet
 from savemend.sources.writing import NotWritten, write
-from savemend.survey import survey
+from savemend.survey import Piped, survey
 from savemend_workflows import evidence
 from savemend_workflows.outcome import Command, Outcome
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Job:
-    paths: Sequence[Path]
+    subject: Sequence[Path] | Piped
     options: Options
     cwd: Path
     progress: Progress = lambda done, total: None
@@ -45,6 +45,10 @@ def fix(job: Job, request: "Request | None" = None) -> Outcome:
     outcome, plan = _surveyed("fix", job)
     if request and not _verify_plan(outcome, plan, request, job):
         outcome.withheld = plan.applied
+        return outcome
+    if isinstance(job.subject, Piped):
+        outcome.fixed, outcome.changes, outcome.findings = plan.applied, plan.changes, plan.remaining
+        outcome.piped = plan.changes[0].new.data if plan.changes else job.subject.data
         return outcome
     unwritten: set[Path] = set()
     # What was verified is the whole change, so a part of it must not be written.
@@ -77,10 +81,9 @@ def verify(job: Job, request: "Request") -> Outcome:
 
 
 def _surveyed(command: Command, job: Job) -> tuple[Outcome, Plan]:
-    found = survey(job.paths, job.options, job.cwd, fix=command != "check", progress=job.progress)
-    return Outcome(
-        command, job.cwd, found.files, found.targets, found.plan.findings, skipped=found.plan.skipped
-    ), found.plan
+    found = survey(job.subject, job.options, job.cwd, fix=command != "check", progress=job.progress)
+    plan = found.plan
+    return Outcome(command, job.cwd, found.files, found.targets, plan.findings, skipped=plan.skipped), plan
 
 
 def _verify_plan(outcome: Outcome, plan: Plan, request: "Request", job: Job) -> bool:

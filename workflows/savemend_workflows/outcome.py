@@ -25,6 +25,7 @@ class Outcome:
     left: list[Finding] = field(default_factory=list)  # what `diff` has no fix for
     skipped: list[Skipped] = field(default_factory=list)
     changes: ChangeSet = ()
+    piped: bytes | None = None  # what `fix` makes of standard input
     verification: Verification | None = None
     exercised: dict[Applied, bool] = field(default_factory=dict)
     causes: dict[tuple[str, Problem], Finding] = field(default_factory=dict)  # by a run's label and its problem

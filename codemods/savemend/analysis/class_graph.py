@@ -13,8 +13,8 @@ from savemend.analysis.keras_api import LAYERS
 
 CLASS_HEADER = re.compile(r"class(?<!\wclass)[ \t]+(\w+)\s*(?:\[[^\]]*\])?(?:\(((?:[^()]|\([^()]*\))*)\))?\s*:")
 _WORD = re.compile(r"\w+")
-_RENAME = re.compile(r" as (_*[A-Z]\w*)(?=\s*[,)#\n])")
-_ALIAS = re.compile(r"\n(?: {2,4}|\t)?(_?[A-Z]\w*) = (?:\w+\.)*([A-Z]\w*)[ \t]*(?=[#\n])")
+_RENAME = re.compile(r" as (_*[A-Z]\w*)(?=\s*(?:[,);#\n]|\Z))")
+_ALIAS = re.compile(r"\n(?: {2,4}|\t)?(_?[A-Z]\w*) = (?:\w+\.)*([A-Z]\w*)[ \t]*(?=[;#\n]|\Z)")
 _TORCH_BASE = re.compile(r"\bnn\.\w+")
 _LAYER_PATH = re.compile(r"\b(?:(?:layers|models|tasks|applications)[\w.]*\.|(?=TF))(\w+)")
 _LAYER_IMPORT = re.compile(r"from (?:keras|tf_keras|tensorflow|spektral)[\w.]*\.(?:layers|models|tasks)[\w.]* import")
@@ -36,7 +36,8 @@ class ClassGraph:
         layers = roots | _closure(roots, self._children.__getitem__)
         self.mixins = _closure(layers, self._bases.__getitem__) - layers
         self.trackable = layers | self.mixins
-        self.trackable_files = self._extending(layers) | self.defining(self.mixins)
+        self.layer_files = self._extending(layers)
+        self.trackable_files = self.layer_files | self.defining(self.mixins)
 
     def heirs(self, name: str) -> set[str]:
         return _closure([name], self._children.__getitem__)

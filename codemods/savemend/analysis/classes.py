@@ -53,9 +53,12 @@ def is_trackable(cls: ast.ClassDef) -> bool:
     return is_layer(cls) or any(base.name == frameworks.MODULE for base in external_bases(cls))
 
 
+@per_project
 def is_mixed_into_layer(cls: ast.ClassDef) -> bool:
-    is_plain = cls.name in _graph(cls).mixins and not external_bases(cls) - _NEUTRAL_BASES
-    return is_plain and any(map(is_layer, _subclasses_in(cls, _graph(cls).heir_files(cls.name))))
+    graph = _graph(cls)
+    if cls.name not in graph.mixins or external_bases(cls) - _NEUTRAL_BASES:
+        return False
+    return any(map(is_layer, _subclasses_in(cls, graph.heir_files(cls.name) & graph.layer_files)))
 
 
 @per_project

@@ -16,12 +16,13 @@ from typing import Any, cast
 from savemend.analysis.module import Module
 from savemend.analysis.tree import Question
 from savemend.errors import Unreadable
+from savemend.sources import reading
 from savemend.sources.projects import Project
 from savemend.sources.source import MEGABYTE, Source
 
 _PARSED_TEXT_KEPT = 1 * MEGABYTE
 # One search reads all the text, and a table of words costs about this many searches to build.
-_SEARCHES_BEFORE_TABLE = 120
+_SEARCHES_BEFORE_TABLE = 50
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
@@ -36,7 +37,7 @@ class Index:
         self._modules: dict[Path, Module] = {}
         self._mentions: dict[str, list[Path]] = {}
 
-    def updated(self, sources: Mapping[Path, Source]) -> "Index":
+    def updated(self, sources: Mapping[Path, Source | Unreadable]) -> "Index":
         """The index of the same project with other contents for some files."""
         index = Index(self.project, self.layer_bases, self.keras)
         index._sources = {**self._sources, **sources}
@@ -45,7 +46,7 @@ class Index:
     def source(self, path: Path) -> Source:
         if path not in self._sources:
             try:
-                self._sources[path] = Source.read(path)
+                self._sources[path] = reading.read(path)
             except Unreadable as error:
                 self._sources[path] = error
         found = self._sources[path]

@@ -54,7 +54,8 @@ RESERVED_ATTRIBUTES = words(
     get_state_tree get_weight_paths get_weights history inbound_nodes input input_dtype input_mask input_names
     input_shape input_spec inputs jit_compile layers load_own_variables load_weights lora_enabled loss losses
     make_predict_function make_test_function make_train_function metrics metrics_names metrics_variables name
-    name_scope non_trainable_variables non_trainable_weights optimizer outbound_nodes output output_mask output_names
+    name_scope non_trainable_variables non_trainable_weights operations optimizer outbound_nodes output output_mask
+    output_names
     output_shape outputs path pop predict predict_function predict_generator predict_on_batch predict_step
     quantization_config quantization_mode quantization_summary quantize quantized_build quantized_call
     rematerialized_call reset_metrics reset_states run_eagerly save save_own_variables save_spec save_weights

@@ -29,7 +29,7 @@ _STORES_ON_SELF = re.compile(r"self\.\w+ *(?:[+:]?=|: |\.(?:app|ext|ins|upd|add)
 _LOGS = re.compile(
     r"summary\.(?!create)\w+\(|(?<![\w.])(?:histogram|scalar)\(|(?<![Gg]raph\(\))(?<!graph)\.as_default\("
 )
-_SAVES = re.compile(r"save|export|ModelCheckpoint")
+_SAVES = re.compile(r"save|export|write_out|ModelCheckpoint")
 _HELPER_LEVELS = 3
 _PLAIN_VALUE = re.compile(r"\s*(?:[-\d]|[rbf]?[\"']|(?:None|True|False)\s*(?:#|$))[^(]*$")
 

@@ -36,7 +36,7 @@ from savemend.analysis.uses import Role
 from savemend.analysis.values import NOTHING, Closure, Instance, Result, Super, Value, Values, Written
 
 _GRAPHLESS = (".h5", ".hdf5", ".keras")
-_NAMES = ("save", "save_model", "export", "ModelCheckpoint")
+_NAMES = ("save", "save_model", "export", "write_out", "ModelCheckpoint")
 _WRAPPERS = ("Bidirectional", "RNN", "StackedRNNCells", "TimeDistributed")
 _MAX_LEVELS = 4
 
@@ -74,7 +74,10 @@ def graph_saves(module: Module) -> Iterator[Save]:
                 yield from _of(call, Format.SAVED_MODEL, signatures.argument(call, 0, "model"))
             case "keras.callbacks.ModelCheckpoint" if _writes_graph(call, 0):
                 if not any(kinds.constants(signatures.argument(call, 4, "save_weights_only") or call) or [False]):
-                    yield from (save for model in _fitted_with(call) for save in _of(call, Format.CALLBACK, model))
+                    fitted = (save for model in _fitted_with(call) for save in _of(call, Format.CALLBACK, model))
+                    yield from (save for save in fitted if not _has_own_save(save.model))
+            case "" if isinstance(call.func, ast.Attribute) and method == "write_out":
+                yield from (save for model in _served_by(call.func.value) for save in _of(call, Format.EXPORT, model))
             case "" if isinstance(call.func, ast.Attribute) and method in ("save", "export"):
                 is_overridden = any(isinstance(value, Closure) for value in inference.values_of(call.func))
                 if not is_overridden and (method == "export" or _writes_graph(call, 0)):
@@ -172,6 +175,25 @@ def _fitted_with(callback: ast.Call) -> Iterator[ast.expr]:
         call = signatures.call_passing(use.node) if use.role is Role.USED else None
         if call and isinstance(call.func, ast.Attribute) and call.func.attr == "fit":
             yield call.func.value
+
+
+def _has_own_save(model: Values) -> bool:
+    return any(classes.find_method(cls, "save") for cls in kinds.classes_of(model))
+
+
+def _served_by(archive: ast.expr) -> Iterator[ast.expr]:
+    """The models whose forward pass is an endpoint of an `ExportArchive`."""
+    for value in inference.values_of(archive):
+        if isinstance(value, Result) and value.call and value.callee == "keras.export.ExportArchive":
+            for adding in filter(None, (method_call_on(use.node, "add_endpoint") for use in uses.follow(value.call))):
+                function = signatures.argument(adding, 1, "fn")
+                if isinstance(function, ast.Lambda):
+                    called: list[ast.expr | None] = [call.func for call in inside(function, ast.Call)]
+                else:
+                    called = [function]
+                for node in filter(None, called):
+                    is_forward = isinstance(node, ast.Attribute) and node.attr in ("call", "__call__")
+                    yield node.value if isinstance(node, ast.Attribute) and is_forward else node
 
 
 def _layers_of(model: Result, call: ast.Call) -> Values:

@@ -87,7 +87,14 @@ def replacements(text: str, edits: Iterable[Edit]) -> list[Replacement]:
             stays_inside = blank and text[blank.end() : blank.end() + 1] in (" ", "\t")
             if blank and stays_inside:
                 merged[position] = Replacement(start, min(blank.end(), limit), "")
+            elif not position or merged[position - 1].end < text.rfind("\n", 0, start - 1):
+                merged[position] = Replacement(_before_blank_line(text, start), end, "")
     return merged
+
+
+def _before_blank_line(text: str, offset: int) -> int:
+    start = text.rfind("\n", 0, offset - 1) + 1
+    return offset if text[start:offset].strip() else start
 
 
 def _is_removal(text: str, edit: Edit | Replacement) -> bool:

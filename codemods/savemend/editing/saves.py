@@ -1,10 +1,12 @@
 """Changes that last only as long as one save."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+from savemend.analysis import classes, kinds
+from savemend.analysis.saves import Save
 from savemend.analysis.tree import last_name, runs_whenever, statement_of
-from savemend.editing import fragments, naming
+from savemend.editing import fragments, members, naming
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 
@@ -19,15 +21,30 @@ def statement_saving(call: ast.Call) -> ast.stmt:
 
 def swap_during(editor: Editor, statement: ast.stmt, stand_ins: Mapping[str, str]) -> None:
     """Assign each stand-in to its target for the length of `statement`, and put the old value back whatever happens."""
-    keeping, swapping, restoring, chosen = [], [], [], set[str]()
-    for target, stand_in in stand_ins.items():
+    setup, cleanup = _swap(stand_ins, lambda name: naming.local(statement, name) != name)
+    editor.insert_before(statement, "\n".join(setup))
+    editor.wrap(statement, "try:")
+    editor.insert_after(statement, fragments.block("finally:", cleanup, statement))
+
+
+def swap_in_save_method(editor: Editor, save: Save, stand_ins: Mapping[str, str]) -> None:
+    """The same for a save that Keras makes, by overriding `save`. Targets start from the model, as in `.a.b`."""
+    saved = kinds.classes_of(save.model)
+    cls = saved.pop()
+    if saved or not classes.methods(cls) or classes.subclasses(cls):
+        raise NoFix("the callback saves in the middle of `fit`, and the model may be of several classes")
+    setup, cleanup = _swap({f"self{path}": value for path, value in stand_ins.items()}, {"args", "kwargs"}.__contains__)
+    attempt = fragments.block("try:", ["return super().save(*args, **kwargs)"], cls)
+    body = [*setup, attempt, fragments.block("finally:", cleanup, cls)]
+    members.add_method(editor, classes.methods(cls)[-1], fragments.block("def save(self, *args, **kwargs):", body, cls))
+
+
+def _swap(stand_ins: Mapping[str, str], is_taken: Callable[[str], bool]) -> tuple[list[str], list[str]]:
+    kept: dict[str, str] = {}
+    for target in stand_ins:
         words = target.replace(".", "_").split("_")
         wishes = [str(last_name(ast.parse(target, mode="eval").body)).lstrip("_"), "_".join(["kept", *words[-3:]])]
-        kept = naming.first_free(wishes, lambda name: name in chosen or naming.local(statement, name) != name)
-        chosen.add(kept)
-        keeping.append(f"{kept} = {target}")
-        swapping.append(f"{target} = {stand_in}")
-        restoring.append(f"{target} = {kept}")
-    editor.insert_before(statement, "\n".join([*keeping, *swapping]))
-    editor.wrap(statement, "try:")
-    editor.insert_after(statement, fragments.block("finally:", restoring, statement))
+        kept[naming.first_free(wishes, lambda name: name in kept or is_taken(name))] = target
+    keeping = [f"{name} = {target}" for name, target in kept.items()]
+    swapping = [f"{target} = {stand_in}" for target, stand_in in stand_ins.items()]
+    return [*keeping, *swapping], [f"{target} = {name}" for name, target in kept.items()]

@@ -16,7 +16,9 @@ class Plan:
 
     before: list[tuple[int, str]] = field(default_factory=list)  # each with its rank
     after: list[tuple[int, str]] = field(default_factory=list)
-    headers: list[str] = field(default_factory=list)  # of the blocks to put it in, outermost first; "" joins the one above
+    headers: list[str] = field(
+        default_factory=list
+    )  # of the blocks to put it in, outermost first; "" joins the one above
     removed: bool = False
 
 

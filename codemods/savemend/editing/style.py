@@ -42,7 +42,8 @@ def _style(tree: ast.Module) -> Style:
     module = module_of(tree)
     text = module.source.text
     blocks = (s for s in tree.body if isinstance(s, ast.ClassDef | ast.FunctionDef | ast.If | ast.For | ast.With))
-    indent = next(filter(None, (indent_at(block.body[0]) for block in blocks)), "    ")
+    by_size = sorted(blocks, key=lambda block: block.lineno - (block.end_lineno or 0))
+    indent = next(filter(None, (indent_at(block.body[0]) for block in by_size)), "    ")
     strings = [node for node in module.all(ast.Constant) if isinstance(node.value, str)][:200]
     openings = [text[start : start + 3] for start, _ in map(span, strings)]
     quotes = [opening[:1] for opening in openings if opening not in ('"""', "'''")]

@@ -3,12 +3,13 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from savemend.errors import UsageError
-from savemend.sources.walking import SUFFIXES, walk
+from savemend.sources.reading import SUFFIXES
+from savemend.sources.walking import walk
 
 _MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 
@@ -18,12 +19,14 @@ class Project:
     root: Path
     # A lone script may lie in a home folder, which is too much to read for context.
     loose: bool = False
+    named: tuple[Path, ...] = field(default=(), compare=False)  # a walk might not find them, if git ignores them
 
     @cached_property
     def files(self) -> list[Path]:
         """Every source file, named by the user or not."""
-        if not self.loose:
-            return list(dict.fromkeys(walk(self.root)))
+        return list(dict.fromkeys([*(self._around() if self.loose else walk(self.root)), *self.named]))
+
+    def _around(self) -> list[Path]:
         neighbours = [path for suffix in SUFFIXES for path in sorted(self.root.glob(f"*{suffix}"))]
         packages = [marker.parent for marker in sorted(self.root.glob("*/__init__.py"))]
         return [*(Path(os.path.realpath(path)) for path in neighbours), *(f for p in packages for f in walk(p))]
@@ -56,7 +59,7 @@ def group_by_project(paths: Sequence[Path], on_error: Callable[[Path, str], None
                 seen.add(file)
                 root = marked_root(file.parent)
                 grouped[Project(root) if root else unmarked].append(file)
-    return dict(grouped)
+    return {replace(project, named=tuple(files)): files for project, files in grouped.items()}
 
 
 def root_of(folder: Path) -> Path:

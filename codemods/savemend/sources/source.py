@@ -43,15 +43,7 @@ class Source:
 
     @classmethod
     def read(cls, path: Path) -> "Source":
-        try:
-            status = path.stat()
-            if not stat.S_ISREG(status.st_mode):
-                raise Unreadable("not a regular file")
-            if status.st_size > cls.max_size:
-                raise Unreadable(f"larger than the limit of {cls.max_size // MEGABYTE} MB")
-            return cls(path, path.read_bytes())
-        except OSError as error:
-            raise Unreadable(error.strerror or str(error)) from None
+        return cls(path, read_bytes(path, cls.max_size))
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -64,6 +56,10 @@ class Source:
         start = self.line_starts[number - 1]
         end = self.text.find("\n", start)
         return self.text[start:] if end < 0 else self.text[start:end]
+
+    def shown_line(self, number: int) -> str:
+        """A line as its author wrote it."""
+        return self.line(number)
 
     def position(self, offset: int) -> Position:
         line = self.line_at(offset)
@@ -119,6 +115,22 @@ class Source:
         except (LookupError, UnicodeError):
             raise Unreadable(f"{self._encoding} is not a text encoding") from None
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("not a regular file")
+        require_within(status.st_size, limit)
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(error.strerror or str(error)) from None
+
+
+def require_within(size: int, limit: int) -> None:
+    if size > limit:
+        raise Unreadable(f"larger than the limit of {limit // MEGABYTE} MB")
 
 
 def replaced(text: str, replacements: Sequence[Replacement]) -> str:

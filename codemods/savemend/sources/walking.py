@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-SUFFIXES = (".py",)
+from savemend.sources.reading import SUFFIXES
+
 _NEVER_SOURCE = frozenset(
     {
         *(".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".venv", ".direnv", ".ipynb_checkpoints"),

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-Tone = Literal["bad", "good", "unsure", "strong", "faint"]
+Tone = Literal["bad", "good", "unsure", "strong", "faint", "removed", "added"]
 # Control characters, line separators, lone surrogates and the marks that reorder text.
 _ACTIVE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -30,6 +30,10 @@ class Terminal:
 
 def inert(text: str) -> str:
     return _ACTIVE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def inert_lines(text: str) -> str:
+    return "\n".join(map(inert, text.replace("\r\n", "\n").split("\n")))
 
 
 def columns(text: str) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from savemend.sources.changes import patch, relative
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports import text_findings, text_verification
+from savemend_workflows.reports import text_diff, text_findings, text_verification
 from savemend_workflows.reports.terminal import Terminal, counted
 
 
@@ -22,7 +22,9 @@ def render(outcome: Outcome, terminal: Terminal) -> Text:
     if outcome.verification:
         sections.append(text_verification.describe(outcome.verification, outcome, terminal))
     if outcome.command == "diff":
-        return Text(patch(outcome.changes, outcome.cwd), "\n".join([*sections, summary(outcome, terminal)]))
+        changes, cwd = outcome.changes, outcome.cwd
+        shown_diff = text_diff.describe(changes, cwd, terminal) if terminal.width else patch(changes, cwd)
+        return Text(shown_diff, "\n".join([*sections, summary(outcome, terminal)]))
     return Text("".join(f"{section}\n" for section in sections), summary(outcome, terminal))
 
 
@@ -67,5 +69,8 @@ def _targets(outcome: Outcome) -> str:
     targets = set(outcome.targets.values())
     if len(targets) <= 1:
         return "".join(f"Target: {describe(*target)}." for target in targets)
-    listed = (f"\n{relative(root, outcome.cwd)}: {describe(*target)}" for root, target in outcome.targets.items())
+    known = {root: target for root, target in outcome.targets.items() if target.keras}
+    listed = [f"\n{relative(root, outcome.cwd)}: {describe(*target)}" for root, target in known.items()]
+    if rest := len(outcome.targets) - len(known):
+        listed.append(f"\n{counted(rest, 'other project')}: {describe(None, '')}")
     return "Targets:" + "".join(listed)

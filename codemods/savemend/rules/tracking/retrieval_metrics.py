@@ -16,9 +16,10 @@ After:
     finally:
         model.task.factorized_metrics = factorized_metrics
 
+For `ModelCheckpoint`, which saves in the middle of `fit`, the same goes into a `save` method of the model.
+
 The fix is safe: the optimizer, the task's settings and later evaluation stay as they were. The saved model has no
-retrieval metrics. It needs TFRS 0.7 or later. There is no fix for `ModelCheckpoint`, which saves in the middle of
-`fit`, or for a call that also saves models without such a task.
+retrieval metrics. It needs TFRS 0.7 or later. There is no fix for a call that also saves models without such a task.
 
 Two popular answers are wrong: `save_format="tf"` doesn't help, and replacing the task and calling `compile()` loses
 the optimizer and the task's settings for good.
@@ -34,7 +35,7 @@ from savemend.analysis.module import Module
 from savemend.analysis.retrieval import Task
 from savemend.analysis.saves import Format, Save
 from savemend.editing.editor import Editor
-from savemend.editing.saves import statement_saving, swap_during
+from savemend.editing.saves import statement_saving, swap_during, swap_in_save_method
 from savemend.errors import NoFix
 from savemend.rules import Fault
 
@@ -56,12 +57,15 @@ def check(module: Module) -> Iterator[Fault]:
 
 
 def _fix(save: Save, tasks: list[Task], editor: Editor) -> str:
-    if save.format is Format.CALLBACK:
-        raise NoFix("the callback saves in the middle of `fit`")
-    if save.handle is None or any(task.path is None for task in tasks):
+    if any(task.path is None for task in tasks):
         raise NoFix("the task has no name where the model is saved")
     if not all(task.is_certain for task in tasks):
         raise NoFix("this call may also save a model without such a task")
-    metrics = sorted({f"{save.handle}{task.path}.{retrieval.METRICS}" for task in tasks})
-    swap_during(editor, statement_saving(save.call), dict.fromkeys(metrics, "None"))
+    paths = sorted({f"{task.path}.{retrieval.METRICS}" for task in tasks})
+    if save.format is Format.CALLBACK:
+        swap_in_save_method(editor, save, dict.fromkeys(paths, "None"))
+        return "Gives the model a `save` that takes the retrieval metrics off, and puts them back after it."
+    if save.handle is None:
+        raise NoFix("the model has no name where it is saved")
+    swap_during(editor, statement_saving(save.call), {f"{save.handle}{path}": "None" for path in paths})
     return "Takes the retrieval metrics off for the save, and puts them back after it."

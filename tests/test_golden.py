@@ -45,7 +45,8 @@ def test_findings_and_rewrite(case, workspace, pytestconfig):
     assert report["skipped"] == left["skipped"] == []
     assert described(report["findings"]) == (case.expected.read_text() if case.expected.exists() else "")
     assert fixed == files_in(case.after if case.changes else case.before)
-    assert [f["fix"] for f in left["findings"]] == [None for f in report["findings"] if not f["fix"]]
+    applied = ("safe", "unsafe") if "--unsafe" in options else ("safe",)
+    assert [f["fix"] for f in left["findings"]] == [f["fix"] for f in report["findings"] if f["fix"] not in applied]
     if case.spec["broken_on"]:
         assert case.rule in {finding["rule"] for finding in report["findings"]}
     for name, data in fixed.items():

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from savemend import fixing
-from savemend.rules import all_rules
+from savemend.rules import Fault, Rule, all_rules
 from savemend.sources.source import MAX_CODE_SIZE
 from workspace import FAULTY, FIXED
 
@@ -142,3 +142,18 @@ def test_an_expression_that_would_crash_the_rewriter_is_declined(workspace):
     [finding] = workspace.report("fix")["findings"]
     assert "too long to rewrite" in finding["help"]
     assert workspace.read("net.py") == source
+
+
+def test_a_fix_that_does_not_cure_its_finding_is_not_applied(workspace, monkeypatch):
+    def check(module):
+        def fix(editor):
+            editor.insert_after(module.tree.body[0], "pass")
+            return "Changes nothing that matters."
+
+        yield Fault(module.tree.body[0], "It is always there.", "", fix)
+
+    monkeypatch.setitem(all_rules(), "endless", Rule("endless", "tracking", "", lambda index, path: True, check))
+    workspace.write("net.py", FAULTY)
+    [finding] = workspace.report("fix")["findings"]
+    assert (finding["rule"], finding["fix"]) == ("endless", None)
+    assert workspace.read("net.py") == FIXED

@@ -38,15 +38,36 @@ class Plan:
 
 
 def plan(original: Index, first: Scan, scanner: Scanner, unsafe: bool) -> Plan:
+    restless: list[Finding] = []
+    while True:
+        try:
+            return _plan(original, first, scanner, unsafe, restless)
+        except _Unsettled as error:
+            restless += error.findings
+
+
+class _Unsettled(Exception):
+    """Fixing these never ends, so they are left alone from the start."""
+
+    def __init__(self, findings: list[Finding]) -> None:
+        self.findings = findings
+
+
+def _plan(original: Index, first: Scan, scanner: Scanner, unsafe: bool, restless: list[Finding]) -> Plan:
     result = Plan(first.findings, first.findings, [], first.skipped)
     index, history = original, list[dict[Path, Shift]]()
     current: dict[Path, Source] = {}
     refused: dict[Fix, str] = {}
-    for _ in range(MAX_ROUNDS):
-        wanted = [f for f in result.remaining if f.fix and f.fix not in refused and (unsafe or f.fix.safety == "safe")]
+    while True:
+        wanted = [f for f in result.remaining if f.fix and (unsafe or f.fix.safety == "safe")]
+        for finding in wanted if restless else ():
+            if finding.fix and any(_overlap(_in_old_code(finding, history, original), other) for other in restless):
+                refused[finding.fix] = "the rewrite would not cure it, which is a bug in savemend. Fix it by hand."
         chosen, sources, shifts = _round(index, wanted, refused)
         if not chosen:
             break
+        if len(history) == MAX_ROUNDS:
+            raise _Unsettled([_in_old_code(finding, history, original) for finding, _ in chosen])
         result.applied += [Applied(_in_old_code(f, history, original), fix, fix.witness) for f, fix in chosen]
         result.applied = [replace(each, witness=_shifted(each.witness, shifts)) for each in result.applied]
         history.append(shifts)
@@ -55,17 +76,21 @@ def plan(original: Index, first: Scan, scanner: Scanner, unsafe: bool) -> Plan:
         stale = {finding.path for finding in result.remaining} | sources.keys()
         result.remaining, skipped = scanner(index, sorted(stale))
         result.skipped = result.skipped + skipped
-    result.findings = [without_refused(finding, refused) for finding in result.findings]
-    result.remaining = [without_refused(finding, refused) for finding in result.remaining]
+    result.findings = [_without_refused(finding, refused) for finding in result.findings]
+    result.remaining = [_without_refused(finding, refused) for finding in result.remaining]
     changes = (Change(original.source(path), new) for path, new in sorted(current.items()))
     result.changes = tuple(change for change in changes if change.old.data != change.new.data)
     return result
 
 
-def without_refused(finding: Finding, refused: dict[Fix, str]) -> Finding:
-    return (
-        replace(finding, fix=None, advice=refused[finding.fix]) if finding.fix in refused and finding.fix else finding
-    )
+def _overlap(one: Finding, other: Finding) -> bool:
+    is_alike = (one.rule, one.path) == (other.rule, other.path)
+    return is_alike and one.span.start <= other.span.end and other.span.start <= one.span.end
+
+
+def _without_refused(finding: Finding, refused: dict[Fix, str]) -> Finding:
+    reason = refused.get(finding.fix) if finding.fix else None
+    return replace(finding, fix=None, advice=reason) if reason else finding
 
 
 def _round(

@@ -7,7 +7,7 @@ from enum import Enum
 
 from savemend.analysis import containers, frameworks, inference, kinds, signatures, tensors, uses
 from savemend.analysis.scopes import bindings_of, free_names
-from savemend.analysis.tree import call_of, code, inside, last_name, literal, parent, where
+from savemend.analysis.tree import ancestors, call_of, code, inside, last_name, literal, parent, where
 from savemend.analysis.uses import Role
 from savemend.analysis.values import Closure, Kind, Result, Written
 from savemend.errors import NoFix
@@ -96,15 +96,6 @@ def require_always_tensor(capture: Capture) -> None:
         raise NoFix(f"`{code(capture.tensor)}` is not always a Keras tensor, and a layer takes nothing else as input")
 
 
-def declared_dtype(tensor: ast.expr) -> ast.expr | None:
-    """The dtype of `tensor`, if it is an `Input` of something other than floats."""
-    bindings = bindings_of(tensor) if isinstance(tensor, ast.Name) else []
-    value = getattr(parent(bindings[0]), "value", None) if len(bindings) == 1 else None
-    is_input = isinstance(value, ast.Call) and inference.callee(value) == frameworks.INPUT
-    dtype = signatures.argument(value, None, "dtype") if isinstance(value, ast.Call) and is_input else None
-    return dtype if dtype and any(word in code(dtype) for word in ("int", "bool")) else None
-
-
 def _entries(mapping: ast.Dict | ast.Call | None) -> dict[str, ast.expr]:
     if isinstance(mapping, ast.Dict):
         pairs = zip(map(literal, mapping.keys), mapping.values, strict=True)
@@ -141,7 +132,7 @@ def _closed_over(definition: Closure) -> list[list[ast.expr]]:
         node = _widest_lookup(name, set(outer))
         if tensors.is_symbolic(node, definition.frame):
             groups.setdefault(ast.unparse(node), []).append(node)
-    return [reads for reads in groups.values() if not all(map(_is_static_use, reads))]
+    return [reads for reads in groups.values() if not all(map(_is_static_use, reads)) and not _is_a_number(reads[0])]
 
 
 def _widest_lookup(name: ast.Name, outer: set[ast.Name]) -> ast.expr:
@@ -156,6 +147,18 @@ def _widest_lookup(name: ast.Name, outer: set[ast.Name]) -> ast.expr:
         else:
             break
     return node
+
+
+def _is_a_number(node: ast.expr) -> bool:
+    """Whether a test such as `isinstance(node, float)` guards this place."""
+    for inner in ancestors(node):
+        guard = parent(inner)
+        test = guard.test if isinstance(guard, ast.If) and inner in guard.body else None
+        if isinstance(test, ast.Call) and inference.callee(test) == "builtins.isinstance" and len(test.args) == 2:
+            kinds_named = {name.id for name in inside(test.args[1], ast.Name)}
+            if ast.unparse(test.args[0]) == ast.unparse(node) and kinds_named <= {"bool", "float", "int", "numbers"}:
+                return True
+    return False
 
 
 def _is_static_use(node: ast.expr) -> bool:

@@ -4,10 +4,22 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from savemend.analysis import classes, containers, inference, kinds, names, outline, outsiders, parameters, phases
+from savemend.analysis import (
+    classes,
+    containers,
+    inference,
+    kinds,
+    names,
+    outline,
+    outsiders,
+    parameters,
+    phases,
+    tracking,
+    uses,
+)
 from savemend.analysis.scopes import bindings_in, owner_of, reads_of, scope_of
 from savemend.analysis.tree import inside, is_stored, literal, module_of, parent, place, statement_in, statement_of
-from savemend.analysis.values import Class, Kind, Result, Values, is_none
+from savemend.analysis.values import Class, Kind, Result, Values, is_none, only
 
 
 @dataclass(frozen=True)
@@ -55,9 +67,37 @@ def hidden_assignments(member: Member) -> list[ast.stmt]:
         given = containers.added_through([reference], None)
         given |= names.assigned(reference, None) if is_stored(reference) else frozenset()
         is_unseen = any(v in (Kind.OPEN, Kind.UNKNOWN) or isinstance(v, Result) for v in given)
-        if kinds.has_weights(given) or (declared and is_unseen and not any(map(kinds.is_layer, given))):
+        if (kinds.has_weights(given) and not _are_tracked(given, member)) or (
+            declared and is_unseen and not any(map(kinds.is_layer, given))
+        ):
             hidden.append(statement_of(reference))
     return hidden
+
+
+def is_handed_to_instances(member: Member) -> bool:
+    """Whether each instance takes hold of the layer in the class body, which is a way to tie weights."""
+    reads = (use for use in classes.references(member.cls, member.name) if not is_stored(use))
+    through_class = (use for use in module_of(member.cls).attributes(member.name) if classes.class_around(use))
+    named = (use for use in through_class if Class(member.cls) in inference.values_of(use.value))
+    nesting = (None,) if any(map(containers.is_container, member.values)) else ()
+    return tracking.is_tracked_through(use for read in (*reads, *named) for use in uses.follow(read, nesting=nesting))
+
+
+def hides_a_copy(member: Member) -> bool:
+    stores = filter(is_stored, classes.references(member.cls, member.name))
+    given = (value for store in stores for value in names.assigned(store, None))
+    return any(isinstance(value, Result) and value.callee == "keras.models.clone_model" for value in given)
+
+
+def _are_tracked(values: Values, member: Member) -> bool:
+    """Whether the class itself makes each of these layers, and also keeps it where Keras looks."""
+    makers = [getattr(v, "call", None) for v in containers.contents(values) if kinds.has_weights(only(v))]
+    return all(
+        maker
+        and classes.class_around(maker) in classes.family_mentioning(member.cls, f".{member.name}")
+        and tracking.is_tracked_through(uses.follow(maker, through_self=True))
+        for maker in makers
+    )
 
 
 def _instance_references(member: Member) -> list[ast.Attribute]:
@@ -110,8 +150,8 @@ def skips_init(cls: ast.ClassDef) -> ast.ClassDef | None:
 
 def assigned_before_init(member: Member) -> ast.Attribute | None:
     """Where a subclass uses the attribute before it calls its base's `__init__`."""
-    uses = (use for cls in classes.subclasses(member.cls) for use in classes.self_attributes(cls, member.name))
-    return next(filter(phases.before_super_init, uses), None)
+    found = (use for cls in classes.subclasses(member.cls) for use in classes.self_attributes(cls, member.name))
+    return next(filter(phases.before_super_init, found), None)
 
 
 def is_used_during_super_init(member: Member) -> bool:
@@ -139,7 +179,8 @@ def is_always_assigned_first(member: Member) -> bool:
     early: list[ast.AST] = [site for site in reads if classes.method_around(site) is constructor]
     early += [node for node in inside(constructor, ast.Return) if scope_of(node) is constructor]
     # Whatever is handed `self`, as `getattr` is, may read it too.
-    early += [n for n in inside(constructor, ast.Name) if classes.is_self(n) and _is_handed_over(n)]
+    handed = (name for name in inside(constructor, ast.Name) if classes.is_self(name) and _is_handed_over(name))
+    early += [name for name in handed if parent(name) not in classes.super_calls(constructor)]
     return all(place(statement_of(node)) > place(first) for node in early)
 
 

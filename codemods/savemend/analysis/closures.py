@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from savemend.analysis import (
+    callers,
     classes,
     containers,
     inference,
@@ -14,17 +15,33 @@ from savemend.analysis import (
     outline,
     phases,
     signatures,
-    tensors,
+    tracking,
     uses,
 )
+from savemend.analysis.keras_api import words
 from savemend.analysis.scopes import bindings_of, free_names, function_of, owner_of
-from savemend.analysis.tree import Def, Function, ancestors, call_of, inside, is_within, last_name, module_of, parent
+from savemend.analysis.tree import (
+    Def,
+    Function,
+    ancestors,
+    call_of,
+    inside,
+    is_stored,
+    is_within,
+    last_name,
+    literal,
+    module_of,
+    parent,
+    statement_of,
+)
 from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Closure, Instance, Result
 
 _WRAPS_A_FUNCTION = frozenset(
     {"functools.partial", "keras.layers.Lambda", "tensorflow.function", "tensorflow.recompute_grad"}
 )
+_SETTINGS = words("activation dtype filters get_config input_dim kernel_size name output_dim strides units")
+_TRAINING = words("compile compute_loss test_step train_step")
 _LOOKS_ONLY = frozenset({"builtins.isinstance", "builtins.len", "builtins.print", "functools.partial"})
 
 
@@ -47,7 +64,7 @@ def hidden_layers(method: Def) -> Iterator[Hidden]:
                 yield Hidden(call, found, holders)
     for parameter in signatures.named(method)[1:] if method.name == "__init__" else []:
         found = uses.follow_binding(parameter)
-        if holders := _sole_holders(found):
+        if (holders := _sole_holders(found)) and not _is_given_its_owner(parameter, method):
             given = filter(kinds.is_weighted_layer, containers.contents(names.held_by([parameter], None)))
             makers = [getattr(value, "call", None) for value in given]
             if any(maker is None or not any(map(_holds, uses.follow(maker))) for maker in makers):
@@ -70,8 +87,35 @@ def hidden_by_factory(method: Def) -> Iterator[tuple[ast.Call, list[ast.Call]]]:
                 maker for value in layers if (maker := getattr(value, "call", None)) and is_within(maker, factory)
             }
             unheld = [maker for maker in makers if not any(map(_holds, uses.follow(maker)))]
-            if unheld and _is_kept(call, set()):
+            if unheld and _is_kept(call):
                 yield call, sorted(unheld, key=lambda maker: maker.lineno)
+
+
+def is_part_of_model(hidden: Hidden, cls: ast.ClassDef) -> bool:
+    """False if the layer has a forward pass, and only a loss or outside code uses the closure, as with a teacher."""
+    places = [place for holder in hidden.holders for place in _places_kept(holder, set())]
+    if not classes.forward_method(cls) or not all(map(classes.is_self_attribute, places)):
+        return True
+    if any("tensorflow.function" in map(inference.callee, inside(statement_of(place), ast.Call)) for place in places):
+        return True
+    names_kept = [str(last_name(place)) for place in places]
+    for name in names_kept:
+        for read in (use for use in classes.references(cls, name) if not is_stored(use)):
+            if any(entry.method.name not in _TRAINING | phases.CONSTRUCTION for entry in phases.entries(read)):
+                return True
+            # One closure may call another.
+            stored = (a.attr for a in inside(statement_of(read), ast.Attribute) if is_stored(a))
+            names_kept += [other for other in stored if other not in names_kept]
+            if isinstance(function_of(read), Def) and function_of(read) is not classes.method_around(read):
+                return True
+    return False
+
+
+def is_frozen(hidden: Hidden) -> bool:
+    flags = (parent(use.node) for use in hidden.uses if getattr(parent(use.node), "attr", None) == "trainable")
+    given = [getattr(parent(flag), "value", None) for flag in flags if flag]
+    given += [signatures.argument(hidden.source, None, "trainable")] if isinstance(hidden.source, ast.Call) else []
+    return any(literal(value) is False for value in given)
 
 
 def is_late_bound(hidden: Hidden) -> bool:
@@ -110,13 +154,27 @@ def _is_new(call: ast.Call) -> bool:
 
 def _runs_later(call: ast.Call, method: Def) -> bool:
     function = function_of(call)
-    return function is not None and function is not method and _is_kept(function, set())
+    return function is not None and function is not method and _is_kept(function)
+
+
+def _is_given_its_owner(parameter: ast.arg, constructor: Def) -> bool:
+    """Storing a layer's parent on it would make a cycle, which Keras follows for ever."""
+    passed = (signatures.passed_for(parameter, constructor, *site) for site in callers.nearby_calls(constructor).sites)
+    return any(given and classes.is_self(given) for given in passed)
 
 
 def _sole_holders(found: list[Use]) -> list[Function | ast.Call]:
-    holders = [holder for use in found for holder in _capturing(use) if _is_kept(holder, set())]
-    outside = (use for use in found if not any(is_within(use.node, holder) for holder in holders))
-    return [] if any(map(_holds, outside)) else list(dict.fromkeys(holders))
+    holders = list(dict.fromkeys(holder for use in found for holder in _capturing(use) if _is_kept(holder)))
+    within = [use for use in found if any(is_within(use.node, holder) for holder in holders)]
+    is_needed = any(not _reads_a_setting(use) for use in within if use.role not in (Role.READ, Role.BOUND))
+    if not is_needed or any(_holds(use) for use in found if use not in within):
+        return []
+    return [] if any(tracking.is_applied_in_graph(use.node) for h in holders for use in _uses_of(h)) else holders
+
+
+def _reads_a_setting(use: Use) -> bool:
+    above = parent(use.node)
+    return isinstance(above, ast.Attribute) and not use.nesting and above.attr in _SETTINGS
 
 
 def _holds(use: Use) -> bool:
@@ -127,8 +185,7 @@ def _holds(use: Use) -> bool:
         return False
     if call := signatures.call_passing(use.node):
         return inference.callee(call) not in _LOOKS_ONLY
-    call = call_of(use.node)
-    return call is not None and any(map(tensors.is_symbolic, call.args))
+    return tracking.is_applied_in_graph(use.node)
 
 
 def _capturing(use: Use) -> Iterator[Function | ast.Call]:
@@ -146,20 +203,29 @@ def _capturing(use: Use) -> Iterator[Function | ast.Call]:
             function = function_of(function)
 
 
-def _is_kept(function: Function | ast.Call, seen: set[ast.AST]) -> bool:
-    """Whether a function ends up on the `self` of a layer or a module, however it is wrapped."""
+def _uses_of(function: Function | ast.Call) -> list[Use]:
+    return uses.follow_binding(function) if isinstance(function, Def) else uses.follow(function)
+
+
+def _is_kept(function: Function | ast.Call) -> bool:
+    return any(True for _ in _places_kept(function, set()))
+
+
+def _places_kept(function: Function | ast.Call, seen: set[ast.AST]) -> Iterator[ast.expr]:
+    """Where a function ends up on the `self` of a layer or a module, however it is wrapped."""
     if function in seen:
-        return False
+        return
     seen.add(function)
-    for use in uses.follow_binding(function) if isinstance(function, Def) else uses.follow(function):
-        if use.role is Role.STORED and classes.is_self_attribute(use.node):
-            return True
+    for use in _uses_of(function):
         call = signatures.call_passing(use.node) if use.role is Role.USED else None
-        if call and (uses.is_set_on_self(use.node) or (_is_wrapper(call) and _is_kept(call, seen))):
-            return True
-        if any(_is_kept(outer, seen) for outer in _capturing(use)):
-            return True
-    return False
+        if (use.role is Role.STORED and classes.is_self_attribute(use.node)) or (
+            call and uses.is_set_on_self(use.node)
+        ):
+            yield use.node
+        elif call and _is_wrapper(call):
+            yield from _places_kept(call, seen)
+        for outer in _capturing(use):
+            yield from _places_kept(outer, seen)
 
 
 def _is_wrapper(call: ast.Call) -> bool:
@@ -174,5 +240,5 @@ def may_hide_layers(method: Def) -> bool:
         return False
     given = list(filter(_may_give_closure, inside(method, ast.Call)))
     functions: list[Function | ast.Call] = [*inside(method, ast.Lambda), *inside(method, ast.FunctionDef)[1:], *given]
-    may_keep = any(classes.is_self_attribute(call.func) for call in given) or any(_is_kept(f, set()) for f in functions)
+    may_keep = any(classes.is_self_attribute(call.func) for call in given) or any(_is_kept(f) for f in functions)
     return may_keep and phases.during_construction(method.body[0])

@@ -4,8 +4,9 @@ import ast
 from dataclasses import dataclass, field, replace
 
 from savemend.analysis import containers, frameworks, inference, kinds, signatures
+from savemend.analysis.index import Index
 from savemend.analysis.scopes import bindings_of, function_of, owner_of
-from savemend.analysis.tree import inside, is_stored, literal, place, statement_of
+from savemend.analysis.tree import inside, is_stored, literal, module_of, place, statement_of
 from savemend.analysis.values import Kind, Result, Written, is_none
 from savemend.errors import NoFix
 
@@ -52,7 +53,7 @@ class Variable:
 class Plain:
     """A value that needs no computing in advance."""
 
-    shape: ast.expr | None  # None for a scalar
+    shape: ast.expr | int | None  # a length, or None for a scalar
     dtype: DType
     initializer: str | ast.expr  # a name from `keras.initializers`, or the program's own object
     arguments: dict[str, ast.expr | str] = field(default_factory=dict)
@@ -166,6 +167,8 @@ def _plain(node: ast.expr) -> Plain | None:
         return scalar
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
         return _scaled(node.left, node.right) or _scaled(node.right, node.left)
+    if isinstance(node, ast.List):
+        return _listed(node)
     if not isinstance(node, ast.Call):
         return None
     called = inference.callee(node)
@@ -176,8 +179,15 @@ def _plain(node: ast.expr) -> Plain | None:
         scalar = _scalar(given["value"]) if "value" in given and "dims" in given else None
         return replace(scalar, shape=given["dims"]) if scalar and _is_shape(given["dims"], False) else None
     if called in MAKERS:
+        if ".random." in called and _is_seeded_by_tensorflow_alone(module_of(node).index):
+            return None
         return _made_by(node, *MAKERS[called])
     return _made_by(node, ("shape", "dtype"), FLOATX, node.func, {}) if _is_initializer(node.func) else None
+
+
+def _is_seeded_by_tensorflow_alone(index: Index) -> bool:
+    """Keras's initializers don't follow `tf.random.set_seed`, so they would cost such a project its repeatable runs."""
+    return bool(index.mentioning("set_seed", r"random\.set_seed\(")) and not index.mentioning("set_random_seed")
 
 
 def _made_by(
@@ -217,6 +227,13 @@ def _scalar(node: ast.expr) -> Plain | None:
         return Plain(None, dtype, "ones" if node.value else "zeros")
     # A name may be given something else by code that we can't see.
     return Plain(None, dtype, "Constant", {"": node}) if literal(node) is not ... else None
+
+
+def _listed(node: ast.List) -> Plain | None:
+    """A flat list of floats, such as `[1.0]`."""
+    if not node.elts or not all(type(literal(element)) is float for element in node.elts):
+        return None
+    return Plain(len(node.elts), "float32", "Constant", {"": node})
 
 
 def _scaled(tensor: ast.expr, factor: ast.expr) -> Plain | None:

@@ -2,9 +2,9 @@
 
 import ast
 
-from savemend.analysis import attributes, classes, containers, frameworks, inference
+from savemend.analysis import attributes, classes, containers, frameworks, inference, uses
 from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
-from savemend.analysis.tree import call_of, inside, last_name, literal, per_project
+from savemend.analysis.tree import call_of, inside, last_name, literal, method_call_on, per_project
 from savemend.analysis.values import Instance, Kind, Result, Value, Values, Written, is_none
 
 VARIABLES = frozenset({frameworks.VARIABLE, frameworks.BACKEND_VARIABLE})
@@ -26,7 +26,8 @@ def is_variable(value: Value) -> bool:
 def is_weighted_layer(value: Value) -> bool:
     if isinstance(value, Instance):
         return is_layer(value) and _may_have_weights(value.cls)
-    return isinstance(value, Result) and is_layer(value) and value.callee not in _WEIGHTLESS
+    is_keras_layer = isinstance(value, Result) and is_layer(value)
+    return is_keras_layer and getattr(value, "callee", None) not in _WEIGHTLESS and not _is_weightless_stack(value)
 
 
 def has_weights(values: Values) -> bool:
@@ -56,6 +57,14 @@ def constants(node: ast.expr) -> list[object] | None:
 def known(values: Values) -> Values:
     """`values` without None, and without what callers outside the project might pass."""
     return frozenset(value for value in values if value is not Kind.OPEN and not is_none(value))
+
+
+def _is_weightless_stack(value: Value) -> bool:
+    call = value.call if isinstance(value, Result) and value.callee == "keras.Sequential" else None
+    listed = getattr(call.args[0], "elts", None) if call and call.args else None
+    if not (call and listed) or not all(inference.callee(layer) in _WEIGHTLESS for layer in listed):
+        return False
+    return not any(method_call_on(use.node, "add") for use in uses.follow(call, through_self=True))
 
 
 @per_project

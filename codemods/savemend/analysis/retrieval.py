@@ -1,13 +1,27 @@
 """TFRS retrieval tasks whose metrics can't be serialised."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from savemend.analysis import attributes, classes, containers, inference, kinds, names, saves, signatures
+from savemend.analysis import attributes, classes, containers, inference, kinds, names, phases, saves, signatures, uses
 from savemend.analysis.saves import Save
-from savemend.analysis.tree import inside, is_stored, last_name, literal, module_of, place
-from savemend.analysis.values import NOTHING, Closure, External, Frame, Instance, Kind, Result, Value, Values
+from savemend.analysis.scopes import function_of
+from savemend.analysis.tree import (
+    ancestors,
+    code,
+    inside,
+    is_stored,
+    last_name,
+    literal,
+    module_of,
+    parent,
+    place,
+    statement_of,
+)
+from savemend.analysis.uses import Role
+from savemend.analysis.values import NOTHING, Class, Closure, External, Frame, Instance, Kind, Result, Value
 
 _RETRIEVAL = "tensorflow_recommenders.tasks.Retrieval"
 _TOP_K = "tensorflow_recommenders.metrics.FactorizedTopK"
@@ -19,6 +33,7 @@ class Task(NamedTuple):
     path: str | None  # from the saved model
     is_certain: bool  # whether a retrieval task is always there
     maker: ast.Call
+    other_holder: ast.expr | None  # an attribute that keeps the metric too
 
 
 def unsaveable_tasks(save: Save) -> Iterator[Task]:
@@ -26,10 +41,32 @@ def unsaveable_tasks(save: Save) -> Iterator[Task]:
         for name, held in saves.attributes_of(part.instance):
             for task in filter(_is_task, containers.contents(held)):
                 maker = getattr(task, "call", None)
-                if maker and _maps_through_tower(task, part.instance, name) and not _is_stripped(save, name):
-                    path = f"{part.path}.{name}" if part.path is not None and task in held else None
-                    is_certain = path is not None and _is_always_task(save.model, path.split(".")[1:], save.call)
-                    yield Task(path, is_certain, maker)
+                metrics = list(_stateful_metrics(task, part.instance, name)) if maker else []
+                if maker and metrics and not _is_stripped(save, name):
+                    key = "" if task in held else _key_of(maker)
+                    path = None if part.path is None or key is None else f"{part.path}.{name}"
+                    is_certain = path is not None and _is_always_there(save, path, maker, key)
+                    yield Task(path and f"{path}{key}", is_certain, maker, _other_holder(metrics))
+
+
+def _key_of(maker: ast.Call) -> str | None:
+    """`["name"]`, for a task that is made in its place in a dict or a list on `self`."""
+    above = parent(maker)
+    targets = getattr(statement_of(maker), "targets", [None])
+    is_outermost = above is not None and parent(above) is statement_of(maker) and classes.is_self_attribute(targets[0])
+    key: ast.expr | None = None
+    if isinstance(above, ast.Assign) and isinstance(targets[0], ast.Subscript):
+        key = targets[0].slice if classes.is_self_attribute(targets[0].value) else None
+    elif isinstance(above, ast.Dict) and is_outermost:
+        key = above.keys[above.values.index(maker)]
+    elif isinstance(above, ast.List) and is_outermost and not inside(above, ast.Starred):
+        return f"[{above.elts.index(maker)}]"
+    return f"[{code(key)}]" if key and isinstance(literal(key), str) else None
+
+
+def _other_holder(metrics: list[ast.Call]) -> ast.expr | None:
+    stores = (use.node for metric in metrics for use in uses.follow(metric) if use.role is Role.STORED)
+    return next((store for store in stores if classes.is_self_attribute(store)), None)
 
 
 def _is_task(value: Value) -> bool:
@@ -38,13 +75,37 @@ def _is_task(value: Value) -> bool:
     return isinstance(value, Result) and value.callee == _RETRIEVAL
 
 
-def _is_always_task(owners: Values, path: list[str], site: ast.AST) -> bool:
-    for name in path:
-        owners = attributes.members(kinds.known(owners), name, site)
-    return all(map(_is_task, owners - {Kind.OPEN}))
+def _is_always_there(save: Save, path: str, maker: ast.Call, key: str | None) -> bool:
+    owners, (*way, name) = save.model, path.split(".")[1:]
+    for step in way:
+        owners = attributes.members(kinds.known(owners), step, save.call)
+    owners = kinds.known(owners)
+    held = attributes.members(owners, name, save.call) - {Kind.OPEN}
+    if key:
+        holders = {classes.class_around(maker)}
+        is_alike = all(holders & set(classes.lineage(cls)) for cls in kinds.classes_of(owners))
+        return is_alike and all(map(containers.is_container, held)) and _is_unconditional(maker)
+    stores = (use for cls in kinds.classes_of(owners) for use in classes.references(cls, name) if is_stored(use))
+    return all(map(_is_task, held)) and _covers_every_path(list(stores))
 
 
-def _maps_through_tower(task: Value, owner: Instance, name: str) -> bool:
+def _covers_every_path(stores: list[ast.Attribute]) -> bool:
+    """Whether one of these assignments runs, as when each branch of an `if` has one. None at all are made outside."""
+    done: list[ast.AST] = [statement_of(store) for store in stores]
+    for statement in done:
+        fork = parent(statement)
+        if isinstance(fork, ast.If) and fork not in done:
+            branches = [b for b in (fork.body, fork.orelse) if not (b and isinstance(b[-1], ast.Raise))]
+            done += [fork] if all(set(branch) & set(done) for branch in branches) else []
+    return not done or any(map(_is_unconditional, done))
+
+
+def _is_unconditional(node: ast.AST) -> bool:
+    sites = [node, *(entry.site for entry in phases.entries(node))]
+    return not any(isinstance(above, ast.If) for site in sites for above in ancestors(site, function_of(site)))
+
+
+def _stateful_metrics(task: Value, owner: Instance, name: str) -> Iterator[ast.Call]:
     assert isinstance(task, Instance | Result) and task.call
     given = signatures.argument(task.call, 1, "metrics")
     metrics = inference.values_of(given, task.frame) if given else NOTHING
@@ -55,8 +116,7 @@ def _maps_through_tower(task: Value, owner: Instance, name: str) -> bool:
         if isinstance(metric, Result) and metric.callee == _TOP_K and metric.call:
             candidates = signatures.argument(metric.call, 0, "candidates")
             if candidates and _has_stateful_map(candidates, metric.frame, set()):
-                return True
-    return False
+                yield metric.call
 
 
 def _has_stateful_map(dataset: ast.expr, frame: Frame | None, seen: set[ast.Call]) -> bool:
@@ -103,8 +163,22 @@ def _is_object(called: ast.expr) -> bool:
 
 def _is_stripped(save: Save, name: str) -> bool:
     """Whether the last thing that the saving code did to the task was to replace it, or to clear its metrics."""
+    blocks = (item.context_expr for above in ancestors(save.call) for item in getattr(above, "items", ()))
+    helpers = (
+        v.node
+        for b in blocks
+        if isinstance(b, ast.Call)
+        for v in inference.values_of(b.func)
+        if isinstance(v, Closure | Class)
+    )
+    if any(
+        is_stored(use) and use.attr in (name, METRICS) for helper in helpers for use in inside(helper, ast.Attribute)
+    ):
+        return True
     ours = [
-        t for t in saves.assignments_before(save) if isinstance(t, ast.Attribute) and name in ast.unparse(t).split(".")
+        t
+        for t in saves.assignments_before(save)
+        if isinstance(t, ast.Attribute) and name in re.findall(r"\w+", code(t))
     ]
     ours = [target for target in ours if target.attr in (name, METRICS)]
     last = max(ours, key=place, default=None)

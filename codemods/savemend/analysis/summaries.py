@@ -4,16 +4,17 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from savemend.analysis import callers, classes, containers, inference, invocation, names, saves, signatures
+from savemend.analysis import callers, classes, containers, inference, invocation, kinds, names, saves, signatures
 from savemend.analysis.imports import file_of, locate
 from savemend.analysis.saves import Format, Part, Save
 from savemend.analysis.scopes import function_of
 from savemend.analysis.tree import Def, ancestors, inside, is_within, last_name, literal, module_of, place
-from savemend.analysis.values import Closure, Frame, Instance, Result, Values
+from savemend.analysis.values import NOTHING, Closure, Frame, Instance, Result, Values
 
 CREATE = "tensorflow.summary.create_file_writer"
 NOOP = "tensorflow.summary.create_noop_writer"
 RECORD_IF = "tensorflow.summary.record_if"
+_SET_STEP = "tensorflow.summary.experimental.set_step"
 _WRITES = frozenset(f"tensorflow.summary.{name}" for name in ("audio", "histogram", "image", "scalar", "text", "write"))
 
 
@@ -25,6 +26,8 @@ class Logging(NamedTuple):
     makers: list[ast.Call]  # the calls of `create_file_writer` that it can come from
     holder: Part | None  # if it is an attribute of a part of the saved object
     forces_recording: bool  # whether the function has a `record_if` of its own
+    has_loose_step: bool  # whether its step is a variable that the saved object doesn't hold
+    attribute: str = ""  # as in ".writer", if `writer` is a plain object that has the writer
 
 
 def captured_writers(save: Save) -> list[Logging]:
@@ -34,13 +37,15 @@ def captured_writers(save: Save) -> list[Logging]:
     for function in _exported(save, parts):
         calls = list(_calls_reached(function, None, save, seen)) if function.node not in seen else []
         forces = any(inference.callee(call) == RECORD_IF for call, _, _ in calls)
+        steps = (_step(call, frame) for call, frame, _ in calls if inference.callee(call) in _WRITES)
+        loose = any(_is_loose(step, save) for step in steps)
         for call, frame, has_writer in calls:
             if isinstance(call.func, ast.Attribute) and call.func.attr in ("as_default", "set_as_default", "flush"):
-                writer = call.func.value
-                makers = _makers(inference.values_of(writer, frame))
-                found += [Logging(call, writer, makers, _holder(writer, parts), forces)] if makers else []
+                if makers := _makers(inference.values_of(call.func.value, frame)):
+                    writer, attribute = _outside_logger(call.func.value, frame)
+                    found.append(Logging(call, writer, makers, _holder(writer, parts), forces, loose, attribute))
             elif inference.callee(call) in _WRITES and not has_writer and (default := default_writer(save, call)):
-                found.append(Logging(call, None, _makers(inference.values_of(default)), None, forces))
+                found.append(Logging(call, None, _makers(inference.values_of(default)), None, forces, loose))
     unique = {(logging.site, logging.writer): logging for logging in found if not _is_handled(logging, save)}
     return list(unique.values())
 
@@ -189,6 +194,35 @@ def _may_be_file_writer(writer: ast.expr) -> bool:
     return not all(isinstance(value, Result) and value.callee == NOOP for value in inference.values_of(writer))
 
 
+def _outside_logger(writer: ast.expr, frame: Frame | None) -> tuple[ast.expr, str]:
+    """For `self.writer` in a plain class: the code by which the caller knows that object, and the attribute."""
+    cls = classes.class_around(writer) if classes.is_self_attribute(writer) else None
+    while cls and not classes.is_trackable(cls) and frame and isinstance(frame.call.func, ast.Attribute):
+        if classes.class_around(frame.call) not in classes.family(cls):
+            return frame.call.func.value, f".{last_name(writer)}"
+        frame = frame.caller
+    return writer, ""
+
+
+def _step(write: ast.Call, frame: Frame | None) -> Values:
+    if given := signatures.argument(write, 2, "step"):
+        return inference.values_of(given, frame)
+    index = module_of(write).index
+    setters = (c for m in index.modules(index.mentioning("set_step")) for c in inference.calls_of(m, _SET_STEP))
+    return inference.values_of_any(given for setter in setters for given in signatures.arguments(setter))
+
+
+def _is_loose(step: Values, save: Save) -> bool:
+    variables = {value.call for value in step if isinstance(value, Result) and kinds.is_variable(value)}
+    return bool(variables and variables - {getattr(value, "call", None) for value in _held_by(save)})
+
+
+def _held_by(save: Save) -> Values:
+    attached = (names.assigned(t, None) for t in saves.assignments_before(save) if isinstance(t, ast.Attribute))
+    own = (values for part in saves.parts(save) for _, values in saves.attributes_of(part.instance))
+    return containers.contents(NOTHING.union(*attached, *own))
+
+
 def _holder(writer: ast.expr, parts: list[Part]) -> Part | None:
     owner = writer.value if isinstance(writer, ast.Subscript) else writer
     cls = classes.class_around(owner) if classes.is_self_attribute(owner) else None
@@ -198,15 +232,12 @@ def _holder(writer: ast.expr, parts: list[Part]) -> Part | None:
 
 def _is_handled(logging: Logging, save: Save) -> bool:
     earlier = saves.assignments_before(save)
-    if logging.makers and all(map(is_trackable, logging.makers)):
-        attached = (names.assigned(t, None) for t in earlier if isinstance(t, ast.Attribute))
-        held = [*attached, *(values for part in saves.parts(save) for _, values in saves.attributes_of(part.instance))]
-        if any(set(_makers(containers.contents(values))) & set(logging.makers) for values in held):
-            return True
+    if all(map(is_trackable, logging.makers)) and set(_makers(_held_by(save))) & set(logging.makers):
+        return True
     blocks = (item.context_expr for above in ancestors(save.call) for item in getattr(above, "items", ()))
     is_off = any(inference.callee(b) == RECORD_IF and b.args and literal(b.args[0]) is False for b in blocks)
     if logging.writer is None:
         return is_off
-    swaps = [target for target in earlier if last_name(target) == last_name(logging.writer)]
+    swaps = [target for target in earlier if last_name(target) == (logging.attribute[1:] or last_name(logging.writer))]
     last = max(swaps, key=place, default=None)
     return last is not None and not _makers(names.assigned(last, None))

@@ -1,11 +1,23 @@
 """Whether a variable is part of a layer's state, and whether a weight could take its place."""
 
 import ast
+import re
 
 from savemend.analysis import classes, frameworks, inference, names, phases, signatures, uses
 from savemend.analysis.keras_api import BUILT_IN_WEIGHTS
 from savemend.analysis.scopes import function_of
-from savemend.analysis.tree import Def, ancestors, call_of, is_stored, last_name, literal, parent, where
+from savemend.analysis.tree import (
+    Def,
+    ancestors,
+    call_of,
+    is_stored,
+    last_name,
+    literal,
+    method_call_on,
+    module_of,
+    parent,
+    where,
+)
 from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import is_none
 from savemend.errors import NoFix
@@ -22,7 +34,8 @@ def is_layer_state(call: ast.Call) -> bool:
         return False
     is_frozen = literal(signatures.argument(call, 1, "trainable")) is False
     is_handed_on = any(use.role is Role.STORED or _goes_to_other_object(use) for use in found)
-    return _is_captured(call, found) or not (is_frozen or is_handed_on)
+    is_scratch = any(method_call_on(use.node, "numpy") for use in found)
+    return _is_captured(call, found) or not (is_frozen or is_handed_on or is_scratch)
 
 
 def require_place_for_weight(call: ast.Call, cls: ast.ClassDef) -> Def:
@@ -63,6 +76,22 @@ def require_sole_owner(call: ast.Call, cls: ast.ClassDef, found: list[Use]) -> N
                 is_placeholder = all(map(is_none, values)) and phases.during_construction(store)
                 if not is_placeholder and not isinstance(parent(store), ast.AugAssign):
                     raise NoFix(f"`self.{name}` is also assigned at {where(store)}")
+
+
+def require_free_to_rename(name: ast.expr | None) -> None:
+    """Keras 3 refuses a `/` in a name, and the program may pick weights by one."""
+    text = literal(name)
+    if name is None or not isinstance(text, str) or "/" not in text:
+        return
+    index = module_of(name).index
+    paths = {path for word in re.findall(r"\w+", text) for path in index.mentioning(word, r"\.name\b")}
+    for module in index.modules(sorted(paths)):
+        for node in module.all(ast.Constant):
+            is_part = isinstance(node.value, str) and "/" in node.value and node.value.strip("/")
+            overlaps = is_part and (str(node.value) in f"{text}:0" or text in str(node.value))
+            is_a_name = getattr(parent(node), "arg", None) == "name" or isinstance(parent(node), ast.Expr)
+            if overlaps and node is not name and not is_a_name:
+                raise NoFix(f"Keras 3 refuses the `/` in its name, by which {where(node)} may look for it")
 
 
 def _are_alternatives(one: ast.AST, other: ast.AST) -> bool:

@@ -8,8 +8,18 @@ from typing import NamedTuple
 
 from savemend.analysis import classes, containers, frameworks, inference, kinds, outsiders, signatures, uses
 from savemend.analysis.keras_api import words
-from savemend.analysis.scopes import function_of
-from savemend.analysis.tree import ancestors, call_of, inside, is_stored, last_name, parent, statement_of, where
+from savemend.analysis.scopes import bindings_of, function_of
+from savemend.analysis.tree import (
+    ancestors,
+    call_of,
+    inside,
+    is_stored,
+    last_name,
+    module_of,
+    parent,
+    statement_of,
+    where,
+)
 from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Kind, Result, Values, is_none
 from savemend.errors import NoFix
@@ -47,7 +57,7 @@ class Change(Enum):
     AS_DTYPE = auto()
     METHOD = auto()  # the node is the call of a method that Keras 3 lacks
     SET_VALUE = auto()
-    REMOVE = auto()  # the node is a statement that lists the variable as a weight by hand
+    REMOVE = auto()  # the node is a statement that a weight has no need of
 
 
 class Adaptation(NamedTuple):
@@ -69,12 +79,29 @@ def all_uses(call: ast.Call) -> list[Use]:
                 found += [Use(Role.STORED, read, ())] if is_stored(read) else uses.follow(read, nesting=store.nesting)
             elif not is_stored(read) and not _is_something_else(owners):
                 _refuse_if_variable_only(read, store.nesting)
+        for lookup in _lookups_by_name(call, name):
+            _refuse_if_variable_only(lookup, store.nesting)
+    if any(use.role is Role.USED and uses.is_set_on_self(use.node) for use in found):
+        for lookup in inference.calls_of(module_of(call), "builtins.getattr"):
+            _refuse_if_variable_only(lookup, ())
     return list(dict.fromkeys(found))
 
 
-def adaptations(found: list[Use], *, is_float: bool) -> set[Adaptation]:
+def _lookups_by_name(call: ast.Call, name: str) -> Iterator[ast.expr]:
+    """Each `getattr(something, "name")` and `vars(something)["name"]`."""
+    index = module_of(call).index
+    for module in index.modules(index.mentioning(name, rf"(?:getattr\(.*|(?:vars\(.*\)|__dict__)\[)['\"]{name}['\"]")):
+        for above in (parent(node) for node in module.all(ast.Constant) if node.value == name):
+            is_item = isinstance(above, ast.Subscript) and re.search(r"^vars\(|__dict__$", ast.unparse(above.value))
+            if isinstance(above, ast.expr) and (is_item or inference.callee(above) == "builtins.getattr"):
+                yield above
+
+
+def adaptations(found: list[Use], *, is_float: bool, is_trainable: bool) -> set[Adaptation]:
     """What must change for the uses to go on working. Raises `NoFix` if one can't be made to."""
-    return {adaptation for use in found for adaptation in _adapt(use, is_float)}
+    needless = {use: statement for use in found if is_trainable and (statement := _idle_watch(use))}
+    changes = {adaptation for use in found if use not in needless for adaptation in _adapt(use, is_float)}
+    return changes | {Adaptation(Change.REMOVE, statement) for statement in needless.values()}
 
 
 def is_only_cast(found: list[Use]) -> bool:
@@ -89,12 +116,29 @@ def is_only_cast(found: list[Use]) -> bool:
     return all(is_cast(use.node) for use in found if use.role in (Role.USED, Role.LOST))
 
 
+def _idle_watch(use: Use) -> ast.stmt | None:
+    """`tape.watch(variable)`, which Keras 3 refuses, where the tape watches trainable variables by itself."""
+    call = signatures.call_passing(use.node) if use.role is Role.USED and not use.nesting else None
+    if call is None or not isinstance(call.func, ast.Attribute) or call.func.attr != "watch":
+        return None
+    tapes = (parent(binding) for name in inside(call.func.value, ast.Name) for binding in bindings_of(name))
+    makers = [tape.context_expr for tape in tapes if isinstance(tape, ast.withitem)]
+    is_plain = makers and all(inference.callee(m) == "tensorflow.GradientTape" for m in makers)
+    is_automatic = not any(
+        signatures.argument(m, 1, "watch_accessed_variables") for m in makers if isinstance(m, ast.Call)
+    )
+    is_certain = all(map(kinds.is_variable, inference.values_of(use.node)))
+    return (
+        statement_of(call) if is_plain and is_automatic and is_certain and isinstance(parent(call), ast.Expr) else None
+    )
+
+
 def _is_something_else(owners: Values) -> bool:
     unseen = (v for v in owners if isinstance(v, Kind) or (isinstance(v, Result) and "load_model" in v.callee))
     return not any(unseen) and not any(isinstance(value, Result) and not value.callee for value in owners)
 
 
-def _refuse_if_variable_only(read: ast.Attribute, nesting: uses.Nesting) -> None:
+def _refuse_if_variable_only(read: ast.expr, nesting: uses.Nesting) -> None:
     """`model.layers[1].kernel` may or may not be ours, so it can't be rewritten."""
     for use in uses.follow(read, nesting=nesting):
         above, call = parent(use.node), signatures.call_passing(use.node)

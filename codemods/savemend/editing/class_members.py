@@ -5,7 +5,7 @@ import ast
 from savemend.analysis import class_state, classes, kinds
 from savemend.analysis.class_state import Member
 from savemend.analysis.scopes import bindings_in, bindings_of, owner_of, scope_of
-from savemend.analysis.tree import inside, is_stored, is_within, literal, parent, place, where
+from savemend.analysis.tree import inside, is_stored, is_within, literal, parent, place, span, where
 from savemend.editing import fragments, members, statements
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
@@ -34,7 +34,7 @@ def move_to_init(editor: Editor, member: Member) -> None:
         value = fragments.fragment(each.value, _qualified_names(each, group))
         above, beside = _take_out(editor, each)
         line = f"{above}{target} = {value}{beside}"
-        added = members.add_to_init(editor, each.cls, line, each.statement.lineno, before_super=early)
+        added = members.add_to_init(editor, each.cls, line, span(each.target)[0], before_super=early)
         editor.witness = added if each == member else editor.witness
 
 

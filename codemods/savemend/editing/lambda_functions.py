@@ -1,9 +1,10 @@
 """Makes a `Lambda` layer's function take a list: its own input first, then the tensors that it used to capture."""
 
 import ast
+import re
 from typing import NamedTuple
 
-from savemend.analysis import callers, captures, inference, signatures
+from savemend.analysis import callers, dtypes, inference, signatures
 from savemend.analysis.captures import Capture, LambdaLayer, Way
 from savemend.analysis.imports import module_name
 from savemend.analysis.scopes import bindings_in, bindings_of, owner_of, reads_of, scope_of
@@ -184,11 +185,10 @@ class _Rewriter:
 
     def _with_dtype(self, capture: Capture, value: str) -> str:
         """Keras 3 works out a `Lambda`'s output shape by calling it on floats, whatever its inputs are."""
-        dtype = captures.declared_dtype(capture.tensor)
-        if dtype is None or signatures.argument(self._layer.call, 1, "output_shape"):
+        dtype, call = dtypes.of_tensor(capture.tensor), self._layer.call
+        if dtype is None or not re.fullmatch(r"u?int\d+|bool", dtype) or signatures.argument(call, 1, "output_shape"):
             return value
-        name = style_of(dtype).string(str(last_name(dtype))) if isinstance(dtype, ast.Attribute) else fragment(dtype)
-        return f"{spelling.spell(self._editor, 'tensorflow.cast', self._layer.call)}({value}, {name})"
+        return f"{spelling.spell(self._editor, 'tensorflow.cast', call)}({value}, {style_of(call).string(dtype)})"
 
     def _around_maker(self, maker: ast.Call) -> str:
         """For `partial(f, tensor)`, and for `make_f(tensor)` where that does nothing but return a function."""

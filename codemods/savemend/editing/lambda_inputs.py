@@ -2,7 +2,7 @@
 
 import ast
 
-from savemend.analysis import captures, classes, inference, signatures
+from savemend.analysis import captures, classes, dtypes, inference, signatures
 from savemend.analysis.captures import Capture, LambdaLayer, Way
 from savemend.analysis.scopes import bindings_at, bindings_in, bindings_of, function_of, owner_of, reads_of
 from savemend.analysis.tree import (
@@ -60,8 +60,11 @@ def rewrite_layer(editor: Editor, layer: LambdaLayer, function: str | None, tail
             raise NoFix(f"`{code(given)}` is also used elsewhere")
     if (shape := signatures.argument(call, 1, "output_shape")) and _is_function(shape):
         changes[shape] = _first_shape_only(shape, layer)
-    if changes:
-        editor.replace(call, syntax.changed_call(call, changes, tail=tail or None))
+    # A layer casts its inputs to its own dtype, which never happened to the captured tensor.
+    is_cast = any(dtypes.of_tensor(capture.tensor) in ("float16", "float64") for capture in layer.captures)
+    added = ["autocast=False"] if is_cast and not {"autocast", "dtype"} & {k.arg for k in call.keywords} else []
+    if changes or added:
+        editor.replace(call, syntax.changed_call(call, changes, added, tail=tail or None))
 
 
 def _count(mapping: ast.Dict | ast.Call) -> int:

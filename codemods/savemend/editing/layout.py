@@ -1,4 +1,4 @@
-"""Wraps a statement that was one line before it was edited. Only line breaks and trailing commas are added."""
+"""Wraps a statement that was one line before it was edited. Its own tokens stay as they are."""
 
 import ast
 import io
@@ -48,12 +48,23 @@ def _laid_out(module: Module, statement: ast.stmt, edits: list[Replacement]) -> 
         return None
     flat = _BREAK.sub(lambda match: " " if match["gap"] else "", new)
     try:
-        if [type(parsed) for parsed in ast.parse(flat).body] != [type(statement)]:
+        parsed = ast.parse(flat).body
+        if list(map(type, parsed)) != [type(statement)]:
             return None
+        flat = flat if style.fits(indent + flat) else _with_value_enclosed(flat, parsed[0])
         wrapped = "\n".join(_wrapped(flat, indent, style)).removeprefix(indent)
         return Replacement(start, end, wrapped) if _is_same(wrapped, new) else None
     except (SyntaxError, tokenize.TokenError, RecursionError):
         return None
+
+
+def _with_value_enclosed(line: str, statement: ast.stmt) -> str:
+    """`a, b` and `a if b else c` read best when broken between their parts, which needs brackets."""
+    value = getattr(statement, "value", None)
+    if not isinstance(value, ast.Tuple | ast.IfExp):
+        return line
+    head, rest = (part.decode() for part in (line.encode()[: value.col_offset], line.encode()[value.col_offset :]))
+    return line if head.endswith("(") or len(list(_outermost(rest))) == 1 else f"{head}({rest})"
 
 
 def _is_same(one: str, other: str) -> bool:
@@ -81,11 +92,12 @@ def _wrapped(line: str, indent: str, style: Style) -> list[str]:
 
 
 def _parts(body: str) -> list[str]:
-    """What brackets hold, split before each clause of a comprehension, or else after each comma."""
+    """What brackets hold, split before each clause of a comprehension or a condition, or else after each comma."""
     tokens = list(_outermost(body))
     words = [token.text for token in tokens]
-    if "for" in words:
-        cuts = [token.start for token in tokens[words.index("for") :] if token.text in ("for", "if")]
+    if "for" in words or ("else" in words and "," not in words):
+        clauses = tokens[words.index("for") if "for" in words else 0 :]
+        cuts = [token.start for token in clauses if token.text in ("for", "if", "else")]
         return [body[start:end].strip() for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
     cuts, in_parameters = [], False
     for token in tokens:

@@ -1,6 +1,7 @@
 """Changes that last only as long as one save."""
 
 import ast
+import re
 from collections.abc import Callable, Mapping
 
 from savemend.analysis import classes, kinds
@@ -42,7 +43,7 @@ def swap_in_save_method(editor: Editor, save: Save, stand_ins: Mapping[str, str]
 def _swap(stand_ins: Mapping[str, str], is_taken: Callable[[str], bool]) -> tuple[list[str], list[str]]:
     kept: dict[str, str] = {}
     for target in stand_ins:
-        words = target.replace(".", "_").split("_")
+        words = re.findall(r"[^\W_]+", target)
         wishes = [str(last_name(ast.parse(target, mode="eval").body)).lstrip("_"), "_".join(["kept", *words[-3:]])]
         kept[naming.first_free(wishes, lambda name: name in kept or is_taken(name))] = target
     keeping = [f"{name} = {target}" for name, target in kept.items()]

@@ -45,7 +45,7 @@ def externals(node: ast.expr) -> set[External]:
 
 
 def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
-    """Code for one of the project's modules. It is imported only the way that the file already imports from it."""
+    """Code for one of the project's modules, which the program has loaded. It is imported only by a proven path."""
     home = module_of(at)
 
     def is_wanted(location: Path | None) -> bool:
@@ -59,6 +59,15 @@ def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
             package, _, name = statement.module.rpartition(".")
             origin = "." * statement.level + package
             return _import(editor, at, f"from {origin} import {name}" if origin else f"import {name}", name, statement)
+    dotted = imports.module_name(wanted)
+    package, _, name = dotted.rpartition(".")
+    origins = [
+        *(s.module or "" for s in home.all(ast.ImportFrom) if not s.level),
+        *(a.name for a in home.all(ast.alias)),
+    ]
+    shares_root = not package or any(origin.partition(".")[0] == package.partition(".")[0] for origin in origins)
+    if shares_root and wanted.path.suffix == ".py" and is_wanted(imports.locate(home, dotted)):
+        return _import(editor, at, f"from {package} import {name}" if package else f"import {name}", name)
     raise NoFix(f"{wanted.path.name} is not imported where it would be needed")
 
 

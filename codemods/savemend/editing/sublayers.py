@@ -48,11 +48,11 @@ def store_on_self(editor: Editor, hidden: Hidden, method: Def, cls: ast.ClassDef
     loops = [above for above in ancestors(after, method) if isinstance(above, Loop | Def)]
     is_repeated = bool(loops) and not (closures.is_late_bound(hidden) and function_of(after) is method)
     if is_repeated or _runs_more_than_once(method, cls):
-        attribute = naming.attribute(editor, cls, f"{name}_layers", meaning=(method, name))
+        attribute = naming.attribute(editor, cls, _plural(name), meaning=(method, name))
         _start_list(editor, attribute, after, method, cls)
         line = f"{this}.{attribute}.append({name})"
     else:
-        wishes = name, f"{name}_layers" if is_container else f"{name}_layer"
+        wishes = name, _plural(name) if is_container else f"{name}_layer"
         attribute = naming.attribute(editor, cls, *wishes, meaning=(after, name))
         line = f"{this}.{attribute} = {name}"
     if after is statement_of(hidden.source) and editor.is_replaced(hidden.source):
@@ -129,6 +129,10 @@ def _runs_more_than_once(method: Def, cls: ast.ClassDef) -> bool:
 def _default_runs_once(call: ast.Call, statement: ast.stmt) -> bool:
     function = next(above for above in ancestors(call) if isinstance(above, Def | ast.Lambda))
     return function is statement or runs_whenever(function, statement)
+
+
+def _plural(name: str) -> str:
+    return "sublayers" if name in ("layer", "layers") else f"{name.removesuffix('_layer')}_layers"
 
 
 def _snake_case(name: str) -> str:

@@ -34,6 +34,8 @@ def changed_call(
     items = [arg for arg, node in zip(tree.args, written, strict=True) if changes.get(node, "") is not None]
     items += [_parse_argument(call, text) for text in added]
     items = _with_commas(items, tree.args, tree.whitespace_before_args)
+    if added and tree.args and changes.get(written[-1], "") is not None:
+        items, tree = _with_comment_kept(items, tree, len(items) - len(added) - 1)
     if items and tree.args:
         closing = tree.args[-1].whitespace_after_arg
         items = [item.with_changes(whitespace_after_arg=_cst().SimpleWhitespace("")) for item in items]
@@ -71,6 +73,23 @@ def _with_commas(items: list[Any], originals: Sequence[Any], opening: Any) -> li
         for item in items[:-1]
     ]
     return [*separated, items[-1].with_changes(comma=last.comma)]
+
+
+def _with_comment_kept(items: list[Any], call: Any, old_last: int) -> tuple[list[Any], Any]:
+    """Leave the comment that ended the last line of arguments beside the argument that it is about."""
+    cst, last = _cst(), call.args[-1]
+    has_comma = isinstance(last.comma, cst.Comma)
+    ending = last.comma.whitespace_after if has_comma else last.whitespace_after_arg
+    gap = items[old_last].comma.whitespace_after
+    if not all(isinstance(space, cst.ParenthesizedWhitespace) for space in (ending, gap)):
+        return items, call
+    items, bare = list(items), ending.with_changes(first_line=cst.TrailingWhitespace())
+    items[old_last] = items[old_last].with_changes(
+        comma=cst.Comma(whitespace_after=gap.with_changes(first_line=ending.first_line))
+    )
+    if has_comma:
+        return [*items[:-1], items[-1].with_changes(comma=cst.Comma(whitespace_after=bare))], call
+    return items, call.with_changes(args=[*call.args[:-1], last.with_changes(whitespace_after_arg=bare)])
 
 
 def _parse_argument(like: ast.AST, text: str) -> libcst.Arg:

@@ -109,9 +109,9 @@ def _counters(editor: Editor, call: ast.Call) -> list[str]:
     counters: list[str | None] = []
     for above in ancestors(call, function_of(call)):
         if isinstance(above, Comprehension):
-            counters += [_index_of(g) or _enumerate(editor, g) for g in reversed(above.generators)]
+            counters += [_index_of(editor, g) or _enumerate(editor, g) for g in reversed(above.generators)]
         elif isinstance(above, ast.For | ast.While):
-            counters.append(_index_of(above) if isinstance(above, ast.For) else None)
+            counters.append(_index_of(editor, above) if isinstance(above, ast.For) else None)
     container = _growing_container(call)
     is_alone = container is not None and len(_additions(container)) <= 1
     if container and (None in counters or not counters or not is_alone):
@@ -126,12 +126,18 @@ def _counters(editor: Editor, call: ast.Call) -> list[str]:
     return [counter for counter in reversed(counters) if counter]
 
 
-def _index_of(loop: ast.For | ast.comprehension) -> str | None:
+def _index_of(editor: Editor, loop: ast.For | ast.comprehension) -> str | None:
     """The loop's own counter, as `range` or `enumerate` gives it."""
     maker = last_name(loop.iter.func) if isinstance(loop.iter, ast.Call) else None
     counter = loop.target.elts[0] if maker == "enumerate" and isinstance(loop.target, ast.Tuple) else loop.target
     is_counted = maker == "range" or (maker == "enumerate" and counter is not loop.target)
-    return counter.id if is_counted and isinstance(counter, ast.Name) else None
+    if not (is_counted and isinstance(counter, ast.Name)):
+        return None
+    if counter.id != "_" or reads_of(counter):
+        return counter.id
+    name = naming.lasting(counter, "i", "j", "index", meaning=loop)
+    editor.replace(counter, name)
+    return name
 
 
 def _enumerate(editor: Editor, generator: ast.comprehension) -> str:

@@ -62,9 +62,10 @@ class WeightWriter:
         return spelling.spell(self._editor, name, self._call, classes.external_bases(self._cls))
 
     def _plain_arguments(self, plain: Plain) -> list[str]:
-        shape = fragment(plain.shape) if plain.shape else "()"
-        if plain.shape and kinds.is_integer(plain.shape):
-            shape = f"({shape},)"
+        if isinstance(plain.shape, ast.expr):
+            shape = f"({fragment(plain.shape)},)" if kinds.is_integer(plain.shape) else fragment(plain.shape)
+        else:
+            shape = f"({plain.shape},)" if plain.shape else "()"
         if isinstance(plain.initializer, ast.expr):
             initializer = fragment(plain.initializer)
         elif plain.initializer.islower():

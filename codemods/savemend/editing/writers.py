@@ -25,12 +25,12 @@ def track(editor: Editor, save: Save, logging: Logging) -> None:
         if not summaries.is_trackable(maker):
             added = [] if flag else ["experimental_trackable=True"]
             editor.replace(maker, syntax.changed_call(maker, {flag: "True"} if flag else {}, added))
-    if logging.holder:
+    if logging.holder and not logging.attribute:
         return
     saved = sorted(kinds.classes_of(save.model), key=lambda cls: cls.name)
     if save.handle is None:
         raise NoFix("the saved object has no name to which the writer could be attached")
-    writer = _reached_from(editor, save, logging.writer or summaries.default_writer(save, logging.site), assign=False)
+    writer = _writer_code(editor, save, logging, assign=False)
     wishes = ("summary_writer", f"{writer.rpartition('.')[2]}_summaries")
     name = naming.attribute(editor, saved[0], *wishes, meaning=writer) if saved else wishes[0]
     editor.insert_before(statement_saving(save.call), f"{save.handle}.{name} = {writer}")
@@ -39,15 +39,16 @@ def track(editor: Editor, save: Save, logging: Logging) -> None:
 def silence(editor: Editor, save: Save, found: list[Logging]) -> None:
     statement = statement_saving(save.call)
     # Entering `writer.as_default()` puts the writer in the graph even when nothing is recorded.
-    targets = sorted({_swap_target(editor, save, logging, logging.writer) for logging in found if logging.writer})
+    targets = sorted({_writer_code(editor, save, logging, assign=True) for logging in found if logging.writer})
     if targets:
         swap_during(editor, statement, dict.fromkeys(targets, f"{spelling.spell(editor, summaries.NOOP, save.call)}()"))
     editor.wrap(statement, f"with {spelling.spell(editor, summaries.RECORD_IF, save.call)}(False):")
 
 
-def _swap_target(editor: Editor, save: Save, logging: Logging, writer: ast.expr) -> str:
+def _writer_code(editor: Editor, save: Save, logging: Logging, *, assign: bool) -> str:
+    writer = logging.writer or summaries.default_writer(save, logging.site)
     if logging.holder is None:
-        return _reached_from(editor, save, writer, assign=True)
+        return _reached_from(editor, save, writer, assign=assign and not logging.attribute) + logging.attribute
     if save.handle is None or logging.holder.path is None or not isinstance(writer, ast.Attribute):
         raise NoFix("the writer has no name where the model is saved")
     if not all(
@@ -55,7 +56,7 @@ def _swap_target(editor: Editor, save: Save, logging: Logging, writer: ast.expr)
         for cls in kinds.classes_of(save.model)
     ):
         raise NoFix("this call may also save a model without that writer")
-    return f"{save.handle}{logging.holder.path}.{writer.attr}"
+    return f"{save.handle}{logging.holder.path}.{writer.attr}{logging.attribute}"
 
 
 def _reached_from(editor: Editor, save: Save, writer: ast.expr | None, *, assign: bool) -> str:

@@ -29,6 +29,7 @@ After:
 
 The fix is safe. Each instance gets a layer of its own, and weight files written before the fix lack that layer's
 weights. There is no fix when the attribute is used through the class, or when a related class gives it another value.
+A layer that `__init__` also puts where Keras looks, as in `self.embed = self.table`, is no finding.
 """
 
 import ast
@@ -42,6 +43,7 @@ from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.editing import class_members
 from savemend.editing.editor import Editor, span_of
+from savemend.errors import NoFix
 from savemend.rules import Fault
 
 _OLD_FILES = "Weight files written before the fix lack its weights, and will no longer load."
@@ -59,6 +61,8 @@ def check(module: Module) -> Iterator[Fault]:
         for member in members:
             by_hand = f"Assign `self.{member.name}` in `__init__`, and remove it from the class body."
             if kinds.has_weights(member.values):
+                if class_state.is_handed_to_instances(member):
+                    continue
                 message = (
                     f"`{member.name}` is made in the class body, so all instances share it, "
                     "and neither Keras 2 nor Keras 3 trains or saves its weights."
@@ -78,6 +82,8 @@ def _move(member: Member, editor: Editor) -> str:
 
 
 def _uncover(member: Member, assignment: ast.stmt, editor: Editor) -> str:
+    if class_state.hides_a_copy(member):
+        raise NoFix("it hides a copy of a model, which may be kept from training on purpose")
     is_needed = not class_state.is_always_assigned_first(member)
     (class_members.move_to_init if is_needed else class_members.drop)(editor, member)
     editor.witness = span_of(assignment)

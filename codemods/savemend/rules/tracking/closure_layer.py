@@ -19,8 +19,9 @@ After:
 
 Layers made in a loop, or by a helper that runs several times, are collected in a list on `self`.
 
-The fix is safe. Weight files written before it lack the layer's weights. There is no fix when the layer is made where
-there is no `self`, or inside a comprehension without a name.
+The fix is safe. Weight files written before it lack the layer's weights. A layer that only the loss or outside code
+uses may be hidden on purpose: a frozen one is no finding, and the fix for any other is unsafe. There is no fix when the
+layer is made where there is no `self`, or inside a comprehension without a name.
 """
 
 import ast
@@ -53,6 +54,8 @@ def check(module: Module) -> Iterator[Fault]:
     for cls in module.all(ast.ClassDef):
         for method in (m for m in classes.methods(cls) if closures.may_hide_layers(m) and classes.is_trackable(cls)):
             for hidden in closures.hidden_layers(method):
+                if closures.is_frozen(hidden) and not closures.is_part_of_model(hidden, cls):
+                    continue
                 message = f"Only a closure holds this layer, {_EFFECT}"
                 yield Fault(hidden.source, message, _BY_HAND, partial(_fix, hidden, method, cls), hidden.holders)
             for call, layers in closures.hidden_by_factory(method):
@@ -62,7 +65,11 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _fix(hidden: Hidden, method: Def, cls: ast.ClassDef, editor: Editor) -> str:
     attribute = sublayers.store_on_self(editor, hidden, method, cls)
-    return f"Also keeps it in `self.{attribute}`. Weight files written before the fix lack it, and will no longer load."
+    summary = f"Also keeps it in `self.{attribute}`. Weight files written before the fix lack it, and no longer load."
+    if closures.is_part_of_model(hidden, cls):
+        return summary
+    editor.safety = "unsafe"
+    return f"{summary} The forward pass doesn't use it: if it is a teacher, or the like, it will now be trained."
 
 
 def _no_fix(editor: Editor) -> str:

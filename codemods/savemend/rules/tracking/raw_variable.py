@@ -20,8 +20,8 @@ After:
         )
 
 The weight keeps the variable's shape, dtype, initial distribution, trainability and constraint. A value that no Keras
-initializer makes is computed under `tf.init_scope()`. Uses that a Keras 3 variable doesn't support, such as
-`read_value()` and `tf.stack`, are rewritten to work on both.
+initializer makes is computed under `tf.init_scope()`, and so is a random one if the project seeds only TensorFlow. Uses
+that a Keras 3 variable doesn't support, such as `read_value()` and `tf.stack`, are rewritten to work on both.
 
 The fix is safe. On Keras 3, weight files written before it lack the weight. There is no fix for a variable that is
 made outside `__init__` and `build`, has an open shape, replaces another weight, or goes where a real `tf.Variable`
@@ -77,6 +77,7 @@ def _fix(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
     variable = initial_values.read(call)
     uses = variable_uses.all_uses(call)
     variable_state.require_sole_owner(call, cls, uses)
+    variable_state.require_free_to_rename(variable.name)
     is_float = initial_values.may_be_float(variable)
     extra = []
     if is_float and not variable_uses.is_only_cast(uses) and (place := mixed_precision_at(cls)):
@@ -86,14 +87,18 @@ def _fix(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
                 "and Keras 2 and 3 turn that off in different ways: with `--keras 3` there is a fix"
             )
         extra = ["autocast=False"]
-    for adaptation in variable_uses.adaptations(uses, is_float=is_float):
+    for adaptation in variable_uses.adaptations(uses, is_float=is_float, is_trainable=variable.trainable is None):
         weight_uses.adapt(editor, adaptation)
     stem = weight_names.stem(call, uses)
     writer = WeightWriter(editor, variable, method, cls)
     writer.write(weight_names.name_code(editor, call, variable.name, stem), stem, extra)
     summary = "Makes it with `add_weight`. On Keras 3, weight files written before the fix lack it, and no longer load."
+    if variable.name and "/" in ast.unparse(variable.name):
+        summary += " The `/` in its name becomes `_`."
     if any(use.role is Role.STORED and not use.nesting for use in uses):
         return summary
     if any(entry.method.name == "build" for entry in phases.entries(call)):
         writer.mark_built()
-    return f"{summary} On Keras 2 its place among the weights may change, which old `.h5` files depend on."
+    return (
+        f"{summary} On Keras 2 its place among the weights may change: check old `.h5` files, which load by position."
+    )

@@ -25,6 +25,7 @@ Two popular answers are wrong: `save_format="tf"` doesn't help, and replacing th
 the optimizer and the task's settings for good.
 """
 
+import ast
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -61,6 +62,8 @@ def _fix(save: Save, tasks: list[Task], editor: Editor) -> str:
         raise NoFix("the task has no name where the model is saved")
     if not all(task.is_certain for task in tasks):
         raise NoFix("this call may also save a model without such a task")
+    if holder := next((task.other_holder for task in tasks if task.other_holder), None):
+        raise NoFix(f"`{ast.unparse(holder)}` keeps the metric too: leave it to the task alone")
     paths = sorted({f"{task.path}.{retrieval.METRICS}" for task in tasks})
     if save.format is Format.CALLBACK:
         swap_in_save_method(editor, save, dict.fromkeys(paths, "None"))

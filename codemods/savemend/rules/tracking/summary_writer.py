@@ -13,8 +13,8 @@ After:
     self.writer = tf.summary.create_file_writer("logs", experimental_trackable=True)
 
 A global writer is also attached to the saved object. The log folder then goes into the SavedModel, and a loaded copy
-writes there too. For the default writer, and for `export`, which on Keras 2 takes no writer at all, recording is
-turned off around the save instead, and the saved functions don't log:
+writes there too. For the default writer, for a step variable outside the model, and for `export`, which on Keras 2
+takes no writer at all, recording is turned off around the save instead, and the saved functions don't log:
 
     with tf.summary.record_if(False):
         model.export("exported")
@@ -60,9 +60,10 @@ def check(module: Module) -> Iterator[Fault]:
 def _fix(save: Save, found: list[Logging], editor: Editor) -> str:
     is_export = save.format is Format.EXPORT
     resists_silence = any(logging.forces_recording for logging in found) or summaries.has_concrete_signatures(save)
-    if save.format is Format.CALLBACK and not all(logging.holder for logging in found):
+    can_track = not is_export and not any(logging.has_loose_step for logging in found)
+    if save.format is Format.CALLBACK and not (can_track and all(f.holder and not f.attribute for f in found)):
         raise NoFix("the callback saves in the middle of `fit`")
-    if not is_export and (resists_silence or any(logging.writer for logging in found)):
+    if can_track and (resists_silence or any(logging.writer for logging in found)):
         for logging in found:
             writers.track(editor, save, logging)
         return (

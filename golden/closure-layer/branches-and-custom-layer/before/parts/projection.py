@@ -1,0 +1,5 @@
+from tensorflow.keras.layers import Dense
+
+
+class Projection(Dense):
+    pass

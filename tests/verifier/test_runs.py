@@ -59,7 +59,7 @@ def test_a_command_that_saves_nothing_is_not_exercised(project, capfd):
     assert (run.label, run.status, run.runtime, run.exit_code) == ("current", "not-exercised", None, 0)
     assert run.log.read_text() == "hello\n"
     assert capfd.readouterr() == ("", "")
-    assert project.progress[-1] == "current: not-exercised"
+    assert project.progress == ["running in a scratch copy of the project"]
 
 
 def test_a_crash_is_traced_to_the_users_line(project):
@@ -70,6 +70,12 @@ def test_a_crash_is_traced_to_the_users_line(project):
     assert (run.status, problem.kind, problem.path, problem.line) == ("failed", "command-failed", helper, 4)
     assert problem.message.startswith("JSONDecodeError")
     assert f'File "{helper}", line 4' in run.log.read_text()
+
+
+def test_a_crash_is_seen_past_the_programs_own_hook(project):
+    main = project.write("main.py", "import sys\nsys.excepthook = print\n{}['key']\n")
+    [problem] = project.run([sys.executable, "main.py"]).problems
+    assert (problem.message, problem.path, problem.line) == ("KeyError: 'key'", main, 3)
 
 
 def test_a_failing_test_is_traced_to_its_line(project):
@@ -106,9 +112,11 @@ def test_what_cannot_be_run_is_refused(project, subject, cause):
         project.verify(subject)
 
 
-def test_a_timeout_ends_the_whole_group(project):
-    project.write("main.py", STUBBORN)
-    run = project.run(f"{PYTHON} main.py; true", timeout=3)
+@pytest.mark.parametrize("prelude", ["", "import os; os.setsid()"], ids=["same group", "own session"])
+def test_a_timeout_ends_every_process(project, prelude):
+    project.write("main.py", prelude + STUBBORN)
+    runs = (project.run(f"{PYTHON} main.py; true", timeout=seconds) for seconds in (1, 10, 100))
+    run = next(run for run in runs if run.log.read_text())  # a busy machine may be slow to start Python
     assert (run.status, run.exit_code, run.problems[0].kind) == ("inconclusive", None, "timed-out")
     assert "--timeout" in run.problems[0].message
     assert eventually(lambda: has_ended(int(run.log.read_text())))

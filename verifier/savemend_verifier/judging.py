@@ -48,7 +48,8 @@ class Judge:
             problems=tuple(dict.fromkeys(problems)),
             notes=tuple(dict.fromkeys(self._notes(status, ending))),
             log=self._log,
-            executed=executed,
+            executed={path: frozenset(n for cell, n in ran if not cell) for path, ran in executed.items()},
+            executed_in_cells={path: ran for path, ran in executed.items() if path.suffix == ".ipynb"},
         )
 
     @property
@@ -63,6 +64,7 @@ class Judge:
                 checks=tuple(check for (save, _), check in checks.items() if save == event["save"]),
                 path=self._path(event),
                 line=event["line"],
+                cell=event["cell"],
                 repeats=repeats[event["save"]],
             )
             for event in self._events.of("save")
@@ -114,7 +116,7 @@ class Judge:
         return [Problem("command-failed", f"the command {how}" + (f"; its last output: {last}" if last else ""))]
 
     def _notes(self, status: Status, ending: Ending) -> list[str]:
-        notes = [self.clean(event["message"]) for event in self._events.of("note")]
+        notes = [self.clean(_place(event) + event["message"]) for event in self._events.of("note")]
         if self._events.of("cut"):
             note = "training was cut short"
             if status == "inconclusive" and not ending.timed_out:
@@ -147,15 +149,23 @@ class Judge:
         last = events[-1]
         return Runtime(last["tensorflow"], last["keras"], last["device"], last["cuda_build"])
 
-    def _executed(self, path: Path) -> frozenset[int]:
+    def _executed(self, path: Path) -> frozenset[tuple[int, int]]:
+        """The cell and the line of what ran. Outside a notebook the cell is 0."""
         name = str(self._mirror.inside(path).resolve())
-        return frozenset(event["line"] for event in self._events.of("line") if event["path"] == name)
+        return frozenset((e["cell"] or 0, e["line"]) for e in self._events.of("line") if e["path"] == name)
 
     def _check(self, event: Event, target: str | None = None) -> Check:
         return Check(event["name"], event["outcome"], event["reason"] and self.clean(event["reason"]), target)
 
     def _problem(self, kind: str, event: Event) -> Problem:
-        return Problem(kind, self.clean(event["message"]), self._path(event), event["line"])
+        return Problem(kind, self.clean(event["message"]), self._path(event), event["line"], event["cell"])
 
     def _path(self, event: Event) -> Path | None:
         return self._mirror.original(event["path"]) if event["path"] else None
+
+
+def _place(event: Event) -> str:
+    if not event.get("path"):
+        return ""
+    cell = f":cell {event['cell']}" if event["cell"] else ""
+    return f"{event['path']}{cell}:{event['line']}: "

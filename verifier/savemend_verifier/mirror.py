@@ -22,7 +22,8 @@ LARGE_FOLDER_ENTRIES = 1000
 # Linking a whole folder is the last resort, since os.walk and rglob don't enter one.
 LINK_BUDGET_FILES = 50_000
 # Python resolves a linked script to its real folder, and the shell redirects output into logs.
-ALWAYS_COPIED = (".py", ".log", ".out")
+SOURCES = (".py", ".ipynb")
+ALWAYS_COPIED = (*SOURCES, ".log", ".out")
 LINKED_FOLDERS = frozenset({".git", ".hg", ".svn", ".tox", ".nox", "node_modules"})
 ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
@@ -105,7 +106,7 @@ class Mirror:
         if (small or source.suffix in ALWAYS_COPIED) and source.is_file() and os.access(source, os.R_OK):
             shutil.copy2(source, copy)
             self._copied_bytes += size
-            if source.suffix == ".py":
+            if source.suffix in SOURCES:
                 self.sources.append(copy)
         else:
             copy.symlink_to(source)

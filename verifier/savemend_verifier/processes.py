@@ -6,7 +6,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -28,7 +28,9 @@ def run_group(
     log: Path,
     timeout: float | None,
     should_stop: Callable[[], bool],
+    descendants: Callable[[], Iterable[int]],
 ) -> Ending:
+    """The groups of `descendants` end with the command's: a Jupyter kernel and `timeout` start their own."""
     deadline = None if timeout is None else time.monotonic() + timeout
     with log.open("ab") as output:
         process = subprocess.Popen(
@@ -43,23 +45,28 @@ def run_group(
             if deadline is not None and time.monotonic() > deadline:
                 return Ending(None, timed_out=True)
     finally:
-        _end_group(process)
+        _end(process, descendants)
 
 
-def _end_group(process: subprocess.Popen[bytes]) -> None:
+def _end(process: subprocess.Popen[bytes], descendants: Callable[[], Iterable[int]]) -> None:
     try:
-        _signal_group(process, signal.SIGTERM)
+        _signal_groups(process, descendants(), signal.SIGTERM)
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(GRACE_SECONDS)
     finally:
-        _signal_group(process, signal.SIGKILL)
+        _signal_groups(process, descendants(), signal.SIGKILL)
         process.wait()
 
 
-def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
-    # macOS answers with PermissionError when only zombies are left.
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, number)
+def _signal_groups(process: subprocess.Popen[bytes], descendants: Iterable[int], number: int) -> None:
+    groups = {process.pid}
+    for descendant in descendants:
+        with contextlib.suppress(ProcessLookupError):
+            groups.add(os.getpgid(descendant))
+    for group in groups:
+        # macOS answers with PermissionError when only zombies are left.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, number)
 
 
 @contextlib.contextmanager

@@ -1,12 +1,16 @@
 """How the project's source loads models, for saves that the run itself never loaded."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from savemend_verifier.probe.notebooks import code_cells
+
 POSITIONS = {"compile": 2, "safe_mode": 3}
+MAGIC = re.compile(r"(?m)^([ \t]*)[%!].*")
 
 
 @dataclass(frozen=True)
@@ -25,14 +29,7 @@ def find_project_loads(sources: Iterable[Path]) -> ProjectLoads:
 
 
 def _calls(source: Path) -> list[ast.Call]:
-    try:
-        content = source.read_bytes()
-        if b"load_model" not in content and b"enable_unsafe_deserialization" not in content:
-            return []
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(content)))
-    except (OSError, SyntaxError, ValueError, RecursionError):
-        return []
+    nodes = [node for code in _code_that_may_load(source) for node in _nodes(code)]
     # A bare call of the file's own `load_model` helper says nothing about Keras's.
     helpers = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
     return [
@@ -40,6 +37,26 @@ def _calls(source: Path) -> list[ast.Call]:
         for node in nodes
         if isinstance(node, ast.Call) and not (isinstance(node.func, ast.Name) and node.func.id in helpers)
     ]
+
+
+def _code_that_may_load(source: Path) -> list[str | bytes]:
+    try:
+        content = source.read_bytes()
+        if b"load_model" not in content and b"enable_unsafe_deserialization" not in content:
+            return []
+        if source.suffix == ".ipynb":
+            return [MAGIC.sub(r"\1pass", cell) for cell in code_cells(content).values()]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+    return [content]
+
+
+def _nodes(code: str | bytes) -> list[ast.AST]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(ast.walk(ast.parse(code)))
+    except (SyntaxError, ValueError, RecursionError):
+        return []
 
 
 def _name(call: ast.Call) -> str | None:

@@ -27,6 +27,7 @@ class Problem:
     message: str
     path: Path | None = None  # absolute, in the user's own tree
     line: int | None = None
+    cell: int | None = None  # in a notebook: counted from 1 among all cells, and `line` is within it
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Save:
     path: Path | None = None
     line: int | None = None
     repeats: int = 0  # later saves of the same variables by the same line, which succeeded and were not checked again
+    cell: int | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Run:
     notes: tuple[str, ...]
     log: Path
     executed: Mapping[Path, frozenset[int]] = field(default_factory=dict)  # lines run, for each rewritten file
+    executed_in_cells: Mapping[Path, frozenset[tuple[int, int]]] = field(default_factory=dict)  # (cell, line)
 
 
 @dataclass(frozen=True)

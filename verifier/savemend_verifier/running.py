@@ -5,12 +5,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 from savemend_verifier import launch, logs
 from savemend_verifier.events import Events
 from savemend_verifier.judging import ComparisonKey, Judge
 from savemend_verifier.mirror import Mirror
+from savemend_verifier.probe import presence
 from savemend_verifier.probe.session import EVENTS, PACKAGE, SETTINGS, Settings
 from savemend_verifier.processes import Ending, run_group
 from savemend_verifier.project_loads import find_project_loads
@@ -19,6 +21,7 @@ from savemend_verifier.results import CannotVerify, Check, Run, Save
 
 HEARTBEAT_SECONDS = 30
 SHELL_CANNOT_RUN = (126, 127)
+PROGRESS_PREFIXES = {"current": "", "before": "old code: ", "after": "new code: ", "control": "old code again: "}
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,11 @@ class Runner:
         folder = self._scratch / label
         mirror = Mirror(request.root, folder / "mirror", self._scratch)
         argv = launch.command(request, mirror, self._boot)
-        self._progress(f"{label}: running in a scratch copy of the project")
+
+        def say(text: str) -> None:
+            self._progress(PROGRESS_PREFIXES[label] + text)
+
+        say("running in a scratch copy of the project")
         mirror.build(rewritten)
         loads = find_project_loads(mirror.sources)
         settings = Settings(
@@ -68,11 +75,12 @@ class Runner:
             load_options=loads.options,
         )
         (folder / SETTINGS).write_text(json.dumps(asdict(settings)))
+        (folder / presence.FOLDER).mkdir()
 
         events = Events(folder / EVENTS)
         log = logs.new_log(label, request.root)
         judge = Judge(request, mirror, events, log)
-        watch = _Watch(request, events, judge, log, lambda text: self._progress(f"{label}: {text}"))
+        watch = _Watch(request, folder, events, judge, log, say)
         try:
             env = launch.environment(request, mirror, folder, self._boot)
             ending = watch.run(argv, mirror.inside(request.cwd), env)
@@ -88,8 +96,11 @@ class Runner:
 class _Watch:
     """Runs processes while following their events."""
 
-    def __init__(self, request: Request, events: Events, judge: Judge, log: Path, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, request: Request, folder: Path, events: Events, judge: Judge, log: Path, say: Callable[[str], None]
+    ) -> None:
         self._timeout = request.timeout
+        self._descendants = partial(presence.living, str(folder))
         self._events = events
         self._judge = judge
         self._log = log
@@ -98,7 +109,7 @@ class _Watch:
 
     def run(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Ending:
         try:
-            ending = run_group(argv, cwd, env, self._log, self._timeout, self._follow)
+            ending = run_group(argv, cwd, env, self._log, self._timeout, self._follow, self._descendants)
         except OSError as error:
             raise CannotVerify(f"cannot run {self._judge.clean(argv[0])!r}: {error.strerror}") from error
         self._follow()

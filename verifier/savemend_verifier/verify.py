@@ -8,7 +8,7 @@ from pathlib import Path
 
 from savemend_verifier.processes import exiting_on_termination
 from savemend_verifier.request import Request
-from savemend_verifier.results import CannotVerify, Check, Problem, Run, Status, Verdict, Verification
+from savemend_verifier.results import CannotVerify, Check, Problem, Status, Verdict, Verification
 from savemend_verifier.running import Outcome, Runner
 
 COMPARISONS = ("same-outputs", "old-files-load")
@@ -19,22 +19,16 @@ def verify(request: Request, rewritten: Mapping[Path, bytes], progress: Callable
     _validate(request, rewritten)
     with exiting_on_termination(), tempfile.TemporaryDirectory(prefix="savemend-", ignore_cleanup_errors=True) as temp:
         runner = Runner(request, Path(temp).resolve(), progress)
-
-        def announced(run: Run) -> Run:
-            progress(f"{run.label}: {run.status}" + "".join(f": {problem.message}" for problem in run.problems[:1]))
-            return run
-
         if not rewritten:
-            current = announced(runner.run("current").run)
+            current = runner.run("current").run
             return Verification(current.status, (current,))
 
         before = runner.run("before", leaves_baseline=True)
-        announced(before.run)
+        progress(f"old code: {before.run.status}")
         after = runner.run("after", rewritten, baseline=before)
         if after.changed_outputs:
             progress("the outputs changed: running the old code again to see whether it repeats itself")
             after = _judge_changed_outputs(after, control=runner.run("control", baseline=before))
-        announced(after.run)
         return Verification(
             verdict(before.run.status, after.run.status), (before.run, after.run), _all_comparisons(before, after)
         )
@@ -68,7 +62,8 @@ def _judge_changed_outputs(after: Outcome, control: Outcome) -> Outcome:
         changed, repeated = comparisons[key], control.comparisons.get(key)
         if repeated and repeated.outcome == "passed":
             save = after.saves_by_key[key.save]
-            problems.append(Problem("outputs-changed", f"after the rewrite, {changed.reason}", save.path, save.line))
+            message = f"after the rewrite, {changed.reason}"
+            problems.append(Problem("outputs-changed", message, save.path, save.line, save.cell))
         else:
             reason = "the old code does not repeat its own outputs from run to run, even with the same weights"
             comparisons[key] = replace(changed, outcome="not-made", reason=reason)

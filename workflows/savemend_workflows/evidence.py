@@ -1,13 +1,17 @@
 """Joins what the verifier saw to what the rules found."""
 
 import ast
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence, Set
+from pathlib import Path
 
 from savemend.analysis.module import parse
+from savemend.errors import Unreadable
 from savemend.findings import Finding
 from savemend.fixing import Applied, Plan
+from savemend.sources.reading import read
 from savemend.sources.source import Source
-from savemend_verifier.results import Problem, Verification
+from savemend_verifier.results import Problem, Run, Verification
 
 
 def causes(verification: Verification, plan: Plan) -> dict[tuple[str, Problem], Finding]:
@@ -15,40 +19,64 @@ def causes(verification: Verification, plan: Plan) -> dict[tuple[str, Problem], 
     found = {}
     for run in verification.runs:
         findings = plan.remaining if run.label == "after" else plan.findings
-        for problem in run.problems:
-            if cause := _finding_at(problem, findings):
+        for problem, line in _blamed_lines(run, plan):
+            if cause := _finding_at(problem.path, line, findings):
                 found[run.label, problem] = cause
     return found
 
 
 def exercised(verification: Verification, plan: Plan) -> dict[Applied, bool]:
     """Whether the run on the new code reached each fix."""
-    executed = verification.runs[-1].executed
     sources = {change.path: change.new for change in plan.changes}
-    reached = {path: _statements_run(source, executed.get(path, frozenset())) for path, source in sources.items()}
+    executed = {path: _lines_run(source, verification.runs[-1]) for path, source in sources.items()}
+    reached = {path: _statements_run(source, executed[path]) for path, source in sources.items()}
+    blamed_before = list(_blamed_lines(verification.runs[0], plan))
 
     def was_reached(applied: Applied) -> bool:
         path, start, end = applied.witness
         if path not in sources:
-            return any(executed.get(other) for other in applied.fix.paths) and _blamed_before(applied, verification)
+            # Only rewritten files are traced. Code elsewhere ran if the old run's problem was there.
+            was_blamed = any(_finding_at(problem.path, line, [applied.finding]) for problem, line in blamed_before)
+            return was_blamed and any(executed.get(other) for other in applied.fix.paths)
         return not reached[path].isdisjoint(range(sources[path].line_at(start), sources[path].line_at(end) + 1))
 
     return {applied: was_reached(applied) for applied in plan.applied}
 
 
-def _blamed_before(applied: Applied, verification: Verification) -> bool:
-    """Only rewritten files are traced. Code elsewhere ran if the old run's problem was there."""
-    return any(_finding_at(problem, [applied.finding]) for problem in verification.runs[0].problems)
+def _blamed_lines(run: Run, plan: Plan) -> Iterator[tuple[Problem, int]]:
+    """Each problem with its line as the rules count it: in a notebook, through all the cells."""
+    changed = {change.path: change.new if run.label == "after" else change.old for change in plan.changes}
+    for problem in run.problems:
+        if problem.path and problem.line and problem.cell:
+            with contextlib.suppress(Unreadable, KeyError):  # KeyError: a cell that isn't Python
+                source = changed.get(problem.path) or read(problem.path)
+                yield problem, _lines_by_cell(source)[problem.cell, problem.line]
+        elif problem.line:
+            yield problem, problem.line
 
 
-def _finding_at(problem: Problem, findings: Sequence[Finding]) -> Finding | None:
+def _lines_by_cell(notebook: Source) -> dict[tuple[int | None, int], int]:
+    lines: dict[tuple[int | None, int], int] = {}
+    for number, start in enumerate(notebook.line_starts, start=1):
+        position = notebook.position(start)
+        lines.setdefault((position.cell, position.line), number)
+    return lines
+
+
+def _lines_run(source: Source, run: Run) -> Set[int]:
+    if in_cells := run.executed_in_cells.get(source.path):
+        return {number for place, number in _lines_by_cell(source).items() if place in in_cells}
+    return run.executed.get(source.path, frozenset())
+
+
+def _finding_at(blamed: Path | None, line: int, findings: Sequence[Finding]) -> Finding | None:
     for finding in findings:
-        if any(path == problem.path and first <= (problem.line or 0) <= last for path, first, last in finding.involved):
+        if any(path == blamed and first <= line <= last for path, first, last in finding.involved):
             return finding
     return None
 
 
-def _statements_run(source: Source, executed: frozenset[int]) -> set[int]:
+def _statements_run(source: Source, executed: Set[int]) -> set[int]:
     """All the lines of each simple statement that ran. A `def` line runs on import, and so proves nothing."""
     lines: set[int] = set()
     for node in ast.walk(parse(source)):

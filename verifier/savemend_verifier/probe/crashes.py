@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import os
 import sys
 from types import ModuleType, TracebackType
 from typing import Any
@@ -18,7 +20,16 @@ def install() -> None:
         _report(error)
         previous(kind, error, traceback)
 
+    def on_exit() -> None:
+        # Typer and Rich replace the hook. pytest sets `last_value` even for an expected failure.
+        is_unseen = sys.excepthook is not excepthook and "_pytest" not in sys.modules
+        error = getattr(sys, "last_value", None)
+        if is_unseen and error is not None and os.path.isdir(session.FOLDER):
+            _report(error)
+
     sys.excepthook = excepthook
+    atexit.register(on_exit)
+    patching.wrap_on_import("IPython.core.interactiveshell", "InteractiveShell.showtraceback", _watch_ipython)
     patching.after_import("_pytest.runner", _watch_pytest)
     patching.wrap_on_import("unittest.result", "TestResult._exc_info_to_string", _watch_unittest)
 
@@ -42,6 +53,13 @@ def _watch_pytest(runner: ModuleType) -> None:
 
     if hasattr(runner, "check_interactive_exception"):
         patching.wrap(runner, "check_interactive_exception", around)
+
+
+def _watch_ipython(show: patching.Function, *args: Any, **kwargs: Any) -> Any:
+    error = sys.exc_info()[1]
+    if error is not None:
+        _report(error)
+    return show(*args, **kwargs)
 
 
 def _watch_unittest(format_error: patching.Function, result: Any, error: Any, *args: Any) -> Any:

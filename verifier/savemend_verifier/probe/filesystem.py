@@ -9,7 +9,7 @@ import os
 import shutil
 from typing import Any
 
-from . import links, patching, paths, session
+from . import links, notebooks, patching, paths, session
 from .patching import Arguments, Function
 from .paths import Use, redirect
 
@@ -119,7 +119,11 @@ def _use_of(mode: Any) -> Use:
 
 def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
     # An opener decides for itself what to open, and comes through `os.open`.
-    return original(file if kwargs.get("opener") else redirect(file, _use_of(mode)), mode, *args, **kwargs)
+    use = _use_of(mode)
+    file = file if kwargs.get("opener") else redirect(file, use)
+    if use is Use.READ:
+        notebooks.note_read(file)
+    return original(file, mode, *args, **kwargs)
 
 
 def _os_open(original: Function, path: Any, flags: int, *args: Any, **kwargs: Any) -> Any:

@@ -14,7 +14,7 @@ from . import patching
 from .links import is_under
 
 LIBRARY_FOLDERS = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
-INSTALLED = re.compile(r"/(site|dist)-packages/|/__autograph_generated_file|/bin/[^/.]+$")
+INSTALLED = re.compile(r"/(site|dist)-packages/|/__autograph_generated_file|/ipykernel_\d+/|/bin/[^/.]+$")
 QUOTED_LINE = re.compile(r'File "([^"]+)", line (\d+)')
 LONGEST_ERROR = 400
 
@@ -22,13 +22,13 @@ LONGEST_ERROR = 400
 class Place(NamedTuple):
     path: str
     line: int
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}"
+    cell: int | None = None  # in a notebook, where lines count from the cell's start
 
 
 # AutoGraph runs a translation of the user's function from a temporary file.
-translated_lines: dict[str, dict[int, Place]] = {}
+translated_lines: dict[str, dict[int, tuple[str, int]]] = {}
+# IPython compiles each cell under a made-up name. None for a cell that is in no known notebook.
+cells: dict[str, Place | None] = {}
 
 
 def install() -> None:
@@ -39,14 +39,17 @@ def _remember_translation(convert: patching.Function, *args: Any, **kwargs: Any)
     function = convert(*args, **kwargs)
     if function.__code__.co_filename not in translated_lines:
         translated_lines[function.__code__.co_filename] = {
-            line.lineno: Place(origin.loc.filename, origin.loc.lineno)
-            for line, origin in function.ag_source_map.items()
+            line.lineno: (origin.loc.filename, origin.loc.lineno) for line, origin in function.ag_source_map.items()
         }
     return function
 
 
-@functools.lru_cache(maxsize=None)
 def is_users(filename: str) -> bool:
+    return filename in cells or _is_users_file(filename)
+
+
+@functools.lru_cache(maxsize=None)
+def _is_users_file(filename: str) -> bool:
     return not (
         filename.startswith("<")
         or not filename.endswith(".py")
@@ -57,6 +60,9 @@ def is_users(filename: str) -> bool:
 
 def users_place(filename: str, line: int) -> Place | None:
     filename, line = translated_lines.get(filename, {}).get(line, (filename, line))
+    if filename in cells:
+        start = cells[filename]
+        return start and start._replace(line=start.line + line - 1)
     return Place(os.path.abspath(filename), line) if is_users(filename) else None
 
 
@@ -90,11 +96,13 @@ def describe(error: BaseException) -> str:
     """The error without the tracebacks, configs and argument lists that TensorFlow and Keras put in messages."""
     text = _text(error)
     text = text.rpartition("Exception encountered: ")[2]
-    text = re.split(r"\n\s*(?:Call a|A)rguments received by|Full object config:", text)[0]
+    text = re.split(r"\n\s*(?:Call a|A)rguments received by|Full object config:|List of objects that could not", text)[
+        0
+    ]
     text = re.sub(
         r'(?m)^\s*File ".*\n(?: {6,}.*\n)?|in user code:|Detected at node .*|\[\[\{\{node .*|\[Op:.*', "", text
     )
-    text = " ".join(text.split())
+    text = " ".join(re.sub(r"Node: '\S+'|<stack traces unavailable>", "", text).split())
     if len(text) > LONGEST_ERROR:
         text = text[:LONGEST_ERROR] + "..."
     name = type(error).__name__
@@ -109,4 +117,4 @@ def _text(error: BaseException) -> str:
 
 
 def fields(place: Place | None) -> dict[str, Any]:
-    return {"path": place.path, "line": place.line} if place else {"path": None, "line": None}
+    return place._asdict() if place else dict.fromkeys(Place._fields)

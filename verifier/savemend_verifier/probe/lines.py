@@ -13,7 +13,7 @@ from typing import Any, Iterator
 from . import frames, session
 
 _traced_files: dict[str, bool] = {}
-_seen: set[tuple[str, int]] = set()
+_seen: set[tuple[str, int, frames.Place | None]] = set()
 
 
 def install() -> None:
@@ -40,24 +40,24 @@ def _on_call(frame: FrameType, event: str, argument: Any) -> Any:
     if traced is None:
         if "__autograph_generated_file" in filename and filename not in frames.translated_lines:
             return None  # AutoGraph is still loading it
-        sources = {place.path for place in frames.translated_lines.get(filename, {}).values()} or {filename}
-        traced = _traced_files[filename] = any(map(_rewritten_file, sources))
+        sources = {source for source, _ in frames.translated_lines.get(filename, {}).values()} or {filename}
+        places = filter(None, (frames.users_place(source, 1) for source in sources))
+        traced = _traced_files[filename] = any(_rewritten_file(place.path) for place in places)
     return _on_line if traced else None
 
 
 def _on_line(frame: FrameType, event: str, argument: Any) -> Any:
-    key = (frame.f_code.co_filename, frame.f_lineno)
+    filename = frame.f_code.co_filename
+    key = (filename, frame.f_lineno, frames.cells.get(filename))  # cells with one text have one name
     if event == "line" and key not in _seen:
         _seen.add(key)
-        filename, line = frames.translated_lines.get(key[0], {}).get(key[1], key)
-        if _rewritten_file(filename):
-            session.emit("line", path=_rewritten_file(filename), line=line)
+        place = frames.users_place(filename, frame.f_lineno)
+        if place and _rewritten_file(place.path):
+            session.emit("line", path=_rewritten_file(place.path), line=place.line, cell=place.cell)
     return _on_line
 
 
 @functools.lru_cache(maxsize=None)
 def _rewritten_file(filename: str) -> str | None:
-    if not frames.is_users(filename):
-        return None
     path = os.path.realpath(filename)
     return path if path in session.settings().traced else None

@@ -17,9 +17,11 @@ from . import (
     imports,
     lines,
     loads,
+    notebooks,
     origins,
     patching,
     paths,
+    presence,
     saves,
     session,
     training,
@@ -34,7 +36,8 @@ def start() -> None:
         return
     _move_into_mirror()
     session.emit("process")
-    for part in (imports, filesystem, frames, origins, examples, training, saves, loads, devices):
+    presence.announce(session.FOLDER)
+    for part in (imports, filesystem, frames, notebooks, origins, examples, training, saves, loads, devices):
         part.install()
     patching.wrap(subprocess.Popen, "__init__", _keep_probe_in_child)
     lines.install()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import importlib
+import linecache
 import pickle
 import sys
 import types
@@ -28,6 +29,7 @@ class Definitions(NamedTuple):
     policy: str
     data_format: str
     numpy_behaviour: bool
+    cells: dict[str, tuple[frames.Place | None, list[str]]]  # where each starts, and its lines for AutoGraph
     pickled: bytes
 
     def install(self) -> dict[str, Any]:
@@ -40,6 +42,9 @@ class Definitions(NamedTuple):
             keras.mixed_precision.set_global_policy(self.policy)
         if self.numpy_behaviour:
             tf.experimental.numpy.experimental_enable_numpy_behavior()
+        for name, (start, lines) in self.cells.items():
+            frames.cells[name] = start
+            linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
         for name in self.scripts:
             pickling.stand_in(name)
         at_hand, registered, settings = pickle.loads(self.pickled)
@@ -69,6 +74,7 @@ def gather(model: Any) -> Definitions:
         policy=keras.mixed_precision.global_policy().name,
         data_format=keras.backend.image_data_format(),
         numpy_behaviour=hasattr(tf.Tensor, "astype"),
+        cells={name: (start, linecache.getlines(name)) for name, start in frames.cells.items()},
         pickled=pickling.dumps(carried),
     )
 

@@ -40,8 +40,10 @@ def test_healthy_modules_pass_and_do_not_notice(project, runtime):
     project.add_program("healthy_modules.py")
     run = project.run([project.use(runtime), "healthy_modules.py"], device="cpu")
     assert (run.status, run.problems, run.runtime.device) == ("passed", (), "CPU")
-    assert len(run.saves) == 8
+    assert len(run.saves) == 10
     assert not_passed(run) == {("dice", "reload"), ("dice", "batch-size")}
+    [note] = run.notes
+    assert re.fullmatch(r"healthy_modules.py:\d+: the Dense layer .* \(Player.criticize\)\. .* no failure", note)
     assert any("random" in (check.reason or "") for save in run.saves for check in save.checks)
 
 
@@ -57,9 +59,14 @@ def test_lossy_saves_are_blamed_on_their_lines(project, runtime):
         "argument": ("reload-failed", "factor"),
         "batch": ("batch-size-fixed", "works at 2, but fails at 4"),
         "second": ("outputs-differ", "a second time"),
+        "branch": ("weight-not-saved", "only a closure holds it (Routed.for_large)"),
+        "mode": ("weight-not-saved", "only a closure holds it (Routed.for_export)"),
+        "limit": ("setting-not-saved", "Clip.limit was 50.0 and came back as 1000.0"),
+        "array": ("outputs-differ", "Center.mean came back with other values"),
         "fresh": ("weight-not-saved", "made anew on every call"),
     }
     if runtime.keras == 3:
+        expected["late"] = ("weight-not-restored", "they don't come back")
         expected["raw"] = ("weight-not-saved", "plain tf.Variable attribute (Gain.order)")
     else:
         expected["default"] = ("weight-not-saved", "class attribute of the same name hides Hidden.dense")

@@ -26,7 +26,10 @@ class Gated(tf.keras.layers.Layer):
 
 
 inputs = tf.keras.Input((2,))
-tf.keras.Model(inputs, Gated()(inputs)).save_weights("gated.weights.h5")
+gated = tf.keras.Model(inputs, Gated()(inputs))
+gated.compile("sgd", "mse")
+gated.fit(np.ones((1, 2)), np.ones((1, 2)), verbose=0)  # now the optimizer refers to the weights too
+gated.save_weights("gated.weights.h5")
 tf.keras.Sequential([inputs, tf.keras.layers.Dense(2)]).save("plain.keras")
 """
 
@@ -51,7 +54,7 @@ def test_a_fix_keeps_the_outputs_and_breaks_old_files(project, runtime):
     }
     assert {9, 13} <= after.executed[main]
     assert 16 not in after.executed[main]
-    assert any(message.startswith("before: failed: the Dense layer") for message in project.progress)
+    assert "old code: failed" in project.progress
 
 
 def test_changed_outputs_are_a_regression_unless_the_old_code_varies_too(project):

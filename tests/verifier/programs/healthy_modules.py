@@ -74,6 +74,28 @@ serve = tf.function(plain, input_signature=[tf.TensorSpec([None, 3])])
 tf.saved_model.save(plain, "line-export", signatures={"serve": serve})
 
 
+class Pixels(tf.Module):
+    def __init__(self):
+        super().__init__()
+        self.palette = tf.Variable(tf.ones((5, 3)))
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)])
+    def score(self, files):
+        def color(file):
+            return tf.reduce_mean(tf.cast(tf.io.decode_png(tf.io.decode_base64(file), 3), tf.float32), (0, 1))
+
+        return tf.matmul(tf.map_fn(color, files, fn_output_signature=tf.float32), self.palette, transpose_b=True)
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 3])])
+    def set_palette(self, colors):
+        self.palette.assign(colors)
+
+
+pixels = Pixels()
+pixels.set_palette(tf.random.uniform((5, 3)))
+tf.saved_model.save(pixels, "pixels")
+
+
 class Dice(tf.Module):
     def __init__(self):
         super().__init__()
@@ -121,6 +143,27 @@ student = Student()
 student(tf.ones((1, 2)))
 student.imitate(tf.ones((1, 2)))
 student.save_weights("student.weights.h5")
+
+
+class Player(tf.keras.Model):
+    """Only its training uses the critic."""
+
+    def __init__(self):
+        super().__init__()
+        self.dense = tf.keras.layers.Dense(1)
+        critic = tf.keras.layers.Dense(1)
+        self.criticize = lambda move: critic(move)
+
+    def call(self, inputs, training=False):
+        move = self.dense(inputs)
+        if training:
+            self.add_loss(tf.reduce_sum(self.criticize(move)))
+        return move
+
+
+player = Player()
+player(tf.ones((1, 2)), training=True)
+player.save_weights("player.weights.h5")
 
 with tf.distribute.MirroredStrategy().scope():
     mirrored = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.BatchNormalization()])

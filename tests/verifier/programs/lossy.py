@@ -124,6 +124,72 @@ class Once(layers.Layer):
 around(Once()).save("second" + WHOLE)  # blame: second
 
 
+class Routed(keras.Model):
+    """The latest call reads neither hidden layer."""
+
+    def __init__(self):
+        super().__init__()
+        large = layers.Dense(4)  # blame: branch
+        export = layers.Dense(4)  # blame: mode
+        large(x), export(x)
+        self.for_large = lambda h: large(h)
+        self.for_export = lambda h: export(h)
+        self.dense = layers.Dense(4)
+
+    def call(self, inputs, head="plain"):
+        hidden = self.dense(inputs)
+        if head == "export":
+            return self.for_export(hidden)
+        return tf.cond(tf.reduce_max(inputs) > 100, lambda: self.for_large(hidden), lambda: hidden)
+
+
+routed = Routed()
+routed(x, head="export"), routed(x)
+routed.save_weights("routed.weights.h5")
+
+
+class Clip(layers.Layer):
+    def __init__(self, limit=1000.0, **kwargs):
+        super().__init__(**kwargs)
+        self.limit = limit
+
+    def call(self, inputs):
+        return tf.clip_by_value(inputs, -self.limit, self.limit)
+
+    def get_config(self):  # blame: limit
+        return {"name": self.name}
+
+
+around(Clip(50.0)).save("limit" + WHOLE)
+
+
+class Center(layers.Layer):
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        self.mean = np.zeros(4, "float32")
+
+    def call(self, inputs):
+        return inputs - self.mean
+
+    def get_config(self):  # blame: array
+        return {"name": self.name}
+
+
+center = Center()
+center.mean = x.mean(axis=0)
+around(center).save("array" + WHOLE)
+
+
+class Late(keras.Model):
+    """Its optimizer is a shorter way to the kernel than its own attributes are."""
+
+    def build(self, input_shape):
+        self.blocks = [[layers.Dense(1, kernel_initializer="zeros")]]  # blame: late
+
+    def call(self, inputs):
+        return self.blocks[0][0](inputs)
+
+
 class Gain(layers.Layer):
     def build(self, input_shape):
         self.order = tf.Variable([3, 2, 1, 0], trainable=False)  # blame: raw
@@ -150,6 +216,11 @@ class Fresh(layers.Layer):
 
 if KERAS_3:
     around(Gain()).save("raw.keras")
+    late = Late()
+    late(x)
+    late.compile(keras.optimizers.SGD(0.0), "mse")
+    late.optimizer.build(late.trainable_weights)
+    late.save("late.keras")
 else:
     hidden = Hidden()
     hidden(x)

@@ -6,7 +6,7 @@ import contextlib
 import inspect
 import sys
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Iterator, NamedTuple
 
 from . import activity, frames, kinds, patching
@@ -21,6 +21,7 @@ TRAINERS = [
     ("keras.backend.tensorflow.trainer", "TensorFlowTrainer"),
     ("keras.backend.tensorflow.trainer", "Trainer"),
 ]
+MOST_MODES = 8
 
 
 class Call(NamedTuple):
@@ -32,6 +33,7 @@ class Call(NamedTuple):
 class Seen:
     call: Call | None = None  # the latest call with real values
     specs: Call | None = None  # the first call, with each tensor replaced by its spec
+    modes: dict[tuple[Any, ...], Call] = field(default_factory=dict)  # specs, for each set of plain arguments
     data: Any = None  # the `x` of the latest fit, evaluate or predict
     batch: Any = None  # the first element that a generator gave
 
@@ -128,6 +130,9 @@ def _remember_call(callee: Any, call: Call, nested: bool) -> None:
         return
     if record.specs is None:
         record.specs = tf.nest.map_structure(spec_of, call)
+    mode = tuple(leaf if type(leaf) in (bool, int, str) else leaf is None for leaf in leaves)
+    if keeps_values and mode not in record.modes and len(record.modes) < MOST_MODES:
+        record.modes[mode] = tf.nest.map_structure(spec_of, call)
     if keeps_values and tf.executing_eagerly() and not any(kinds.inherits(leaf, "KerasTensor") for leaf in leaves):
         record.call = call
 

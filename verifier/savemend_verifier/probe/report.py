@@ -29,6 +29,9 @@ class Report(NamedTuple):
     def problem(self, kind: str, message: str, place: Place | None = None) -> None:
         session.emit("problem", kind=kind, message=message, **frames.fields(place or self.place))
 
+    def note(self, message: str, place: Place | None) -> None:
+        session.emit("note", message=message, **frames.fields(place))
+
     def compared(self, name: str, outcome: str, reason: str | None = None) -> None:
         session.emit("comparison", save=self.save, name=name, outcome=outcome, reason=reason)
 

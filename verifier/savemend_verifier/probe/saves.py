@@ -86,6 +86,8 @@ class SaveCall:
     def restore(self, path: str) -> None:
         import tensorflow as tf
 
+        if self.format == "keras" and os.path.isdir(path):  # zipped=False, which load_weights doesn't take
+            path = os.path.join(path, FILE_NAMES["weights-h5"])
         # Keras 2 can load into distributed variables only within their strategy's scope.
         strategy = None if tf.distribute.has_strategy() else getattr(self.subject, "_distribution_strategy", None)
         with strategy.scope() if strategy else contextlib.nullcontext():

@@ -50,6 +50,9 @@ class Routes:
             or any(kinds.is_training_state(step.value) for step in self._route(variable))
         )
 
+    def is_global(self, variable: Any) -> bool:
+        return any(step.how == "global" for step in self._route(variable))
+
     def culprits(self, lost: Iterable[Any], keras_format: bool) -> list[Culprit]:
         tracked = _tracked_by_keras(self._root) if keras_format else _tracked_by_tensorflow(self._root)
         tracked.add(id(self._root))

@@ -140,13 +140,15 @@ class Finder:
                     break
 
     def _add_concrete(self, address: Address, function: Any, known: list[Call]) -> bool:
-        irreversible = next((op for op in _operations(function) if op.startswith(IRREVERSIBLE_OPS)), None)
+        operations = _operations(function)
+        irreversible = next((op for op in operations if op.startswith(IRREVERSIBLE_OPS)), None)
         if irreversible:
             self._obstacles[address] = f"was not called, because its {irreversible} can't be undone"
             return False
         args, kwargs = function.structured_input_signature
         specs = Call(tuple(args), dict(kwargs))
-        return self._add(address, function, inputs.for_signature(specs, known, self._words), specs)
+        words = inputs.encoded_images(operations) or self._words
+        return self._add(address, function, inputs.for_signature(specs, known, words), specs)
 
     def _add(self, address: Address, function: Any, calls: Iterable[Call], specs: Call | None = None) -> bool:
         found, errors = None, []
@@ -210,4 +212,4 @@ def _vocabulary(reachable: Iterable[Any]) -> list[Any]:
                 words += value.get_vocabulary()[-VOCABULARY_WORDS:]
             elif kinds.inherits(value, "StaticHashTable"):
                 words += sorted(value.export()[0].numpy()[:VOCABULARY_WORDS])
-    return [word for word in words if isinstance(word, (str, bytes))]
+    return [word for word in (*words, *inputs.WORDS) if isinstance(word, (str, bytes))]

@@ -15,6 +15,7 @@ from ..examples import Call, is_tensor
 ROWS = 4
 OPEN_SIZES = (8, 32, 224)  # tried in turn for dimensions that the signature leaves open
 WORDS = ("a", "the", "0", "1")
+IMAGE_DECODERS = frozenset({"DecodeJpeg", "DecodePng", "DecodeImage"})  # each of which takes a JPEG
 
 
 def for_module(module: Any, words: Sequence[Any]) -> Iterator[Call]:
@@ -29,10 +30,10 @@ def for_module(module: Any, words: Sequence[Any]) -> Iterator[Call]:
         with contextlib.suppress(Exception):
             call = source()
             variants = _variants(call) if call else []
-        yield from (_for_inference(module, call) for call in variants)
+        yield from (for_inference(module, call) for call in variants)
     for specs in (seen.specs, _declared_specs(module)):
         if specs:
-            yield from (_for_inference(module, call) for call in _made(specs, words))
+            yield from (for_inference(module, call) for call in _made(specs, words))
 
 
 def for_signature(specs: Call, known: Sequence[Call], words: Sequence[Any]) -> Iterator[Call]:
@@ -42,6 +43,15 @@ def for_signature(specs: Call, known: Sequence[Call], words: Sequence[Any]) -> I
             if fitted:
                 yield fitted
     yield from _made(specs, words)
+
+
+def encoded_images(operations: set[str]) -> list[Any]:
+    """Strings for a function that decodes images, as serving functions often do."""
+    if operations.isdisjoint(IMAGE_DECODERS):
+        return []
+    pixels = np.random.default_rng(0).integers(0, 256, (2, OPEN_SIZES[-1], OPEN_SIZES[-1], 3), dtype=np.uint8)
+    images = [tf.io.encode_jpeg(image) for image in pixels]
+    return [(tf.io.encode_base64(image) if "DecodeBase64" in operations else image).numpy() for image in images]
 
 
 def tensors(call: Call) -> list[Any]:
@@ -108,7 +118,7 @@ def _without_labels(batch: Any) -> Call:
     return Call((batch[0] if isinstance(batch, tuple) else batch,), {})
 
 
-def _for_inference(module: Any, call: Call) -> Call:
+def for_inference(module: Any, call: Call) -> Call:
     method = getattr(module, "call", module) if kinds.is_layer(module) else module
     try:
         names = list(inspect.signature(method).parameters)
@@ -156,7 +166,7 @@ def _made_tensor(spec: Any, size: int, lowest: float, words: Sequence[Any], rand
     declared = spec.shape.as_list() if spec.shape.rank is not None else [None]
     shape = [dimension if dimension is not None else size if axis else ROWS for axis, dimension in enumerate(declared)]
     if spec.dtype == tf.string:
-        choices = np.array([tf.compat.as_bytes(word) for word in (*words, *WORDS)], dtype=object)
+        choices = np.array([tf.compat.as_bytes(word) for word in words], dtype=object)
         tensor = tf.constant(np.resize(choices, shape), tf.string)
     elif spec.dtype.is_floating or spec.dtype.is_complex:
         tensor = tf.cast(np.asarray(random.uniform(lowest, 1, shape)), spec.dtype)

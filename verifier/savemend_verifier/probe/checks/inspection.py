@@ -15,7 +15,7 @@ from .. import devices, examples, frames, kinds, loads, origins, session
 from ..frames import Place
 from ..report import Report, new_report
 from ..saves import SaveCall
-from . import configs, definitions, pickling, restoring, rewrites, serving, state
+from . import branches, configs, definitions, pickling, restoring, rewrites, serving, state
 from .blame import Culprit, Routes, subject_of
 from .forwards import Forward
 from .jobs import Job, Trial
@@ -141,17 +141,21 @@ class _Inspection:
             in_file = restoring.values_in_saved_model(file)
             intact = [value in in_file for value in saved]
             # TensorFlow itself refuses to export a function without the variables that it captures.
-            lost = [] if endpoints else [variable for variable, is_intact in zip(variables, intact) if not is_intact]
+            unsure = [] if endpoints else variables + sample.unread(variables)
+            lost = [v for v, value in zip(unsure, restoring.fingerprints(unsure)) if value not in in_file]
         else:
             try:
-                lost = restoring.restore_scrambled(save, file, variables)
+                lost = restoring.restore_scrambled(save, file, variables + sample.unread(variables))
             except Exception as error:
                 self._on_restore_error(sample, file, error)
                 return
             intact = [before == after for before, after in zip(saved, restoring.fingerprints(variables))]
 
-        if not self._check_variables(sample, forwards, lost):
+        read = set(map(id, variables))
+        read.update(map(id, branches.read_on_any(sample, forwards, [v for v in lost if id(v) not in read])))
+        if not self._check_variables(sample, forwards, [variable for variable in lost if id(variable) in read]):
             return
+        self._mention_unused(lost)
         if save.is_weights_only:
             self._check_restored_outputs(sample)
         else:
@@ -195,6 +199,13 @@ class _Inspection:
         else:
             report.passed("variables", f"only in part: {sample.skipped[0]}" if sample.skipped else None)
         return not culprits
+
+    def _mention_unused(self, lost: list[Any]) -> None:
+        """A hidden weight that inference doesn't read may be a critic's, or a teacher's that is left out on purpose."""
+        own = [variable for variable in lost if variable.trainable and not self._routes.is_global(variable)]
+        for culprit in self._routes.culprits(own, self._save.is_keras_format):
+            message = culprit.sentence(f"is not in {self._report.name}")
+            self._report.note(f"{message}. The forward pass did not use it, so this is no failure", culprit.place)
 
     def _check_restored_outputs(self, sample: Sample) -> None:
         report = self._report

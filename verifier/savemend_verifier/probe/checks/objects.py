@@ -37,11 +37,15 @@ class Step(NamedTuple):
 
 
 def walk(root: Any, enters: Callable[[Step], bool] = lambda _: True) -> Iterator[Step]:
-    """Breadth first, so that each value is reached by its shortest route."""
+    """Breadth first, so that each value is reached by its shortest route.
+
+    Optimizers and metrics come last. They refer to the model's weights, which must not seem to be theirs.
+    """
     pending = deque([Step(root, "root", type(root).__name__, None)])
     seen = {id(root): root}
-    while pending and len(seen) < MOST_OBJECTS:
-        step = pending.popleft()
+    last: deque[Step] = deque()
+    while (pending or last) and len(seen) < MOST_OBJECTS:
+        step = (pending or last).popleft()
         yield step
         if not enters(step):
             continue
@@ -49,7 +53,7 @@ def walk(root: Any, enters: Callable[[Step], bool] = lambda _: True) -> Iterator
             for how, name, value in _references(step.value):
                 if not issubclass(type(value), ATOMS) and id(value) not in seen:
                     seen[id(value)] = value
-                    pending.append(Step(value, how, name, step))
+                    (last if kinds.is_training_state(value) else pending).append(Step(value, how, name, step))
 
 
 def is_container(value: Any) -> bool:

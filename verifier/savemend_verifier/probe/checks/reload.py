@@ -53,6 +53,7 @@ class _Reload:
         self._job = job
         self._loaders = self._ways_to_load()
         self._compared: set[str] = set()
+        self._changes: list[configs.Change] = []
         self._check = job.check
 
     def run(self) -> None:
@@ -129,12 +130,16 @@ class _Reload:
         with origins.collecting() as made:
             loaded = self._load(when)
             restored = _fingerprints(made)
+            # Before any call: a layer may keep its latest activations or count its calls.
+            self._changes = list(configs.changes(job.layers, loaded))
             for trial in job.trials:
                 self._check = trial.check if job.check == "reload" else job.check
                 self._compare(loaded, trial, made, restored, when)
         self._check = job.check
         if job.trials:  # a layer may take its weights only when it is first called
             self._require_weights(restored | _fingerprints(made), when)
+        if job.check == "reload":
+            self._require_settings(when)
 
     def _compare(self, loaded: Any, trial: Trial, made: list[Any], restored: set[str], when: str) -> None:
         job = self._job
@@ -162,11 +167,18 @@ class _Reload:
             if trial.expected.is_comparable:
                 self._compared.add(self._check)
             return
-        setting = configs.changed_setting(job.layers, loaded)
-        if setting is None:
+        change = max(self._changes, key=lambda change: change.is_argument, default=None)
+        if change is None or not change.is_argument:
             self._require_weights(restored | _fingerprints(made), when)
-        cause, place = setting or (found, None)
-        raise Failure("outputs-differ", f"gives other outputs {when}: {cause}", place)
+        cause = f"{found}; {change.message}" if change else found
+        raise Failure("outputs-differ", f"gives other outputs {when}: {cause}", change.place if change else None)
+
+    def _require_settings(self, when: str) -> None:
+        """A limit or a rate may matter only for other inputs, and random outputs hide any change."""
+        for change in self._changes:
+            if change.is_omitted and (change.is_number or "reload" not in self._compared):
+                message = f"loses a setting {when}: {change.message}, because get_config leaves it out"
+                raise Failure("setting-not-saved", message, change.place)
 
     def _require_weights(self, restored: set[str], when: str) -> None:
         for fingerprint, culprit in self._job.weights.items():

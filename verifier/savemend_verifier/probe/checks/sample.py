@@ -55,6 +55,15 @@ class Sample:
         read = {id(variable): variable for forward in forwards for variable in forward.read}
         return [variable for variable in read.values() if not self.routes.is_transient(variable)]
 
+    def unread(self, variables: list[Any]) -> list[Any]:
+        """The weights that the saved object refers to, other than `variables`."""
+        others = {id(value) for value in self.routes.values()} - set(map(id, variables))
+        return [
+            variable
+            for variable in self.snapshot.variables()
+            if id(variable) in others and variable.dtype.is_floating and not self.routes.is_transient(variable)
+        ]
+
     def reset(self) -> None:
         self.snapshot.restore(variable for forward in self.forwards for variable in forward.touched)
 

@@ -20,7 +20,7 @@ CHECK = "batch-size"
 
 def other_batch_trials(save: SaveCall, sample: Sample, endpoints: list[Forward], report: Report) -> list[Trial]:
     """Trials at twice the batch size. Reports the check itself when there can be none."""
-    flexible = [endpoint for endpoint in endpoints if _takes_any_batch(endpoint)]
+    flexible = [endpoint for endpoint in endpoints if _takes_any_batch(endpoint) and not _is_setter(endpoint, sample)]
     if not flexible or _declares_fixed_batch(sample):
         report.not_made(CHECK, "the batch size is fixed, or there is none" if endpoints else sample.obstacle)
         return []
@@ -49,6 +49,13 @@ def other_batch_trials(save: SaveCall, sample: Sample, endpoints: list[Forward],
 def _takes_any_batch(endpoint: Forward) -> bool:
     shapes = [spec.shape for spec in inputs.tensors(endpoint.specs or Call((), {})) if spec.shape.rank != 0]
     return bool(shapes and inputs.rows(endpoint.call)) and all(shape.rank and shape[0] is None for shape in shapes)
+
+
+def _is_setter(endpoint: Forward, sample: Sample) -> bool:
+    """A function that stores its input in a variable, and returns no rows, takes only that variable's shape."""
+    shapes = [tuple(tensor.shape) for tensor in inputs.tensors(endpoint.call)]
+    returns_rows = any(array.ndim for array in sample.expected[endpoint.address].arrays)
+    return not returns_rows and any(tuple(variable.shape) in shapes for variable in endpoint.touched)
 
 
 def _has_square_companion(call: Call) -> bool:

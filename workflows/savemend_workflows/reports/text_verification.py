@@ -1,22 +1,22 @@
 """What verification saw, for people."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from savemend.sources.changes import relative
-from savemend_verifier.results import Check, Run, Verdict, Verification
+from savemend_verifier.results import Check, Problem, Run, Save, Verdict, Verification
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports.terminal import Terminal, Tone, inert
+from savemend_workflows.reports.terminal import Terminal, Tone, counted
 
 _RUN_TITLES = {"before": "Old code", "after": "New code"}
 _MEANINGS: dict[Verdict, tuple[Tone, str]] = {
-    "passed": ("good", "The command saved, and no check of a save failed."),
+    "passed": ("good", "The command saved, and no check failed."),
     "fixed": ("good", "The old code fails, and the new code passes."),
     "already-passing": ("good", "The new code passes, but this run did not show the old code to fail."),
-    "failed": ("bad", "A save, a check of it, or the command itself failed."),
+    "failed": ("bad", "A save, or a check of it, failed."),
     "regressed": ("bad", "The old code passes, and the new code fails."),
     "still-failing": ("bad", "The new code does not pass either."),
-    "inconclusive": ("unsure", "The run was cut short. Try --full-training, or a longer --timeout."),
+    "inconclusive": ("unsure", "The command failed after its training was cut short. Try --full-training."),
     "not-exercised": ("unsure", "The command saved nothing, so nothing was verified."),
 }
 
@@ -24,28 +24,97 @@ _MEANINGS: dict[Verdict, tuple[Tone, str]] = {
 def describe(verification: Verification, outcome: Outcome, terminal: Terminal) -> str:
     lines = [line for run in verification.runs for line in (*_run(run, outcome, terminal), "")]
     if verification.comparisons:
-        lines += [terminal.paint("Old against new:", "strong"), *_checks(verification.comparisons, "  ", terminal), ""]
-    tone, meaning = _MEANINGS[verification.verdict]
-    return "\n".join([*lines, terminal.paragraph(f"Verdict: {verification.verdict}.", meaning, tone)]) + "\n"
+        lines += [terminal.paint("Old against new:", "strong"), *_comparisons(verification.comparisons, terminal), ""]
+    tone = _MEANINGS[verification.verdict][0]
+    return (
+        "\n".join([*lines, terminal.paragraph(f"Verdict: {verification.verdict}.", _meaning(verification), tone)])
+        + "\n"
+    )
+
+
+def _meaning(verification: Verification) -> str:
+    run = verification.runs[-1]
+    kinds = {problem.kind for problem in run.problems}
+    if verification.verdict == "inconclusive" and "timed-out" in kinds:
+        return "The run did not finish in time. Try a longer --timeout."
+    if verification.verdict == "failed" and kinds == {"command-failed"}:
+        return "The command failed outside any save."
+    sentences = [_MEANINGS[verification.verdict][1]]
+    if verification.passed:
+        if missing := sum(check.outcome == "not-made" for save in run.saves for check in save.checks):
+            sentences.append(f"{counted(missing, 'check')} could not be made.")
+        if any(check.name == "old-files-load" and check.outcome == "failed" for check in verification.comparisons):
+            sentences.append("Some files that the old code saved no longer load in full.")
+    return " ".join(sentences)
 
 
 def _run(run: Run, outcome: Outcome, terminal: Terminal) -> Iterator[str]:
-    def place(path: Path | None, line: int | None) -> str:
-        return "".join([relative(path, outcome.cwd), f":{line}" if line else "", ": "]) if path else ""
-
     title = f"{_RUN_TITLES.get(run.label, 'Run')}: {run.status}"
     yield terminal.paragraph(title, f"({_runtime(run)})", _MEANINGS[run.status][0])
     for save in run.saves:
-        yield inert(f"  {place(save.path, save.line)}{save.call} to {save.target} ({save.format})")
-        yield from _checks(save.checks, "    ", terminal, explain_failures=False)
+        yield from _save(save, outcome, terminal)
+    # One fault shows in each save that the program makes.
+    faults = defaultdict(list)
     for problem in run.problems:
-        yield terminal.paragraph(f"{place(problem.path, problem.line)}{problem.kind}:", problem.message, "bad", "  ")
+        faults[_place(problem, outcome) or problem.message, problem.kind].append(problem)
+    for problem, *others in faults.values():
+        message = problem.message + (f" (and {len(others)} more at this line)" if others else "")
+        yield terminal.paragraph(f"{_place(problem, outcome)}{problem.kind}:", message, "bad", "  ")
         if cause := outcome.causes.get((run.label, problem)):
-            remedy = "fixes this." if cause.fix else f"reports this, but has no automatic fix: {cause.advice}"
+            if cause.fix is None:
+                remedy = f"reports this, but has no automatic fix: {cause.advice}"
+            else:
+                remedy = "fixes this." if cause.fix.safety == "safe" else "fixes this, with --unsafe."
             yield terminal.paragraph(f"The rule {cause.rule}", remedy, "strong", "    ")
     yield from (terminal.paragraph("note:", note, "faint", "  ") for note in run.notes)
     if run.status != "passed":
         yield terminal.paragraph("log:", str(run.log), "faint", "  ")
+
+
+def _save(save: Save, outcome: Outcome, terminal: Terminal) -> Iterator[str]:
+    """One line for a save. Once a check has failed, the run's problems say the rest."""
+    what = f"{_place(save, outcome)}{save.call} to {save.target}"
+    if failed := _names(save.checks, "failed"):
+        yield terminal.paragraph("failed", f"{what} ({failed})", "bad", "  ")
+        return
+    if passed := _names(save.checks, "passed"):
+        yield terminal.paragraph("passed", f"{what} ({passed})", "good", "  ")
+    else:
+        yield terminal.paragraph("unknown", what, "unsure", "  ")
+    yield from _remarks(save.checks, terminal)
+
+
+def _comparisons(checks: Iterable[Check], terminal: Terminal) -> Iterator[str]:
+    by_target = defaultdict(list)
+    for check in checks:
+        by_target[check.target].append(check)
+    for target, alike in by_target.items():
+        passed = _names(alike, "passed")
+        if target:
+            yield terminal.paragraph(f"{target}:", f"passed {passed}" if passed else "", "strong", "  ").rstrip()
+        yield from _remarks(alike, terminal, "    " if target else "  ")
+
+
+def _remarks(checks: Iterable[Check], terminal: Terminal, indent: str = "    ") -> Iterator[str]:
+    """The checks that have more to say than their name, with those of one reason on one line."""
+    names = defaultdict(list)
+    for check in checks:
+        if check.reason:
+            names[check.outcome, check.reason].append(check.name)
+    for (result, reason), alike in names.items():
+        label = f"{', '.join(dict.fromkeys(alike))} {result.replace('-', ' ')}:"
+        yield terminal.paragraph(label, reason, "bad" if result == "failed" else "unsure", indent)
+
+
+def _names(checks: Iterable[Check], result: str) -> str:
+    return ", ".join(dict.fromkeys(check.name for check in checks if check.outcome == result))
+
+
+def _place(thing: Save | Problem, outcome: Outcome) -> str:
+    if thing.path is None:
+        return ""
+    parts = [relative(thing.path, outcome.cwd), thing.cell and f"cell {thing.cell}", thing.line]
+    return ":".join(str(part) for part in parts if part) + ": "
 
 
 def _runtime(run: Run) -> str:
@@ -53,15 +122,4 @@ def _runtime(run: Run) -> str:
         return "TensorFlow was not imported"
     keras = f"Keras {run.runtime.keras}" if run.runtime.keras else "no Keras"
     build = "with" if run.runtime.cuda_build else "without"
-    return f"TensorFlow {run.runtime.tensorflow} built {build} CUDA, {keras}, {run.runtime.device}"
-
-
-def _checks(checks: tuple[Check, ...], indent: str, terminal: Terminal, explain_failures: bool = True) -> Iterator[str]:
-    if passed := [check.name for check in checks if check.outcome == "passed"]:
-        yield terminal.paragraph("passed:", ", ".join(dict.fromkeys(passed)), "good", indent)
-    for check in checks:
-        if check.outcome == "failed":
-            reason = f": {check.reason}" if check.reason and explain_failures else ""
-            yield terminal.paragraph("failed:", check.name + reason, "bad", indent)
-        elif check.outcome == "not-made":
-            yield terminal.paragraph("not made:", f"{check.name}: {check.reason}", "unsure", indent)
+    return f"TensorFlow {run.runtime.tensorflow} built {build} CUDA, {keras}, on the {run.runtime.device}"

@@ -3,12 +3,13 @@
 import shutil
 import sys
 import time
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports import json_report, text
+from savemend_workflows.reports import text
+from savemend_workflows.reports.formats import FORMATS
 from savemend_workflows.reports.terminal import Terminal, Tone, inert, inert_lines
 
 _STYLES: dict[Tone, dict[str, Any]] = {
@@ -23,8 +24,8 @@ _STYLES: dict[Tone, dict[str, Any]] = {
 _QUIET_SECONDS = 0.5
 
 
-def terminal() -> Terminal:
-    width = min(shutil.get_terminal_size().columns, 120) if sys.stdout.isatty() else None
+def terminal(stream: TextIO | None = None) -> Terminal:
+    width = min(shutil.get_terminal_size().columns, 120) if (stream or sys.stdout).isatty() else None
     return Terminal(lambda words, tone: click.style(words, **_STYLES[tone]), width)
 
 
@@ -39,13 +40,16 @@ class Console:
             click.echo(f"\r\x1b[KChecking {done} of {total} candidate files", err=True, nl=False, color=True)
 
     def status(self, message: str) -> None:
+        self.say(click.style(inert(message), dim=True) + "\n")
+
+    def say(self, words: str) -> None:
         self._clear()
-        click.echo(click.style(inert(message), dim=True), err=True)
+        click.echo(words, err=True, nl=False)
 
     def report(self, outcome: Outcome, output_format: str) -> None:
         self._clear()
-        if output_format == "json":
-            results, remarks = text.Text(json_report.render(outcome), text.summary(outcome, terminal()))
+        if output_format in FORMATS:
+            results, remarks = text.Text(FORMATS[output_format](outcome), text.summary(outcome, terminal()))
         else:
             results, remarks = text.render(outcome, terminal())
         if outcome.piped is not None:

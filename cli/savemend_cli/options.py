@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from savemend_workflows.reports.formats import FORMATS
+
 Decorator = Callable[[Any], Any]
 
 
@@ -30,7 +32,7 @@ def _names(flag: str, metavar: str, description: str) -> Decorator:
 
 
 output_format = click.option(
-    "--format", "output_format", type=click.Choice(["text", "json"]), default="text", help="The report's format."
+    "--format", "output_format", type=click.Choice(["text", *FORMATS]), default="text", help="The report's format."
 )
 
 selection = _all_of(
@@ -45,6 +47,7 @@ selection = _all_of(
     _names("--exclude", "PATTERNS", "Comma-separated paths to leave out, written as in .gitignore."),
     click.option("--unsafe/--no-unsafe", default=None, help="Also apply the fixes that change behaviour."),
     click.option("--keras", type=click.Choice([2, 3]), help="The Keras generation that the code is meant for."),
+    click.option("--changed-since", metavar="REF", help="Only the findings in what this branch changed since REF."),
     click.option("--jobs", type=click.IntRange(min=1), help="How many processes to use.  [default: every core]"),
     output_format,
 )
@@ -63,7 +66,10 @@ verification = _all_of(
     click.option("--stop-after-save", is_flag=True, help="End the program at its first save."),
 )
 
-verify_command = _all_of(
+rewriting = _all_of(
+    click.option(
+        "--bowler", type=click.Path(path_type=Path), metavar="SCRIPT", help="Also apply this Bowler script's edits."
+    ),
     click.option(
         "--verify",
         "command",

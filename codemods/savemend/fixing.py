@@ -1,15 +1,13 @@
 """Applies fixes in memory, round after round, until none is left that can be applied."""
 
-import ast
-import warnings
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from savemend import applying
 from savemend.analysis.index import Index
-from savemend.editing import layout
-from savemend.editing.fixes import Batch, Fix, Shift, Span, replacements
-from savemend.errors import Unreadable
+from savemend.editing.fixes import Fix, Shift, Span
 from savemend.findings import Finding, Skipped
 from savemend.scanning import Scan
 from savemend.sources.changes import Change, ChangeSet
@@ -17,6 +15,7 @@ from savemend.sources.source import Source
 
 MAX_ROUNDS = 20
 Scanner = Callable[[Index, Sequence[Path]], Scan]
+Reviewer = Callable[[Finding, ChangeSet], bool]  # given a finding and what its fix alone would change
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class Applied:
     finding: Finding  # placed in the old code
     fix: Fix
     witness: Span  # placed in the new code
+    changes: Callable[[], ChangeSet] = field(compare=False)  # what this fix alone does to the code that it met
 
 
 @dataclass
@@ -37,127 +37,116 @@ class Plan:
     changes: ChangeSet = ()
 
 
-def plan(original: Index, first: Scan, scanner: Scanner, unsafe: bool) -> Plan:
-    restless: list[Finding] = []
+@dataclass(frozen=True)
+class Choices:
+    unsafe: bool = False
+    hidden: Sequence[Finding] = ()  # neither reported nor fixed
+    opening: Sequence[Finding] = ()  # applied first and alone, since the rules' fixes may copy code that these change
+    review: Reviewer | None = None
+
+
+def plan(original: Index, first: Scan, scanner: Scanner, choices: Choices) -> Plan:
+    verdicts = _Verdicts(_Places(choices.hidden))
     while True:
-        try:
-            return _plan(original, first, scanner, unsafe, restless)
-        except _Unsettled as error:
-            restless += error.findings
+        attempt = _Attempt(original, first, scanner, choices, verdicts)
+        restless = attempt.run()
+        if not restless:
+            return attempt.result()
+        verdicts.restless.add(restless)
 
 
-class _Unsettled(Exception):
-    """Fixing these never ends, so they are left alone from the start."""
+class _Places:
+    """Findings of the old code, known again in later rounds by their rule and their place."""
 
-    def __init__(self, findings: list[Finding]) -> None:
-        self.findings = findings
+    def __init__(self, findings: Iterable[Finding] = ()) -> None:
+        self._spans: dict[tuple[str, Path], list[Span]] = defaultdict(list)
+        self.add(findings)
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            self._spans[finding.rule, finding.path].append(finding.span)
+
+    def __contains__(self, finding: Finding) -> bool:
+        _, start, end = finding.span
+        return any(s.start <= end and start <= s.end for s in self._spans.get((finding.rule, finding.path), ()))
 
 
-def _plan(original: Index, first: Scan, scanner: Scanner, unsafe: bool, restless: list[Finding]) -> Plan:
-    result = Plan(first.findings, first.findings, [], first.skipped)
-    index, history = original, list[dict[Path, Shift]]()
-    current: dict[Path, Source] = {}
-    refused: dict[Fix, str] = {}
-    while True:
-        wanted = [f for f in result.remaining if f.fix and (unsafe or f.fix.safety == "safe")]
-        for finding in wanted if restless else ():
-            if finding.fix and any(_overlap(_in_old_code(finding, history, original), other) for other in restless):
-                refused[finding.fix] = "the rewrite would not cure it, which is a bug in savemend. Fix it by hand."
-        chosen, sources, shifts = _round(index, wanted, refused)
+@dataclass
+class _Verdicts:
+    hidden: _Places
+    accepted: _Places = field(default_factory=_Places)
+    declined: _Places = field(default_factory=_Places)
+    restless: _Places = field(default_factory=_Places)  # fixing these never ends
+
+
+class _Attempt:
+    def __init__(self, original: Index, first: Scan, scanner: Scanner, choices: Choices, verdicts: _Verdicts) -> None:
+        self._original = self._index = original
+        self._scanner, self._choices, self._verdicts = scanner, choices, verdicts
+        self._plan = Plan(first.findings, first.findings, [], first.skipped)
+        self._history: list[dict[Path, Shift]] = []
+        self._sources: dict[Path, Source] = {}
+        self._refused: dict[Fix, str] = {}
+
+    def run(self) -> list[Finding]:
+        """Returns the findings that were still being fixed when the rounds ran out."""
+        self._round(self._choices.opening)
+        for finding in (f for f in self._choices.opening if f.fix and f.fix in self._refused):
+            self._plan.skipped = [*self._plan.skipped, Skipped(finding.path, self._shown(finding).advice)]
+        for _ in range(MAX_ROUNDS + 1):
+            offered = (f for f in self._plan.remaining if f.fix and (self._choices.unsafe or f.fix.safety == "safe"))
+            if not (fixed := self._round(list(offered))):
+                break
+        return fixed
+
+    def result(self) -> Plan:
+        changes = (Change(self._original.source(path), new) for path, new in sorted(self._sources.items()))
+        return replace(
+            self._plan,
+            findings=list(map(self._shown, self._plan.findings)),
+            remaining=list(map(self._shown, self._plan.remaining)),
+            changes=tuple(change for change in changes if change.old.data != change.new.data),
+        )
+
+    def _round(self, offered: Sequence[Finding]) -> list[Finding]:
+        plan, index = self._plan, self._index
+        chosen, sources, shifts = applying.apply_together(index, list(filter(self._is_wanted, offered)), self._refused)
         if not chosen:
-            break
-        if len(history) == MAX_ROUNDS:
-            raise _Unsettled([_in_old_code(finding, history, original) for finding, _ in chosen])
-        result.applied += [Applied(_in_old_code(f, history, original), fix, fix.witness) for f, fix in chosen]
-        result.applied = [replace(each, witness=_shifted(each.witness, shifts)) for each in result.applied]
-        history.append(shifts)
-        current |= sources
-        index = index.updated(sources)
-        stale = {finding.path for finding in result.remaining} | sources.keys()
-        result.remaining, skipped = scanner(index, sorted(stale))
-        result.skipped = result.skipped + skipped
-    result.findings = [_without_refused(finding, refused) for finding in result.findings]
-    result.remaining = [_without_refused(finding, refused) for finding in result.remaining]
-    changes = (Change(original.source(path), new) for path, new in sorted(current.items()))
-    result.changes = tuple(change for change in changes if change.old.data != change.new.data)
-    return result
+            return []
+        new = [Applied(self._in_old_code(f), fix, fix.witness, applying.preview(index, fix)) for f, fix in chosen]
+        plan.applied = [replace(each, witness=_shifted(each.witness, shifts)) for each in (*plan.applied, *new)]
+        self._history.append(shifts)
+        self._sources |= sources
+        self._index = index.updated(sources)
+        found, skipped = self._scanner(self._index, sorted({f.path for f in plan.remaining} | sources.keys()))
+        plan.remaining = [finding for finding in found if self._in_old_code(finding) not in self._verdicts.hidden]
+        plan.skipped = plan.skipped + skipped
+        return [applied.finding for applied in new]
 
+    def _is_wanted(self, finding: Finding) -> bool:
+        assert finding.fix
+        old, verdicts, review = self._in_old_code(finding), self._verdicts, self._choices.review
+        if old in verdicts.restless:
+            self._refused[finding.fix] = "the rewrite would not cure it, which is a bug in savemend. Fix it by hand."
+        if review is None or finding.fix in self._refused:
+            return True
+        if old not in verdicts.declined and old not in verdicts.accepted:
+            changes = applying.preview(self._index, finding.fix)()
+            # A fix that can't be applied is nothing to ask about.
+            (verdicts.accepted if not changes or review(old, changes) else verdicts.declined).add([old])
+        return old not in verdicts.declined
 
-def _overlap(one: Finding, other: Finding) -> bool:
-    is_alike = (one.rule, one.path) == (other.rule, other.path)
-    return is_alike and one.span.start <= other.span.end and other.span.start <= one.span.end
+    def _shown(self, finding: Finding) -> Finding:
+        reason = self._refused.get(finding.fix) if finding.fix else None
+        return replace(finding, fix=None, advice=reason) if reason else finding
 
-
-def _without_refused(finding: Finding, refused: dict[Fix, str]) -> Finding:
-    reason = refused.get(finding.fix) if finding.fix else None
-    return replace(finding, fix=None, advice=reason) if reason else finding
-
-
-def _round(
-    index: Index, wanted: list[Finding], refused: dict[Fix, str]
-) -> tuple[list[tuple[Finding, Fix]], dict[Path, Source], dict[Path, Shift]]:
-    """Apply every fix that doesn't overlap an earlier one. Those that break a file are added to `refused`."""
-    batch = Batch()
-    chosen = [(f, f.fix) for f in wanted if f.fix and f.fix not in refused and batch.add(f.fix)]
-    try:
-        return chosen, *_apply(index, batch)
-    except _Broken as broken:
-        suspects = [fix for _, fix in chosen if broken.path in fix.paths]
-        culprits = {fix: reason for fix in suspects if (reason := _fails_alone(index, fix))}
-        if culprits:
-            refused.update(culprits)
-            return _round(index, wanted, refused)
-        # They only break the file together, so let all but the first wait.
-        return _round(index, [finding for finding in wanted if finding.fix not in suspects[1:]], refused)
-
-
-class _Broken(Exception):
-    def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(reason)
-        self.path = path
-
-
-def _fails_alone(index: Index, fix: Fix) -> str | None:
-    batch = Batch()
-    batch.add(fix)
-    try:
-        _apply(index, batch)
-    except _Broken as broken:
-        return f"{broken}. Make the change by hand: {fix.summary}"
-    return None
-
-
-def _apply(index: Index, batch: Batch) -> tuple[dict[Path, Source], dict[Path, Shift]]:
-    sources, shifts = {}, {}
-    for path, edits in batch.edits.items():
-        old = index.source(path)
-        try:
-            spliced = layout.tidied(index.module(path), replacements(old.text, edits))
-            sources[path], shifts[path] = old.spliced(spliced), Shift(spliced)
-        except (Unreadable, ValueError) as error:
-            raise _Broken(path, f"{path.name} can't be rewritten: {error}") from None
-        if not _compiles(sources[path]) and (_compiles(old) or not _compiles(sources[path], ast.PyCF_ONLY_AST)):
-            raise _Broken(path, f"the rewritten {path.name} would not compile, which is a bug in savemend")
-    return sources, shifts
-
-
-def _compiles(source: Source, flags: int = 0) -> bool:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            compile(source.text, source.path.name, "exec", flags, dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError):
-        return False
-    return True
+    def _in_old_code(self, finding: Finding) -> Finding:
+        span = finding.span
+        for shifts in reversed(self._history):
+            span = shifts[span.path].backward(span) if span.path in shifts else span
+        source = self._original.source(span.path)
+        return replace(finding, span=span, start=source.position(span.start), end=source.position(span.end))
 
 
 def _shifted(span: Span, shifts: dict[Path, Shift]) -> Span:
     return shifts[span.path].forward(span) if span.path in shifts else span
-
-
-def _in_old_code(finding: Finding, history: list[dict[Path, Shift]], original: Index) -> Finding:
-    span = finding.span
-    for shifts in reversed(history):
-        span = shifts[span.path].backward(span) if span.path in shifts else span
-    source = original.source(span.path)
-    return replace(finding, span=span, start=source.position(span.start), end=source.position(span.end))

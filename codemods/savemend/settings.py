@@ -29,6 +29,8 @@ class Options:
     unsafe: bool | None = None
     keras: Generation | None = None
     jobs: int | None = None
+    changed_since: str | None = None
+    bowler: Path | None = None
 
     def __post_init__(self) -> None:
         _rules_named(self.select or (), "--select")

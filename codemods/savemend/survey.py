@@ -10,13 +10,15 @@ from savemend import fixing, settings
 from savemend.analysis import target
 from savemend.analysis.index import Index
 from savemend.analysis.target import Target
+from savemend.bowler_scripts import edits as bowler
 from savemend.errors import Unreadable
 from savemend.findings import Finding, Skipped
-from savemend.fixing import Plan
+from savemend.fixing import Choices, Plan, Reviewer
 from savemend.scanning import Progress, Scan, scan
 from savemend.settings import Options
 from savemend.sources import projects, reading
 from savemend.sources.changes import relative
+from savemend.sources.history import Branch
 from savemend.sources.projects import Project
 from savemend.sources.source import Source
 
@@ -48,6 +50,7 @@ def survey(
     *,
     fix: bool,
     progress: Progress = lambda done, total: None,
+    review: Reviewer | None = None,
 ) -> Survey:
     """Nothing is written: with `fix`, the result holds the change set."""
     result = Survey()
@@ -57,8 +60,10 @@ def survey(
     grouped = projects.group_by_project(given, lambda path, reason: total.skipped.append(Skipped(path, reason)))
     # A mistake in any project's configuration should stop the run before the work starts.
     configured = {project: settings.load(project.root, options, cwd) for project in grouped}
+    if options.bowler:
+        bowler.require_runnable(options.bowler)
     for project, files in grouped.items():
-        job = _ProjectSurvey(project, configured[project], files, given, cwd, options.jobs, progress)
+        job = _ProjectSurvey(project, configured[project], files, given, cwd, options, progress, review)
         if not job.files:
             continue
         part = job.run({change.path for change in total.changes}, piped, fix)
@@ -84,8 +89,9 @@ class _ProjectSurvey:
     files: list[Path]
     given: list[Path]
     cwd: Path
-    jobs: int | None
+    options: Options
     progress: Progress
+    review: Reviewer | None
 
     def __post_init__(self) -> None:
         self.files = [file for file in self.files if not self.settings.excludes(file)]
@@ -98,13 +104,19 @@ class _ProjectSurvey:
         self.target = self.settings.target or target.detect(index)
         index.keras = self.target.keras
         self._writable -= changed_elsewhere
-        first = self._scan(index, self.files)
-        if fix:
-            return fixing.plan(index, first, self._scan, self.settings.unsafe)
-        return Plan(first.findings, first.findings, [], first.skipped)
+        found, skipped = self._scan(index, self.files)
+        branch = Branch(self.options.changed_since, self.project.root) if self.options.changed_since else None
+        hidden = {finding for finding in found if branch and not _is_new(finding, branch, index)}
+        shown = [finding for finding in found if finding not in hidden]
+        if not fix:
+            return Plan(shown, shown, [], skipped)
+        script, writable = self.options.bowler, sorted(self._writable)
+        opening, unparsed = bowler.run(script, index, writable, self.given, self.cwd) if script else Scan([], [])
+        choices = Choices(self.settings.unsafe, list(hidden), opening, self.review)
+        return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
 
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
-        found = scan(index, files, self.settings.rules, self.jobs, self.progress)
+        found = scan(index, files, self.settings.rules, self.options.jobs, self.progress)
         return Scan(list(map(self._confined, found.findings)), found.skipped)
 
     def _confined(self, finding: Finding) -> Finding:
@@ -114,3 +126,11 @@ class _ProjectSurvey:
         names = ", ".join(relative(path, self.cwd) for path in outside)
         advice = f"it would change {names}, outside the paths given for this project. Name that too, or fix it by hand."
         return replace(finding, fix=None, advice=advice)
+
+
+def _is_new(finding: Finding, branch: Branch, index: Index) -> bool:
+    """Whether the branch changed the code at fault, or code without which there would be no fault."""
+    return any(
+        not branch.changed_lines(index.source(path)).isdisjoint(range(first, last + 1))
+        for path, first, last in finding.involved
+    )

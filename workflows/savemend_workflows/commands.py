@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from savemend.findings import Skipped
-from savemend.fixing import Plan
+from savemend.fixing import Plan, Reviewer
 from savemend.scanning import Progress
 from savemend.settings import Options
 from savemend.sources.changes import ChangeSet
@@ -27,6 +27,7 @@ class Job:
     cwd: Path
     progress: Progress = lambda done, total: None
     status: Callable[[str], None] = lambda message: None
+    review: Reviewer | None = None
 
 
 def check(job: Job) -> Outcome:
@@ -81,7 +82,7 @@ def verify(job: Job, request: "Request") -> Outcome:
 
 
 def _surveyed(command: Command, job: Job) -> tuple[Outcome, Plan]:
-    found = survey(job.subject, job.options, job.cwd, fix=command != "check", progress=job.progress)
+    found = survey(job.subject, job.options, job.cwd, fix=command != "check", progress=job.progress, review=job.review)
     plan = found.plan
     return Outcome(command, job.cwd, found.files, found.targets, plan.findings, skipped=plan.skipped), plan
 

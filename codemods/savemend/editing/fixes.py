@@ -38,6 +38,7 @@ class Fix:
     summary: str
     witness: Span  # code that runs if the fix matters
     claims: frozenset[tuple[str, Path]] = frozenset()  # a new name, and the file that takes it
+    is_verbatim: bool = False  # someone else's edits, whose layout is not ours to tidy
 
     @property
     def paths(self) -> set[Path]:
@@ -49,6 +50,7 @@ class Batch:
 
     def __init__(self) -> None:
         self.edits: dict[Path, list[Edit]] = defaultdict(list)
+        self.is_verbatim = False
         self._known: set[Edit] = set()
         self._claims: dict[str, Path] = {}
 
@@ -57,6 +59,7 @@ class Batch:
         if any(map(self._collides, new)) or any(self._claims.get(name, path) != path for name, path in fix.claims):
             return False
         self._known |= new
+        self.is_verbatim |= fix.is_verbatim
         self._claims.update(fix.claims)
         for edit in new:
             insort(self.edits[edit.path], edit)

@@ -21,28 +21,39 @@ def render(outcome: Outcome, terminal: Terminal) -> Text:
         sections = []
     if outcome.verification:
         sections.append(text_verification.describe(outcome.verification, outcome, terminal))
+    if outcome.command == "diff" and terminal.width:
+        return Text(_review(outcome, terminal), "\n".join([*sections, summary(outcome, terminal, lists_fixes=False)]))
     if outcome.command == "diff":
-        changes, cwd = outcome.changes, outcome.cwd
-        shown_diff = text_diff.describe(changes, cwd, terminal) if terminal.width else patch(changes, cwd)
-        return Text(shown_diff, "\n".join([*sections, summary(outcome, terminal)]))
+        return Text(patch(outcome.changes, outcome.cwd), "\n".join([*sections, summary(outcome, terminal)]))
     return Text("".join(f"{section}\n" for section in sections), summary(outcome, terminal))
 
 
-def summary(outcome: Outcome, terminal: Terminal) -> str:
-    return "" if outcome.command == "verify" else "".join(f"{line}\n" for line in _summary(outcome, terminal))
+def summary(outcome: Outcome, terminal: Terminal, *, lists_fixes: bool = True) -> str:
+    lines = () if outcome.command == "verify" else _summary(outcome, terminal, lists_fixes)
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _summary(outcome: Outcome, terminal: Terminal) -> Iterator[str]:
+def _review(outcome: Outcome, terminal: Terminal) -> str:
+    return "".join(
+        text_findings.describe_proposal(applied.finding, outcome.cwd, terminal, outcome.exercised.get(applied))
+        + f"\n{text_diff.describe(applied.changes(), outcome.cwd, terminal)}"
+        for applied in outcome.fixed
+    )
+
+
+def _summary(outcome: Outcome, terminal: Terminal, lists_fixes: bool) -> Iterator[str]:
     for path, reason in outcome.skipped:
         yield terminal.paragraph("skipped", f"{relative(path, outcome.cwd)}: {reason}", "unsure")
     if outcome.fixed:
         verb = "Would fix" if outcome.command == "diff" else "Fixed"
         amount = f"{counted(len(outcome.fixed), 'finding')} in {counted(len(outcome.changes), 'file')}"
-        yield terminal.paint(f"{verb} {amount}{'' if outcome.verification else ' (not verified)'}:", "good")
+        caveat = "" if outcome.verification else " (not verified)"
+        yield terminal.paint(f"{verb} {amount}{caveat}{':' if lists_fixes else '.'}", "good")
     if outcome.withheld:
         amount = counted(len(outcome.withheld), "fix", "fixes")
         yield terminal.paint(f"Wrote nothing, because verification did not pass. {amount} withheld:", "bad")
-    yield from (text_findings.describe_fix(each, outcome, terminal) for each in outcome.fixed or outcome.withheld)
+    listed = (outcome.fixed or outcome.withheld) if lists_fixes else []
+    yield from (text_findings.describe_fix(applied, outcome, terminal) for applied in listed)
     yield terminal.paragraph(_tally(outcome), f"{_remedies(outcome)}{_targets(outcome)}", "strong")
 
 

@@ -7,7 +7,7 @@ from savemend.findings import Finding
 from savemend.fixing import Applied
 from savemend.sources.changes import relative
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports.terminal import Terminal, columns, inert
+from savemend_workflows.reports.terminal import Terminal, Tone, columns, inert
 
 _MAX_LINES = 4
 _MAX_COLUMNS = 200
@@ -29,6 +29,20 @@ def describe(finding: Finding, cwd: Path, terminal: Terminal) -> str:
             label, finding.fix.summary if finding.fix else finding.advice, "good" if finding.fix else "unsure"
         ),
     ]
+    return "\n".join(lines) + "\n"
+
+
+def describe_proposal(finding: Finding, cwd: Path, terminal: Terminal, exercised: bool | None = None) -> str:
+    """What stands above a fix's diff: its rule, its reason, its safety and its evidence."""
+    assert finding.fix
+    tone: Tone = "good" if finding.fix.safety == "safe" else "unsure"
+    lines = [
+        terminal.paragraph(f"{location(finding, cwd)}: {finding.rule}:", finding.message, "bad"),
+        terminal.paragraph(f"{finding.fix.safety} fix:", finding.fix.summary, tone),
+    ]
+    if exercised is not None:
+        words = "the run exercised it." if exercised else "none: the run did not exercise it."
+        lines.append(terminal.paragraph("evidence:", words, "good" if exercised else "unsure"))
     return "\n".join(lines) + "\n"
 
 

@@ -54,7 +54,7 @@ def test_two_space_indentation(workspace):
     assert workspace.read("net.py") == FIXED.replace("    ", "  ").replace("gain", "overall_gain")
 
 
-@pytest.mark.parametrize("name", ["my models/résumé net.py", 'a"b\\c.py', "tab\there.py", "-dash.py"])
+@pytest.mark.parametrize("name", ["my models/résumé net.py", 'a"b\\c.py', "tab\there.py", "-dash.py", "NET.PY"])
 def test_odd_paths(workspace, name):
     workspace.write(name, FAULTY)
     assert workspace.found() == [name]

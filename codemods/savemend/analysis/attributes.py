@@ -103,7 +103,7 @@ def _constructor_frame(instance: Instance, store: ast.Attribute) -> Frame | None
 
 
 def _set_from_outside(instance: Instance, name: str, site: ast.AST) -> Values:
-    stores = [a for a in module_of(site).attributes(name) if is_stored(a) and not classes.is_self(a.value)]
+    stores = filter(is_stored, classes.foreign_attributes(module_of(site).tree, name))
     ours = [store for store in stores if instance.cls in kinds.classes_of(inference.values_of(store.value))]
     return NOTHING.union(*[names.assigned(store, None) for store in ours])
 

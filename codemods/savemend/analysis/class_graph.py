@@ -6,6 +6,7 @@ It errs towards "maybe". It says which files are worth parsing; the parsed code 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from savemend.analysis.index import Index, summary
@@ -29,11 +30,21 @@ class ClassGraph:
         roots = {*LAYERS, "KerasLayer", "Model", "Module", "Sequential"}
         roots.update(name.rpartition(".")[2] for name in index.layer_bases)
         imported: set[str] = set()
+        unread = {}
         for path, text in index.texts:
             bases = self._read(path, text, roots)
-            imported |= bases if bases and _LAYER_IMPORT.search(text) else set()
+            imported |= bases.keys() if bases and _LAYER_IMPORT.search(text, 0, max(bases.values())) else set()
+            unread[path] = text
         roots |= imported - self._homes.keys()
-        layers = roots | _closure(roots, self._children.__getitem__)
+        # Aliases are slow to look for. Those that matter lie beside layers, beside Keras, or in modules of aliases.
+        with_classes = {path for paths in self._homes.values() for path in paths}
+        wanted = {path for path, text in unread.items() if path not in with_classes or "keras" in text}
+        while True:
+            for new, old in (alias for path in wanted for alias in _ALIAS.findall(unread.pop(path))):
+                self._children[old].add(new)
+            layers = roots | _closure(roots, self._children.__getitem__)
+            if not (wanted := self._extending(layers) & unread.keys()):
+                break
         self.mixins = _closure(layers, self._bases.__getitem__) - layers
         self.trackable = layers | self.mixins
         self.layer_files = self._extending(layers)
@@ -56,17 +67,17 @@ class ClassGraph:
     def defining(self, names: set[str]) -> set[Path]:
         return {path for name in names for path in self._homes.get(name, ())}
 
-    def _read(self, path: Path, text: str, roots: set[str]) -> set[str]:
-        bases: set[str] = set()
+    def _read(self, path: Path, text: str, roots: set[str]) -> dict[str, int]:
+        bases: dict[str, int] = {}  # with where each is first used
         for header in CLASS_HEADER.finditer(text):
-            name, written = header[1], _TORCH_BASE.sub("", header[2] or "")
+            name, (words, layer_names) = header[1], _read_bases(header[2] or "")
             self._homes[name].add(path)
-            roots.update(_LAYER_PATH.findall(written))
-            for base in _WORD.findall(written):
+            roots.update(layer_names)
+            for base in words:
                 self._children[base].add(name)
                 self._bases[name].add(base)
                 self._files_extending[base].add(path)
-                bases.add(base)
+                bases.setdefault(base, header.start())
         for new, old in _renames(text, bases):
             self._children[old].add(new)
         return bases
@@ -75,6 +86,13 @@ class ClassGraph:
 @summary
 def class_graph(index: Index) -> ClassGraph:
     return ClassGraph(index)
+
+
+@lru_cache(maxsize=1024)
+def _read_bases(written: str) -> tuple[list[str], list[str]]:
+    """Every word among a class's bases, and those that are spelled like a layer from a library."""
+    written = _TORCH_BASE.sub("", written)
+    return _WORD.findall(written), _LAYER_PATH.findall(written)
 
 
 def _closure(start: Iterable[str], step: Callable[[str], set[str]]) -> set[str]:
@@ -87,16 +105,15 @@ def _closure(start: Iterable[str], step: Callable[[str], set[str]]) -> set[str]:
     return reached
 
 
-def _renames(text: str, bases: set[str]) -> Iterator[tuple[str, str]]:
-    """Each `Old as New` and `New = old.Name`, and each `New = ...` where the file inherits from `New`."""
+def _renames(text: str, bases: dict[str, int]) -> Iterator[tuple[str, str]]:
+    """Each `Old as New`, and each `New = ...` where the file inherits from `New`."""
     for match in _RENAME.finditer(text):
         yield match[1], "".join(_WORD.findall(text[max(0, match.start() - 100) : match.start()])[-1:])
-    yield from _ALIAS.findall(text)
-    for base in bases:
-        position = text.find(f" as {base}") if base.islower() else -1
+    for base, first_use in bases.items():
+        position = text.find(f" as {base}", 0, first_use) if base.islower() else -1
         if position >= 0:
             yield base, "".join(_WORD.findall(text[max(0, position - 100) : position])[-1:])
-        position = text.find(f"{base} = ")
+        position = text.find(f"{base} = ", 0, first_use)
         if position >= 0 and not text[position - 1 : position].strip():
             line = text[position + len(base) : position + 300].partition("\n")[0]
             yield from ((base, old) for old in _WORD.findall(line))

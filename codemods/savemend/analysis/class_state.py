@@ -18,7 +18,17 @@ from savemend.analysis import (
     uses,
 )
 from savemend.analysis.scopes import bindings_in, owner_of, reads_of, scope_of
-from savemend.analysis.tree import inside, is_stored, literal, module_of, parent, place, statement_in, statement_of
+from savemend.analysis.tree import (
+    inside,
+    is_stored,
+    literal,
+    module_of,
+    parent,
+    per_file,
+    place,
+    statement_in,
+    statement_of,
+)
 from savemend.analysis.values import Class, Kind, Result, Values, is_none, only
 
 
@@ -77,7 +87,7 @@ def hidden_assignments(member: Member) -> list[ast.stmt]:
 def is_handed_to_instances(member: Member) -> bool:
     """Whether each instance takes hold of the layer in the class body, which is a way to tie weights."""
     reads = (use for use in classes.references(member.cls, member.name) if not is_stored(use))
-    through_class = (use for use in module_of(member.cls).attributes(member.name) if classes.class_around(use))
+    through_class = filter(classes.class_around, classes.foreign_attributes(module_of(member.cls).tree, member.name))
     named = (use for use in through_class if Class(member.cls) in inference.values_of(use.value))
     nesting = (None,) if any(map(containers.is_container, member.values)) else ()
     return tracking.is_tracked_through(use for read in (*reads, *named) for use in uses.follow(read, nesting=nesting))
@@ -118,8 +128,14 @@ def use_through_class(member: Member) -> ast.AST | None:
     for use in outsiders.attribute_uses(member.cls, member.name):
         if is_the_class(use.value):
             return use
-    calls = (call for cls in relatives for call in module_of(cls).all(ast.Call) if len(call.args) > 1)
-    return next((c for c in calls if literal(c.args[1]) == member.name and is_the_class(c.args[0])), None)
+    calls = (call for cls in relatives for call in _calls_naming(module_of(cls).tree, member.name))
+    return next((call for call in calls if is_the_class(call.args[0])), None)
+
+
+@per_file
+def _calls_naming(tree: ast.Module, name: str) -> list[ast.Call]:
+    """Calls such as `getattr(something, "name")`."""
+    return [c for c in module_of(tree).all(ast.Call) if len(c.args) > 1 and getattr(c.args[1], "value", None) == name]
 
 
 def readers_in_body(member: Member) -> list[ast.stmt]:

@@ -164,6 +164,12 @@ def self_attributes(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     return _self_attributes(module_of(cls).tree, name).get(cls, [])
 
 
+@per_file
+def foreign_attributes(tree: ast.Module, name: str) -> list[ast.Attribute]:
+    """Each `something.name` in a file, other than `self.name`."""
+    return [attribute for attribute in module_of(tree).attributes(name) if not is_self(attribute.value)]
+
+
 def references(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     """Each `self.name` in the family of `cls`."""
     return [reference for member in family_mentioning(cls, f".{name}") for reference in self_attributes(member, name)]

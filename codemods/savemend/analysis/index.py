@@ -9,7 +9,6 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, wraps
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, cast
 
@@ -35,6 +34,7 @@ class Index:
         self.summaries: dict[Hashable, Any] = {}
         self._sources: dict[Path, Source | Unreadable] = {}
         self._modules: dict[Path, Module] = {}
+        self._parsed_size = 0
         self._mentions: dict[str, list[Path]] = {}
 
     def updated(self, sources: Mapping[Path, Source | Unreadable]) -> "Index":
@@ -65,7 +65,10 @@ class Index:
         return [(path, self.text(path)) for path in self.project.files]
 
     def module(self, path: Path) -> Module:
-        module = self._modules.pop(path, None) or Module(self.source(path), self)
+        module = self._modules.pop(path, None)
+        if module is None:
+            module = Module(self.source(path), self)
+            self._parsed_size += len(module.source.text)
         self._modules[path] = module
         return module
 
@@ -81,17 +84,16 @@ class Index:
         """The files that contain `word` as a whole word and, if it is given, match `pattern`."""
         if word not in self._mentions:
             self._mentions[word] = self._search(word)
-        found = self._mentions[word]
-        return [path for path in found if re.search(pattern, self.text(path))] if pattern else found
+        return _matching(self, word, pattern) if pattern else self._mentions[word]
 
     def forget(self) -> None:
         """Call between files, when nothing refers to a node any more."""
         self.memo.clear()
-        sizes = {path: len(module.source.text) for path, module in reversed(self._modules.items())}
-        if sum(sizes.values()) > 2 * _PARSED_TEXT_KEPT:
-            for path, total in zip(sizes, accumulate(sizes.values()), strict=True):
-                if total > _PARSED_TEXT_KEPT:
-                    self._modules.pop(path).release()
+        if self._parsed_size > 2 * _PARSED_TEXT_KEPT:
+            while self._parsed_size > _PARSED_TEXT_KEPT:
+                oldest = self._modules.pop(next(iter(self._modules)))
+                self._parsed_size -= len(oldest.source.text)
+                oldest.release()
 
     def _search(self, word: str) -> list[Path]:
         if len(self._mentions) >= _SEARCHES_BEFORE_TABLE:
@@ -123,6 +125,11 @@ def summary(question: Question) -> Question:
         return index.summaries[key]
 
     return cast(Question, ask)
+
+
+@summary
+def _matching(index: Index, word: str, pattern: str) -> list[Path]:
+    return [path for path in index.mentioning(word) if re.search(pattern, index.text(path))]
 
 
 @summary

@@ -21,7 +21,8 @@ _STRING_OR_COMMENT = re.compile(
 _FIRST_CODE_LINE = re.compile(r"\n([ \t\f]*)[^\s#]")
 _MEMBER = re.compile(r"(\w+)[ \t]*(?::[^=\n]*)?=(?!=)(.*)")
 _HEADER = re.compile(r"\n([ \t]*)(?:(?:async +)?def +(\w+)|class +\w+.*:)")
-_TOP_LEVEL_DEF = re.compile(r"\ndef +(\w+)")
+_DEF = re.compile(r"def +(\w+)")
+_TOP_LEVEL_DEF = re.compile(r"def(?<![^\n]def) +(\w+)")
 _TARGETS = re.compile(
     r"(?:for (.*?) in |def (\w+)|(.*)\.(?:append|extend|insert|add|update)\(|([^(=]*(?:= *[\w.]+ *)*)=)"
 )
@@ -158,23 +159,13 @@ def _functions(index: Index, path: Path) -> list[_Function]:
 
 @summary
 def _definitions(index: Index) -> dict[str, set[Path]]:
-    """The files that define a function with a closure in it, by the function's name."""
+    """By name, the files that define a function at their top level, or a method of what may be a layer."""
     found = defaultdict(set)
     trackable = class_graph(index).trackable_files
     for path, text in index.texts:
-        if path in trackable:
-            names = [function.name for function in _functions(index, path) if function.has_closure]
-        else:
-            names = [name for name, body in _top_level_functions(text) if "lambda" in body or "def " in body]
-        for name in names:
+        for name in _DEF.findall(text) if path in trackable else _TOP_LEVEL_DEF.findall(text):
             found[name].add(path)
     return {name: paths for name, paths in found.items() if not name.startswith("__") and name not in ("build", "call")}
-
-
-def _top_level_functions(text: str) -> Iterator[tuple[str, str]]:
-    for header in _TOP_LEVEL_DEF.finditer("\n" + text):
-        ends = (text.find(start, header.end()) for start in ("\ndef ", "\nclass "))
-        yield header[1], text[header.end() : min((end for end in ends if end >= 0), default=len(text))]
 
 
 def _closure_fates(index: Index, function: _Function, *, follow_calls: bool) -> set[str]:

@@ -15,6 +15,4 @@ def attribute_uses(cls: ast.ClassDef, name: str, *, changes_only: bool = False) 
     change = r"\s*(?:\+?=(?!=)|\.(?:append|extend))" if changes_only else ""
     paths = index.mentioning(name, rf"\.{name}\b(?<!\bself\.{name}){change}")
     related = (path for path in paths if any(word in index.text(path) for word in words))
-    return [
-        use for module in index.modules(related) for use in module.attributes(name) if not classes.is_self(use.value)
-    ]
+    return [use for module in index.modules(related) for use in classes.foreign_attributes(module.tree, name)]

@@ -5,10 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
-
 from savemend.analysis.index import Index
 
 Generation = Literal[2, 3]
@@ -18,8 +14,8 @@ _REQUIREMENT = re.compile(
 )
 _NEEDS_KERAS_2 = frozenset({"tf-keras", "tensorflow-recommenders", "tensorflow-addons"})
 _FIRST_WITH_KERAS_3 = {
-    "keras": Version("3"),
-    **dict.fromkeys(["tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos"], Version("2.16")),
+    "keras": "3",
+    **dict.fromkeys(["tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos"], "2.16"),
 }
 _IMPORTS_KERAS_2 = r"(?m)^(import|from) (tf_keras|tensorflow_recommenders)\b"
 
@@ -46,16 +42,22 @@ def _pinned(index: Index) -> Iterator[tuple[Generation, str]]:
         with suppress(OSError):
             for line in path.read_text("utf-8", "replace").splitlines():
                 for text in _REQUIREMENT.findall(line.partition("#")[0]):
-                    with suppress(InvalidRequirement, InvalidVersion):
-                        if generation := _generation(Requirement(text)):
+                    with suppress(ValueError):  # not a requirement after all
+                        if generation := _generation(text):
                             yield generation, f"{text} in {path.name}"
 
 
-def _generation(requirement: Requirement) -> Generation | None:
+def _generation(text: str) -> Generation | None:
+    # A tenth of the start-up time, which a project without pins is spared.
+    from packaging.requirements import Requirement
+    from packaging.utils import canonicalize_name
+    from packaging.version import Version
+
+    requirement = Requirement(text)
     name = canonicalize_name(requirement.name)
     if name in _NEEDS_KERAS_2:
         return 2
-    first = _FIRST_WITH_KERAS_3.get(name)
+    first = Version(_FIRST_WITH_KERAS_3[name]) if name in _FIRST_WITH_KERAS_3 else None
     for bound in requirement.specifier if first else ():
         version = Version(bound.version.removesuffix(".*"))
         stays_in_series = bound.operator == "==" or (bound.operator == "~=" and len(version.release) > 2)

@@ -60,8 +60,9 @@ def require_place_for_weight(call: ast.Call, cls: ast.ClassDef) -> Def:
     return method
 
 
-def require_sole_owner(call: ast.Call, cls: ast.ClassDef, found: list[Use]) -> None:
+def require_sole_owner(call: ast.Call, cls: ast.ClassDef) -> None:
     """A weight stays in its layer for good, so it must neither replace another one nor be replaced."""
+    found = uses.follow(call, through_self=True)
     if not (_is_captured(call, found) or any(use.role is Role.STORED or _is_set_by_name(use) for use in found)):
         raise NoFix("the layer keeps only what is computed from it, and not the variable")
     for use in found:

@@ -44,7 +44,7 @@ class Notebook(Source):
     _digest: bytes
 
     @cached_property
-    def data(self) -> bytes:  # type: ignore[override]
+    def data(self) -> bytes:
         data = read_bytes(self.path, self.max_size)
         if hashlib.sha1(data, usedforsecurity=False).digest() != self._digest:
             raise Unreadable("it changed after savemend read it")

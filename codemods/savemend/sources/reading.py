@@ -12,7 +12,7 @@ _LOOKS_LIKE_NOTEBOOK = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata
 
 
 def kind_of(path: Path) -> type[Source]:
-    return _KINDS.get(path.suffix, Source)
+    return _KINDS.get(path.suffix.lower(), Source)
 
 
 def read(path: Path) -> Source:
@@ -21,6 +21,6 @@ def read(path: Path) -> Source:
 
 def from_bytes(path: Path, data: bytes) -> Source:
     """A source that is not on disk. If its name doesn't say what it is, its first bytes do."""
-    kind = _KINDS.get(path.suffix) or (Notebook if _LOOKS_LIKE_NOTEBOOK.match(data) else Source)
+    kind = _KINDS.get(path.suffix.lower()) or (Notebook if _LOOKS_LIKE_NOTEBOOK.match(data) else Source)
     require_within(len(data), kind.max_size)
     return kind(path, data)

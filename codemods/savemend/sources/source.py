@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import stat
 import tokenize
 from bisect import bisect_right
@@ -15,6 +16,8 @@ from savemend.errors import Unreadable
 
 MEGABYTE = 1 << 20
 MAX_CODE_SIZE = 10 * MEGABYTE
+_FIRST_TWO_LINES = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?[^\r\n]*")
+_DECLARES_UTF_8 = re.compile(rb"#[-* ]*coding[:=] ?utf-8\b")
 
 
 class Replacement(NamedTuple):
@@ -43,7 +46,14 @@ class Source:
 
     @classmethod
     def read(cls, path: Path) -> "Source":
-        return cls(path, read_bytes(path, cls.max_size))
+        source = cls(path, read_bytes(path, cls.max_size))
+        if len(source.text) == len(source.data) and source.text.isascii() and b"\r" not in source.data:
+            del source.data  # the text says it all, in half the memory
+        return source
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.text.encode()
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -89,7 +99,10 @@ class Source:
     @cached_property
     def _encoding(self) -> str:
         # Only two lines can declare an encoding, and `readline` doesn't know lone carriage returns.
-        head = b"\n".join(self.data[:4096].splitlines()[:2]) if b"coding" in self.data[:4096] else b""
+        lines = _FIRST_TWO_LINES.match(self.data)
+        head = lines[0].replace(b"\r\n", b"\n").replace(b"\r", b"\n") if lines else b""
+        if b"coding" not in head or _DECLARES_UTF_8.match(head):
+            return "utf-8"
         try:
             head = head if head.isascii() else head.decode("latin-1").encode("ascii", "ignore")
             return tokenize.detect_encoding(io.BytesIO(head).readline)[0]
@@ -123,7 +136,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("not a regular file")
         require_within(status.st_size, limit)
-        return path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
     except OSError as error:
         raise Unreadable(error.strerror or str(error)) from None
 

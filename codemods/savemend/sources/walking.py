@@ -58,7 +58,7 @@ def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reas
             if entry.is_dir(follow_symlinks=False):
                 if entry.name not in _NEVER_SOURCE and not _is_ignored(entry.path, True, ignores):
                     folders.append((entry.path, ignores))
-            elif entry.name.endswith(SUFFIXES) and not _is_ignored(entry.path, False, ignores):
+            elif entry.name.lower().endswith(SUFFIXES) and not _is_ignored(entry.path, False, ignores):
                 yield Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
         pending += reversed(folders)
 

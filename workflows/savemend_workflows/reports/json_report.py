@@ -80,13 +80,13 @@ class _Report:
         }
 
     def _save(self, save: Save) -> _Object:
-        place = {"path": self._path(save.path), "line": save.line}
+        place = {"path": self._path(save.path), "cell": save.cell, "line": save.line}
         checks = list(map(self._check, save.checks))
         return {"call": save.call, "format": save.format, "target": save.target, **place, "checks": checks}
 
     def _problem(self, run: Run, problem: Problem) -> _Object:
         cause = self._outcome.causes.get((run.label, problem))
-        place = {"path": self._path(problem.path), "line": problem.line}
+        place = {"path": self._path(problem.path), "cell": problem.cell, "line": problem.line}
         return {"kind": problem.kind, "message": problem.message, **place, "rule": cause and cause.rule}
 
     @staticmethod

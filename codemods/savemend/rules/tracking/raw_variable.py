@@ -75,8 +75,8 @@ def check(module: Module) -> Iterator[Fault]:
 def _fix(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
     method = variable_state.require_place_for_weight(call, cls)
     variable = initial_values.read(call)
+    variable_state.require_sole_owner(call, cls)
     uses = variable_uses.all_uses(call)
-    variable_state.require_sole_owner(call, cls, uses)
     variable_state.require_free_to_rename(variable.name)
     is_float = initial_values.may_be_float(variable)
     extra = []

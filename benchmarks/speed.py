@@ -1,0 +1,101 @@
+"""Runs savemend beside ruff, pyupgrade, Bowler and tf_upgrade_v2 on the releases in corpus.txt.
+
+    .venv/bin/python benchmarks/speed.py [--repeats N]
+
+Exits 1 if savemend misses a limit.
+"""
+
+import argparse
+import random
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from measuring import BIN, SAVEMEND, Cost, compile_savemend, cost, installed, median_cost
+
+PYUPGRADE = "pyupgrade==3.22.0"
+SAMPLED_FILES = 60
+MAX_TIMES_RUFF, MAX_MEGABYTES, MAX_SECONDS_FOR_ONE_FILE = 4, 500, 1
+BOWLER_QUERY = "from bowler import Query; Query('.').select_function('save').rename('save_model').diff()"
+# A layer with a finding in each of the two largest projects, and a file with no Keras in it.
+SINGLE_FILES = (
+    "transformers/transformers/models/hubert/modeling_tf_hubert.py",
+    "tf-models-official/official/vision/modeling/backbones/spinenet.py",
+    "transformers/transformers/trainer.py",
+)
+
+
+def count_lines(files: Iterable[Path]) -> int:
+    return sum(file.read_bytes().count(b"\n") for file in files)
+
+
+def lay_out(corpus: Path) -> None:
+    for pin in (Path(__file__).parent / "corpus.txt").read_text().split():
+        project = shutil.copytree(installed(pin), corpus / pin.partition("==")[0])
+        (project / "pyproject.toml").touch()
+
+
+def sampled(command: list[str | Path], sample: list[Path], scale: float) -> Cost:
+    """The cost on a sample of files, scaled to the corpus. Starting the tool is counted once."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "sample")
+        folder.mkdir()
+        (folder / "empty.py").touch()
+        start = cost(command, folder)
+        for number, file in enumerate(sample):
+            shutil.copy(file, folder / f"file_{number}.py")
+        cpu, wall, megabytes = cost(command, folder)
+    return Cost(start.cpu + (cpu - start.cpu) * scale, start.wall + (wall - start.wall) * scale, megabytes)
+
+
+def peers() -> dict[str, list[str | Path]]:
+    pyupgrade = (
+        f"import glob, sys; sys.path.insert(0, {str(installed(PYUPGRADE, dependencies=True))!r}); "
+        "from pyupgrade._main import main; main(['--py311-plus', *glob.glob('*.py')])"
+    )
+    return {
+        "pyupgrade": [sys.executable, "-c", pyupgrade],
+        "Bowler, one rename": [sys.executable, "-c", BOWLER_QUERY],
+        "tf_upgrade_v2": [BIN / "tf_upgrade_v2", "--intree", ".", "--inplace", "--reportfile", "../report.txt"],
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--repeats", type=int, choices=range(1, 20), default=3, metavar="N")
+    repeats = parser.parse_args().repeats
+    compile_savemend()
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus = Path(scratch)
+        lay_out(corpus)
+        files = sorted(corpus.rglob("*.py"))
+        sample = random.Random(0).sample(files, SAMPLED_FILES)
+        lines = count_lines(files)
+        ruff = median_cost(
+            [BIN / "ruff", "check", "--isolated", "--no-cache", "--output-format", "json"], corpus, repeats
+        )
+        check = median_cost([SAVEMEND, "check", "--select", "tracking", "--format", "json"], corpus, repeats)
+        rows = {
+            "`ruff check --no-cache`": ruff,
+            "`savemend check --select tracking`": check,
+            "`savemend diff`": median_cost([SAVEMEND, "diff"], corpus, repeats),
+        }
+        for name, command in peers().items():
+            rows[f"{name} (sampled)"] = sampled(command, sample, lines / count_lines(sample))
+        singles = {name: median_cost([SAVEMEND, "check", name], corpus, repeats) for name in SINGLE_FILES}
+
+    print(f"{len(files):,} files, {lines:,} lines\n")
+    print("| Command | CPU s | Times ruff | Wall s | Peak MB |\n|---|--:|--:|--:|--:|")
+    for name, (cpu, wall, megabytes) in rows.items():
+        print(f"| {name} | {cpu:.1f} | {cpu / ruff.cpu:.1f} | {wall:.1f} | {megabytes:.0f} |")
+    print("\n| `savemend check` of one file | Wall s |\n|---|--:|")
+    for name, single in singles.items():
+        print(f"| `{name.partition('/')[2]}` | {single.wall:.2f} |")
+    is_slow = check.cpu > MAX_TIMES_RUFF * ruff.cpu or max(c.wall for c in singles.values()) > MAX_SECONDS_FOR_ONE_FILE
+    return int(is_slow or check.megabytes > MAX_MEGABYTES)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

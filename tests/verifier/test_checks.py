@@ -42,6 +42,7 @@ def test_healthy_modules_pass_and_do_not_notice(project, runtime):
     assert (run.status, run.problems, run.runtime.device) == ("passed", (), "CPU")
     assert len(run.saves) == 10
     assert not_passed(run) == {("dice", "reload"), ("dice", "batch-size")}
+    assert [save.target for save in run.saves for c in save.checks if "in part" in (c.reason or "")] == ["counter"]
     [note] = run.notes
     assert re.fullmatch(r"healthy_modules.py:\d+: the Dense layer .* \(Player.criticize\)\. .* no failure", note)
     assert any("random" in (check.reason or "") for save in run.saves for check in save.checks)

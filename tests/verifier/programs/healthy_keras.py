@@ -38,8 +38,9 @@ def squash(values):
 
 
 class Block(layers.Layer):
-    def __init__(self, rate, **kwargs):
+    def __init__(self, rate, calls=0, **kwargs):
         super().__init__(**kwargs)
+        self.calls = calls  # rightly not in the config
         self.rate = rate
         self.dense = layers.Dense(WIDTH)
         self.drop = layers.Dropout(rate)
@@ -49,6 +50,7 @@ class Block(layers.Layer):
         self.gain = self.add_weight(name="gain", shape=(WIDTH,), initializer="ones")
 
     def call(self, inputs, training=None):
+        self.calls += 1
         return squash(self.drop(self.dense(inputs), training=training)) * self.gain
 
     def describe(self):

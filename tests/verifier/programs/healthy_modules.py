@@ -31,8 +31,7 @@ assert counter.total.numpy() == 3 and counter.seen.lookup(tf.constant("s")) == 1
 
 
 class Line(tf.Module):
-    def __init__(self):
-        super().__init__()
+    def __init__(self):  # without the base's, as in TensorFlow's own examples
         self.slope = tf.Variable(tf.ones(3))
         self.order = tf.Variable([2, 0, 1], trainable=False)
         self.history = []
@@ -85,6 +84,12 @@ class Pixels(tf.Module):
             return tf.reduce_mean(tf.cast(tf.io.decode_png(tf.io.decode_base64(file), 3), tf.float32), (0, 1))
 
         return tf.matmul(tf.map_fn(color, files, fn_output_signature=tf.float32), self.palette, transpose_b=True)
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)])
+    def score_records(self, records):
+        features = {"color": tf.io.FixedLenFeature([3], tf.float32), "row": tf.io.FixedLenFeature([], tf.int64)}
+        parsed = tf.io.parse_example(records, features)
+        return parsed["color"] * tf.gather(self.palette, parsed["row"])
 
     @tf.function(input_signature=[tf.TensorSpec([None, 3])])
     def set_palette(self, colors):
@@ -160,10 +165,16 @@ class Player(tf.keras.Model):
             self.add_loss(tf.reduce_sum(self.criticize(move)))
         return move
 
+    def save_weights(self, name):
+        super().save_weights(f"{name}.weights.h5")
+
+    def load_weights(self, name):
+        super().load_weights(f"{name}.weights.h5")
+
 
 player = Player()
 player(tf.ones((1, 2)), training=True)
-player.save_weights("player.weights.h5")
+player.save_weights("player")
 
 with tf.distribute.MirroredStrategy().scope():
     mirrored = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.BatchNormalization()])

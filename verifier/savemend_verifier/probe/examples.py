@@ -7,6 +7,7 @@ import inspect
 import sys
 import threading
 from dataclasses import dataclass, field
+from types import ModuleType
 from typing import Any, Iterator, NamedTuple
 
 from . import activity, frames, kinds, patching
@@ -45,7 +46,7 @@ _thread = threading.local()
 def install() -> None:
     patching.wrap_on_import(("keras.engine.base_layer", "keras.layers.layer"), "Layer.__call__", _on_call)
     patching.wrap_on_import(FUNCTIONS, "Function.__call__", _on_call)
-    patching.wrap_on_import("tensorflow.python.module.module", "Module.__init__", _watch_module_class)
+    patching.after_import("tensorflow.python.module.module", _watch_modules)
     for method in ("evaluate", "predict", "predict_on_batch", "train_on_batch"):
         for module, trainer in TRAINERS:
             patching.wrap_on_import(module, f"{trainer}.{method}", _on_data)
@@ -137,14 +138,18 @@ def _remember_call(callee: Any, call: Call, nested: bool) -> None:
         record.call = call
 
 
-def _watch_module_class(initialize: patching.Function, module: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """A plain `tf.Module` has no base `__call__` to hook."""
-    owner = next((cls for cls in type(module).__mro__ if "__call__" in vars(cls)), None)
-    if owner and not kinds.inherits(module, "Layer"):
-        method = vars(owner)["__call__"]
-        if inspect.isfunction(method) and frames.is_users(method.__code__.co_filename):
-            patching.wrap_for_autograph(owner, "__call__", _on_module_call)
-    return initialize(module, *args, **kwargs)
+def _watch_modules(home: ModuleType) -> None:
+    """A plain `tf.Module` has no base `__call__` to hook, and many never call the base's `__init__`."""
+
+    def on_subclass(cls: type, /, **kwargs: Any) -> None:
+        super(home.Module, cls).__init_subclass__(**kwargs)
+        owner = next((base for base in cls.__mro__ if "__call__" in vars(base)), None)
+        if owner and not any(base.__name__ == "Layer" and kinds.is_framework(base) for base in cls.__mro__):
+            method = vars(owner)["__call__"]
+            if inspect.isfunction(method) and frames.is_users(method.__code__.co_filename):
+                patching.wrap_for_autograph(owner, "__call__", _on_module_call)
+
+    home.Module.__init_subclass__ = classmethod(on_subclass)
 
 
 def _on_module_call(module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:

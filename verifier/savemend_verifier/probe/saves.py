@@ -91,9 +91,17 @@ class SaveCall:
         # Keras 2 can load into distributed variables only within their strategy's scope.
         strategy = None if tf.distribute.has_strategy() else getattr(self.subject, "_distribution_strategy", None)
         with strategy.scope() if strategy else contextlib.nullcontext():
-            status = self.subject.read(path) if self.scope == "checkpoint" else self.subject.load_weights(path)
+            status = self._loader()(self.subject, path)
         if hasattr(status, "expect_partial"):
             status.expect_partial()
+
+    def _loader(self) -> Function:
+        """The framework's own, as in `save_again`: an override may want a folder, or files of its own."""
+        name = "read" if self.scope == "checkpoint" else "load_weights"
+        loader: Function = next(
+            vars(cls)[name] for cls in type(self.subject).__mro__ if kinds.is_framework(cls) and name in vars(cls)
+        )
+        return loader
 
 
 _thread = threading.local()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import dis
 import functools
 import inspect
 import re
+import traceback
 import types
 from collections import defaultdict
 from typing import Any, Iterator, NamedTuple
@@ -80,16 +82,20 @@ def changes(saved: list[LayerSettings], loaded: Any) -> Iterator[Change]:
             continue
         for settings, values in zip(alike, after[kind]):
             for name, value in settings.values.items():
+                if values.get(name, value) == value:
+                    continue
                 # Counting makes this hold even if the layers have come back in another order.
                 had = sum(other.values.get(name) == value for other in alike)
-                if values.get(name, value) != value and sum(other.get(name) == value for other in after[kind]) < had:
+                if sum(other.get(name) == value for other in after[kind]) < had:
                     message = f"{kind}.{name} {_describe(value, values[name])}"
                     is_number = type(value) in (int, float)
                     yield Change(message, settings.place, name in arguments[kind], name in settings.omitted, is_number)
 
 
 def place_named_in(error: BaseException, saved: list[LayerSettings]) -> Place | None:
-    text = frames.describe(error)
+    # Before Python 3.10 a constructor's TypeError doesn't name the class, but `from_config` has it.
+    classes = [frame.f_locals.get("cls") for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
+    text = " ".join([frames.describe(error), *(cls.__name__ for cls in classes if isinstance(cls, type))])
     named = (layer for layer in saved if not layer.is_stock and re.search(rf"\b{re.escape(layer.kind)}\b", text))
     return next((layer.place for layer in named), None)
 
@@ -119,8 +125,17 @@ def _omitted(layer: Any, values: dict[str, Any]) -> frozenset[str]:
         call = inspect.unwrap(getattr(cls.call, "python_function", cls.call))
         used = objects.global_names(call.__code__) & _parameters(cls) & values.keys()
         if used:
-            return frozenset(name for name in used - layer.get_config().keys() if not HARMLESS.search(name))
+            omitted = used - layer.get_config().keys() - _reassigned(cls)
+            return frozenset(name for name in omitted if not HARMLESS.search(name))
     return frozenset()
+
+
+def _reassigned(cls: Any) -> set[str]:
+    """Attributes that the layer counts up or works out for itself, after its constructor."""
+    members = (m for base in cls.__mro__ if not kinds.is_framework(base) for m in vars(base).values())
+    methods = [inspect.unwrap(m) for m in members if inspect.isfunction(m) or kinds.is_tf_function(m)]
+    code = [dis.get_instructions(method) for method in methods if method.__name__ != "__init__"]
+    return {step.argval for steps in code for step in steps if step.opname == "STORE_ATTR"}
 
 
 @functools.lru_cache(maxsize=None)

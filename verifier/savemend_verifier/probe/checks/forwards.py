@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from .. import devices, examples, frames, kinds, origins
 from ..examples import Call
-from . import inputs, objects, outputs, reads
+from . import encoded, inputs, objects, outputs, reads
 from .blame import is_random_state
 from .objects import Step
 from .outputs import Expected
@@ -140,14 +140,14 @@ class Finder:
                     break
 
     def _add_concrete(self, address: Address, function: Any, known: list[Call]) -> bool:
-        operations = _operations(function)
-        irreversible = next((op for op in operations if op.startswith(IRREVERSIBLE_OPS)), None)
+        graphs = _nodes(function)
+        irreversible = next((n.op for nodes in graphs for n in nodes if n.op.startswith(IRREVERSIBLE_OPS)), None)
         if irreversible:
             self._obstacles[address] = f"was not called, because its {irreversible} can't be undone"
             return False
         args, kwargs = function.structured_input_signature
         specs = Call(tuple(args), dict(kwargs))
-        words = inputs.encoded_images(operations) or self._words
+        words = encoded.strings_for(graphs, self._words)
         return self._add(address, function, inputs.for_signature(specs, known, words), specs)
 
     def _add(self, address: Address, function: Any, calls: Iterable[Call], specs: Call | None = None) -> bool:
@@ -198,9 +198,9 @@ def _computes_gradients(function: Any) -> bool:
     return any("gradient" in operation.name for operation in function.graph.get_operations())
 
 
-def _operations(function: Any) -> set[str]:
+def _nodes(function: Any) -> list[Iterable[Any]]:
     graph = function.graph.as_graph_def()
-    return {node.op for nodes in (graph.node, *(f.node_def for f in graph.library.function)) for node in nodes}
+    return [graph.node, *(called.node_def for called in graph.library.function)]
 
 
 def _vocabulary(reachable: Iterable[Any]) -> list[Any]:

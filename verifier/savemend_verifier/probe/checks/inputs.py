@@ -15,7 +15,6 @@ from ..examples import Call, is_tensor
 ROWS = 4
 OPEN_SIZES = (8, 32, 224)  # tried in turn for dimensions that the signature leaves open
 WORDS = ("a", "the", "0", "1")
-IMAGE_DECODERS = frozenset({"DecodeJpeg", "DecodePng", "DecodeImage"})  # each of which takes a JPEG
 
 
 def for_module(module: Any, words: Sequence[Any]) -> Iterator[Call]:
@@ -43,15 +42,6 @@ def for_signature(specs: Call, known: Sequence[Call], words: Sequence[Any]) -> I
             if fitted:
                 yield fitted
     yield from _made(specs, words)
-
-
-def encoded_images(operations: set[str]) -> list[Any]:
-    """Strings for a function that decodes images, as serving functions often do."""
-    if operations.isdisjoint(IMAGE_DECODERS):
-        return []
-    pixels = np.random.default_rng(0).integers(0, 256, (2, OPEN_SIZES[-1], OPEN_SIZES[-1], 3), dtype=np.uint8)
-    images = [tf.io.encode_jpeg(image) for image in pixels]
-    return [(tf.io.encode_base64(image) if "DecodeBase64" in operations else image).numpy() for image in images]
 
 
 def tensors(call: Call) -> list[Any]:

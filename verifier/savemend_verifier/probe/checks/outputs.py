@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from typing import Any, Callable, Iterable, NamedTuple
 
 import numpy as np
@@ -31,14 +32,19 @@ def tolerance_for(dtypes: Iterable[str], device: str) -> float:
 
 
 def tensors_in(result: Any) -> list[Any]:
-    # A variable is a composite too, and would come apart into its handle.
-    result = tf.nest.map_structure(lambda x: tf.convert_to_tensor(x) if isinstance(x, tf.Variable) else x, result)
-    leaves = tf.nest.flatten(result, expand_composites=True)
+    leaves = tf.nest.flatten([_opened(leaf) for leaf in tf.nest.flatten(result)], expand_composites=True)
     return [
         tf.convert_to_tensor(leaf)
         for leaf in leaves
         if isinstance(leaf, (tf.Tensor, np.ndarray, np.generic)) or kinds.inherits(leaf, "Variable", "KerasVariable")
     ]
+
+
+def _opened(leaf: Any) -> Any:
+    if dataclasses.is_dataclass(leaf) and not isinstance(leaf, type):
+        return tensors_in([getattr(leaf, field.name) for field in dataclasses.fields(leaf)])
+    # A variable is a composite too, and would come apart into its handle.
+    return tf.convert_to_tensor(leaf) if isinstance(leaf, tf.Variable) else leaf
 
 
 def arrays_in(result: Any) -> list[Any]:

@@ -3,6 +3,12 @@
 from collections.abc import Callable
 
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports import json_report
+from savemend_workflows.reports import github, gitlab, json_report, markdown, sarif
 
-FORMATS: dict[str, Callable[[Outcome], str]] = {"json": json_report.render}
+FORMATS: dict[str, Callable[[Outcome], str]] = {
+    "json": json_report.render,
+    "markdown": markdown.render,
+    "github": github.render,
+    "sarif": sarif.render,
+    "gitlab": gitlab.render,
+}

@@ -1,8 +1,78 @@
-"""The CI bot's commands."""
+"""The CI bot's commands. The bot is imported only when one runs, so that the others start fast."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from savemend.settings import Options
+from savemend.sources.projects import root_of
+from savemend_cli import options
+from savemend_cli.console import Console
+from savemend_verifier.request import Request, ShellCommand
+from savemend_workflows.commands import Job
+
+if TYPE_CHECKING:
+    from savemend_workflows.bot.pull_request import Mode
+    from savemend_workflows.bot.runner import Runner
+
+_artifact = click.option(
+    "--artifact", required=True, type=click.Path(path_type=Path), metavar="FOLDER", help="Where the artifact lies."
+)
 
 
 @click.group()
 def bot() -> None:
-    """Fix pull requests from CI."""
+    """Fix pull requests from GitHub Actions."""
+
+
+@bot.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]...")
+@_artifact
+@click.option("--changed-since", metavar="REF", help="Only the findings in what this branch changed since REF.")
+@click.option("--verify", "command", metavar="COMMAND", help="Run this shell command on the old and the new code.")
+@options.verification
+def prepare(
+    paths: tuple[Path, ...], artifact: Path, changed_since: str | None, command: str | None, **how: Any
+) -> None:
+    """Fix and verify, and write the artifact. Changes no source file. Give this job no token that can write."""
+    from savemend_workflows.bot.prepare import prepare as run
+
+    cwd = Path.cwd().resolve()
+    job = Job(paths or [Path()], Options(changed_since=changed_since), cwd, status=Console().status)
+    run(job, _request(command, cwd, how), artifact, _runner())
+
+
+@bot.command()
+@_artifact
+@click.option(
+    "--mode",
+    type=click.Choice(["commit", "suggest"]),
+    default="suggest",
+    show_default=True,
+    help="How to answer a pull request.",
+)
+def publish(artifact: Path, mode: "Mode") -> None:
+    """Check the artifact, and publish its fixes with GITHUB_TOKEN. Runs none of the repository's code."""
+    from savemend_workflows.bot.publish import publish as run
+
+    click.get_current_context().exit(0 if run(artifact, mode, _runner()) else 1)
+
+
+def _request(command: str | None, cwd: Path, how: dict[str, Any]) -> Request | None:
+    if command is not None:
+        if not command.strip():
+            raise click.UsageError("--verify needs a command.")
+        return Request(ShellCommand(command), root_of(cwd), cwd, **how)
+    for name in how:
+        if click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name.replace('_', '-')} goes with --verify.")
+    return None
+
+
+def _runner() -> "Runner":
+    from savemend_workflows.bot.runner import Runner
+
+    return Runner(os.environ, partial(click.echo, nl=False))

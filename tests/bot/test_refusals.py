@@ -17,6 +17,8 @@ def header(old, new, *lines):
     return "".join(f"{line}\n" for line in (f"diff --git a/{old} b/{new}", *lines))
 
 
+REMOVAL = header("pkg/plain.py", "pkg/plain.py", "deleted file mode 100644", "--- a/pkg/plain.py", "+++ /dev/null")
+REMOVAL += f"@@ -1 +0,0 @@\n-{LINE}"
 PATCHES = {
     edit("../outside.py"): "outside the repository",
     edit("/tmp/outside.py"): "outside the repository",
@@ -28,11 +30,10 @@ PATCHES = {
     edit("linked/plain.py"): "symbolic link",
     edit("run.sh"): "neither a Python file nor a notebook",
     "--- /dev/null\n+++ b/conftest.py\n@@ -0,0 +1 @@\n+x = 2\n": "not a file of the head commit",
-    f"--- a/pkg/plain.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-{LINE}": "would remove it",
+    REMOVAL: "would remove it",
     header("pkg/plain.py", "pkg/plain.py", "old mode 100644", "new mode 100755"): "type or mode",
-    header("run.sh", "pkg/plain.py", "rename from run.sh", "rename to pkg/plain.py"): "already exists",
-    header("pkg/plain.py", "pkg/plain.py", "deleted file mode 100644", "--- a/pkg/plain.py", "+++ /dev/null")
-    + f"@@ -1 +0,0 @@\n-{LINE}"
+    REMOVAL + header("run.sh", "pkg/plain.py", "rename from run.sh", "rename to pkg/plain.py"): "may not change run.sh",
+    REMOVAL
     + header("pkg/plain.py", "pkg/plain.py", "new file mode 120000", "--- /dev/null", "+++ b/pkg/plain.py")
     + f"@@ -0,0 +1 @@\n+../run.sh\n{NO_NEWLINE}": "type or mode",
     '--- a/book.ipynb\n+++ b/book.ipynb\n@@ -1,2 +1,2 @@\n-{\n+[\n  "cells": [\n': "may not change book.ipynb",
@@ -63,7 +64,7 @@ def prepared(actions):
 @pytest.mark.parametrize(("patch", "reason"), PATCHES.items(), ids=range(len(PATCHES)))
 def test_one_forbidden_change_stops_the_whole_patch(prepared, patch, reason):
     file = prepared.artifact / "savemend.patch"
-    file.write_text(patch + (file.read_text() if patch.startswith(("---", "diff")) else ""))
+    file.write_text((file.read_text() if patch.startswith(("---", "diff")) else "") + patch)
     assert reason in refusal(prepared)
 
 

@@ -70,6 +70,7 @@ def test_lossy_saves_are_blamed_on_their_lines(project, runtime):
         expected["late"] = ("weight-not-restored", "they don't come back")
         expected["raw"] = ("weight-not-saved", "plain tf.Variable attribute (Gain.order)")
     else:
+        expected["first"] = ("weight-not-saved", "lacks weights that a second save would hold")
         expected["default"] = ("weight-not-saved", "class attribute of the same name hides Hidden.dense")
     lines = program.read_text().splitlines()
 

@@ -209,6 +209,16 @@ class Hidden(keras.Model):
         return self.dense(inputs)
 
 
+class Terms(layers.Layer):
+    def build(self, input_shape):
+        self.terms = []
+        self.terms.append(tf.Variable(1.0))
+        super().build(input_shape)
+
+    def call(self, inputs):
+        return inputs * self.terms[0]
+
+
 class Fresh(layers.Layer):
     def call(self, inputs):
         return layers.Dense(2)(inputs)  # blame: fresh
@@ -225,4 +235,6 @@ else:
     hidden = Hidden()
     hidden(x)
     hidden.save_weights("default")
+    if WHOLE == ".keras":
+        around(Terms()).save("first.keras")  # blame: first
 around(Fresh()).save_weights("fresh.weights.h5")

@@ -144,11 +144,17 @@ class _Inspection:
             unsure = [] if endpoints else variables + sample.unread(variables)
             lost = [v for v, value in zip(unsure, restoring.fingerprints(unsure)) if value not in in_file]
         else:
+            fault = restoring.fault_in_programs_file(save, variables)
+            sample.reset()
             try:
                 lost = restoring.restore_scrambled(save, file, variables + sample.unread(variables))
             except Exception as error:
                 self._on_restore_error(sample, file, error)
                 return
+            if isinstance(fault, Exception):
+                self._on_unusable_first_file(fault)
+                return
+            lost += fault
             intact = [before == after for before, after in zip(saved, restoring.fingerprints(variables))]
 
         read = set(map(id, variables))
@@ -177,6 +183,14 @@ class _Inspection:
         else:
             sample.reset()
             self._submit_reloads(sample, file, [], [], in_place=False)
+        self._open = []
+
+    def _on_unusable_first_file(self, error: Exception) -> None:
+        cause = frames.describe(error)
+        named = (layer for layer in self._routes.values() if kinds.is_layer(layer) and repr(layer.name) in cause)
+        message = f"{self._report.name} lacks weights that a second save would hold: {cause}"
+        self._leave_open("weights are missing from the save")
+        self._report.failed("variables", "weight-not-saved", message, next(map(origins.place_of, named), None))
         self._open = []
 
     def _check_variables(self, sample: Sample, forwards: list[Forward], lost: list[Any]) -> bool:

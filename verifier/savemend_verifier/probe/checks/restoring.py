@@ -7,6 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from ..paths import redirect
 from ..saves import SaveCall
 from . import state
 
@@ -22,6 +23,21 @@ def restore_scrambled(save: SaveCall, path: str, variables: list[Any]) -> list[A
         for variable, before, after in zip(variables, scrambled, fingerprints(variables))
         if before == after and variable.shape.num_elements() != 0
     ]
+
+
+def fault_in_programs_file(save: SaveCall, variables: list[Any]) -> Exception | list[Any]:
+    """The error in restoring the very file that the program wrote, or else the variables that it lacks.
+
+    Saving can change a model: Keras 2 registers a list of variables only while it writes its first `.keras` file.
+    So the checks' own save may hold what the program's does not.
+    """
+    path = redirect(save.target_name)
+    if not save.is_keras_format or not os.path.exists(path):
+        return []
+    try:
+        return restore_scrambled(save, path, variables)
+    except Exception as error:
+        return error
 
 
 def values_in_saved_model(path: str) -> set[str]:

@@ -1,15 +1,16 @@
 """Runs the rules on one file."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.tree import module_of, statement_of
+from savemend.analysis.tree import Def, module_of, statement_of
 from savemend.editing.editor import Editor, span_of
-from savemend.editing.fixes import Fix
+from savemend.editing.fixes import Fix, Span
 from savemend.errors import NoFix, Unreadable
 from savemend.findings import Finding, Lines, Skipped
 from savemend.rules import Fault, Rule, all_rules
@@ -39,7 +40,7 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
     source = module.source
     ignored = ignored_lines(source, rule)
     for fault in sorted(rule.check(module), key=lambda fault: span_of(fault.node)):
-        span = span_of(fault.node)
+        span = _shown_span(fault.node)
         first, last = source.line_at(span.start), source.line_at(span.end)
         if first in ignored:
             continue
@@ -58,6 +59,15 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
             advice=advice,
             involved=tuple(_lines(statement_of(node)) for node in (fault.node, *fault.involved)),
         )
+
+
+def _shown_span(node: ast.AST) -> Span:
+    """For a definition, only its name: a finding about a class is not about every line of it."""
+    span = span_of(node)
+    if not isinstance(node, Def | ast.ClassDef):
+        return span
+    header = re.compile(rf"(?:def|class)\s+({node.name})").search(module_of(node).source.text, span.start)
+    return Span(span.path, *header.span(1)) if header else span
 
 
 def _fix(fault: Fault, rule: Rule) -> Fix:

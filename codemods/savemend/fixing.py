@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from savemend import applying
+from savemend.analysis.class_graph import CLASS_HEADER, class_graph
 from savemend.analysis.index import Index
 from savemend.editing.fixes import Fix, Shift, Span
 from savemend.findings import Finding, Skipped
@@ -118,7 +119,8 @@ class _Attempt:
         self._history.append(shifts)
         self._sources |= sources
         self._index = index.updated(sources)
-        found, skipped = self._scanner(self._index, sorted({f.path for f in plan.remaining} | sources.keys()))
+        stale = {finding.path for finding in plan.remaining} | sources.keys() | _heir_files(self._original, sources)
+        found, skipped = self._scanner(self._index, sorted(stale))
         plan.remaining = [finding for finding in found if self._in_old_code(finding) not in self._verdicts.hidden]
         plan.skipped = plan.skipped + skipped
         return [applied.finding for applied in new]
@@ -146,6 +148,12 @@ class _Attempt:
             span = shifts[span.path].backward(span) if span.path in shifts else span
         source = self._original.source(span.path)
         return replace(finding, span=span, start=source.position(span.start), end=source.position(span.end))
+
+
+def _heir_files(index: Index, changed: Iterable[Path]) -> set[Path]:
+    """A change to a class can give its subclasses a finding, as when they inherit a new config."""
+    names = (header[1] for path in changed for header in CLASS_HEADER.finditer(index.text(path)))
+    return {path for name in names for path in class_graph(index).heir_files(name)}
 
 
 def _shifted(span: Span, shifts: dict[Path, Shift]) -> Span:

@@ -14,7 +14,7 @@ from savemend.rules import all_rules
 from savemend.sources.changes import relative
 from savemend.sources.walking import Patterns, is_valid_pattern
 
-_DEFAULT_GROUPS = ("tracking",)
+_DEFAULT_GROUPS = ("tracking", "reload")
 _LISTS = ("select", "ignore", "exclude", "layer-bases")
 _KEYS = (*_LISTS, "unsafe", "keras")
 
@@ -41,6 +41,7 @@ class Options:
 @dataclass(frozen=True)
 class Settings:
     rules: tuple[str, ...]
+    is_default: bool  # whether nobody chose the rules, so that a group runs only where it is of use
     excluded: tuple[Patterns, ...]
     unsafe: bool
     target: Target | None
@@ -66,6 +67,7 @@ def load(root: Path, options: Options, cwd: Path) -> Settings:
     target = Target(table["keras"], origin) if "keras" in table else None
     return Settings(
         rules=tuple(sorted(selected - ignored)),
+        is_default=options.select is None and "select" not in table,
         excluded=excluded,
         unsafe=table.get("unsafe", False) if options.unsafe is None else options.unsafe,
         target=Target(options.keras, "--keras") if options.keras else target,

@@ -9,11 +9,13 @@ from typing import NamedTuple
 from savemend import fixing, settings
 from savemend.analysis import target
 from savemend.analysis.index import Index
+from savemend.analysis.reloading import files as model_files
 from savemend.analysis.target import Target
 from savemend.bowler_scripts import edits as bowler
 from savemend.errors import Unreadable
 from savemend.findings import Finding, Skipped
 from savemend.fixing import Choices, Plan, Reviewer
+from savemend.rules import all_rules
 from savemend.scanning import Progress, Scan, scan
 from savemend.settings import Options
 from savemend.sources import projects, reading
@@ -103,6 +105,7 @@ class _ProjectSurvey:
         index = Index(self.project, self.settings.layer_bases).updated(piped)
         self.target = self.settings.target or target.detect(index)
         index.keras = self.target.keras
+        self._rules = self._rules_for(index)
         self._writable -= changed_elsewhere
         found, skipped = self._scan(index, self.files)
         branch = Branch(self.options.changed_since, self.project.root) if self.options.changed_since else None
@@ -115,8 +118,14 @@ class _ProjectSurvey:
         choices = Choices(self.settings.unsafe, list(hidden), opening, self.review)
         return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
 
+    def _rules_for(self, index: Index) -> list[str]:
+        always = [name for name in self.settings.rules if all_rules()[name].group != "reload"]
+        is_chosen = not self.settings.is_default or len(always) == len(self.settings.rules)
+        is_wanted = is_chosen or index.keras == 3 or model_files.uses_whole_model_files(index)
+        return list(self.settings.rules) if is_wanted else always
+
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
-        found = scan(index, files, self.settings.rules, self.options.jobs, self.progress)
+        found = scan(index, sorted(set(files).intersection(self.files)), self._rules, self.options.jobs, self.progress)
         return Scan(list(map(self._confined, found.findings)), found.skipped)
 
     def _confined(self, finding: Finding) -> Finding:

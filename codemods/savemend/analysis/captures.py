@@ -132,7 +132,7 @@ def _closed_over(definition: Closure) -> list[list[ast.expr]]:
         node = _widest_lookup(name, set(outer))
         if tensors.is_symbolic(node, definition.frame):
             groups.setdefault(ast.unparse(node), []).append(node)
-    return [reads for reads in groups.values() if not all(map(_is_static_use, reads)) and not _is_a_number(reads[0])]
+    return [reads for reads in groups.values() if not all(map(is_static_use, reads)) and not _is_a_number(reads[0])]
 
 
 def _widest_lookup(name: ast.Name, outer: set[ast.Name]) -> ast.expr:
@@ -161,7 +161,7 @@ def _is_a_number(node: ast.expr) -> bool:
     return False
 
 
-def _is_static_use(node: ast.expr) -> bool:
+def is_static_use(node: ast.expr) -> bool:
     call = signatures.call_passing(node)
     called = inference.callee(call) if call else ""
     is_query = called in frameworks.STATIC_QUERIES or called in ("builtins.len", "builtins.isinstance")

@@ -79,7 +79,7 @@ def item(values: Values, key: int | str | None) -> Values:
 
 
 def iterated(values: Values) -> Values:
-    mappings = frozenset(filter(_is_mapping, values))
+    mappings = frozenset(filter(is_mapping, values))
     return UNKNOWN if mappings else item(values, None)
 
 
@@ -96,7 +96,7 @@ def _may_be_tensor(value: Value) -> bool:
     return isinstance(value, Written) and isinstance(value.node, ast.BinOp | ast.UnaryOp)
 
 
-def _is_mapping(value: Value) -> bool:
+def is_mapping(value: Value) -> bool:
     if isinstance(value, Written):
         return isinstance(value.node, ast.Dict | ast.DictComp)
     return isinstance(value, Result) and value.callee in MAPPINGS

@@ -18,13 +18,13 @@ INPUT = "keras.Input"
 VARIABLE = "tensorflow.Variable"
 BACKEND_VARIABLE = "keras.backend.variable"
 _V1 = "tensorflow.compat.v1"
-_DIFFERENT_IN_V1 = words("layers metrics saved_model summary train")
+_DIFFERENT_IN_V1 = words("layers losses metrics saved_model summary train")
 
 _ALIASES = {
     **dict.fromkeys(["tf_keras", "keras_core", "tensorflow.keras", "tensorflow.python.keras"], "keras"),
     **dict.fromkeys(["keras.src", "keras.api", "keras._v2", "keras._tf_keras", "keras.keras"], "keras"),
     "tensorflow.compat.v2": "tensorflow",
-    "tensorflow.initializers": "keras.initializers",
+    **{f"tensorflow.{name}": f"keras.{name}" for name in ("initializers", "losses", "metrics", "optimizers")},
     "tensorflow.random_normal": "tensorflow.random.normal",
     "tensorflow.random_uniform": "tensorflow.random.uniform",
     "tensorflow.truncated_normal": "tensorflow.random.truncated_normal",
@@ -61,6 +61,8 @@ _STAR_EXPORTS = {
     "keras.layers": LAYERS | MERGING_FUNCTIONS | {"Input"},
     "keras.models": words("Model Sequential clone_model load_model save_model"),
     "keras.backend": words("floatx int_shape ones random_normal random_uniform set_value shape variable zeros"),
+    "keras.losses": words("Loss"),
+    "keras.metrics": words("Mean Metric"),
     "keras.callbacks": words("Callback ModelCheckpoint"),
     "keras.initializers": words("Constant GlorotNormal GlorotUniform HeNormal Ones RandomNormal RandomUniform Zeros"),
     "tensorflow": words("Module Variable constant function keras ones random saved_model shape summary zeros"),

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from savemend.analysis.class_graph import CLASS_HEADER, class_graph
 from savemend.analysis.index import Index, summary
+from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
 
 _WORD = re.compile(r"\w+")
 _CALLED = re.compile(r"\b(\w++) *\(")
+_CLASS_CALLED = re.compile(r"([A-Z]\w*+)\(")
 _STRING_OR_COMMENT = re.compile(
     r'''"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*''',
     re.DOTALL,
@@ -80,6 +82,15 @@ def may_keep_closure(index: Index, path: Path) -> bool:
     """Whether a method here may put a function on `self`: its own, or one that another function returns."""
     methods = (f for f in _functions(index, path) if f.name not in ("call", "__call__"))
     return any("kept" in _closure_fates(index, method, follow_calls=True) for method in methods)
+
+
+def may_make_layer_in_call(index: Index, path: Path) -> bool:
+    """Whether a `call` here, or a method that it calls, may make a layer with weights."""
+    functions = _functions(index, path)
+    forward = "".join(function.text for function in functions if function.name == "call")
+    helpers = "".join(function.text for function in functions if forward and f".{function.name}(" in forward)
+    made = set(_CLASS_CALLED.findall(forward + helpers))
+    return bool(made & class_graph(index).trackable - STATELESS_LAYERS - SEEDED_LAYERS)
 
 
 @summary

@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 from savemend.analysis import classes, inference
-from savemend.analysis.tree import Def, module_of, per_project
+from savemend.analysis.tree import Def, inside, module_of, per_project
 from savemend.analysis.values import Class, Super
 
 CONSTRUCTION = frozenset({"__init__", "build"})
@@ -61,3 +61,7 @@ def is_in_call(node: ast.AST) -> bool:
 
 def before_super_init(node: ast.AST) -> bool:
     return any(classes.precedes_super_init(entry.site) for entry in entries(node))
+
+
+def marks_built(build: Def) -> bool:
+    return any(use.attr == "built" for use in inside(build, ast.Attribute)) or bool(classes.super_calls(build))

@@ -35,7 +35,7 @@ from savemend.analysis.tree import (
 from savemend.analysis.uses import Role
 from savemend.analysis.values import NOTHING, Closure, Instance, Result, Super, Value, Values, Written
 
-_GRAPHLESS = (".h5", ".hdf5", ".keras")
+GRAPHLESS = (".h5", ".hdf5", ".keras")
 _NAMES = ("save", "save_model", "export", "write_out", "ModelCheckpoint")
 _WRAPPERS = ("Bidirectional", "RNN", "StackedRNNCells", "TimeDistributed")
 _MAX_LEVELS = 4
@@ -149,11 +149,11 @@ def _writes_graph(call: ast.Call, position: int) -> bool:
     if stated and (formats := kinds.constants(stated)) and None not in formats:
         return "tf" in formats
     target = signatures.argument(call, position, "filepath")
-    endings = _endings(target) if target else []
-    return not endings or not all(ending.endswith(_GRAPHLESS) for ending in endings)
+    found = endings(target) if target else []
+    return not found or not all(ending.endswith(GRAPHLESS) for ending in found)
 
 
-def _endings(path: ast.expr, levels: int = 6) -> list[str]:
+def endings(path: ast.expr, levels: int = 6) -> list[str]:
     """How a path can end, where the code says."""
     found: list[str] = []
     for value in inference.values_of(path) if levels else ():
@@ -162,11 +162,11 @@ def _endings(path: ast.expr, levels: int = 6) -> list[str]:
             case ast.Constant(value=str() as text):
                 found.append(text)
             case ast.BinOp(op=ast.Mod(), left=last) | ast.Call(func=ast.Attribute(attr="format", value=last)):
-                found += _endings(last, levels - 1)
+                found += endings(last, levels - 1)
             case ast.BinOp(right=last) | ast.JoinedStr(values=[*_, last]) | ast.FormattedValue(value=last):
-                found += _endings(last, levels - 1)
+                found += endings(last, levels - 1)
             case ast.Call(args=[*_, last]):
-                found += _endings(last, levels - 1)
+                found += endings(last, levels - 1)
     return found
 
 
@@ -181,19 +181,19 @@ def _has_own_save(model: Values) -> bool:
     return any(classes.find_method(cls, "save") for cls in kinds.classes_of(model))
 
 
-def _served_by(archive: ast.expr) -> Iterator[ast.expr]:
-    """The models whose forward pass is an endpoint of an `ExportArchive`."""
+def archive_calls(archive: ast.expr, method: str) -> Iterator[ast.Call]:
+    """The calls of one method on an `ExportArchive`."""
     for value in inference.values_of(archive):
         if isinstance(value, Result) and value.call and value.callee == "keras.export.ExportArchive":
-            for adding in filter(None, (method_call_on(use.node, "add_endpoint") for use in uses.follow(value.call))):
-                function = signatures.argument(adding, 1, "fn")
-                if isinstance(function, ast.Lambda):
-                    called: list[ast.expr | None] = [call.func for call in inside(function, ast.Call)]
-                else:
-                    called = [function]
-                for node in filter(None, called):
-                    is_forward = isinstance(node, ast.Attribute) and node.attr in ("call", "__call__")
-                    yield node.value if isinstance(node, ast.Attribute) and is_forward else node
+            yield from filter(None, (method_call_on(use.node, method) for use in uses.follow(value.call)))
+
+
+def _served_by(archive: ast.expr) -> Iterator[ast.expr]:
+    """The models whose forward pass is an endpoint of an `ExportArchive`."""
+    for function in (signatures.argument(adding, 1, "fn") for adding in archive_calls(archive, "add_endpoint")):
+        called = [call.func for call in inside(function, ast.Call)] if isinstance(function, ast.Lambda) else [function]
+        for node in filter(None, called):
+            yield node.value if isinstance(node, ast.Attribute) and node.attr in ("call", "__call__") else node
 
 
 def _layers_of(model: Result, call: ast.Call) -> Values:

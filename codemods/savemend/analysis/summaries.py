@@ -34,8 +34,8 @@ def captured_writers(save: Save) -> list[Logging]:
     """The writers that would be "untracked resources" in this save."""
     parts = saves.parts(save)
     found, seen = [], set[ast.AST]()
-    for function in _exported(save, parts):
-        calls = list(_calls_reached(function, None, save, seen)) if function.node not in seen else []
+    for function in exported(save, parts):
+        calls = list(calls_reached(function, None, save, seen)) if function.node not in seen else []
         forces = any(inference.callee(call) == RECORD_IF for call, _, _ in calls)
         steps = (_step(call, frame) for call, frame, _ in calls if inference.callee(call) in _WRITES)
         loose = any(_is_loose(step, save) for step in steps)
@@ -86,7 +86,7 @@ def is_traced_for_good(logging: Logging) -> bool:
     return cls is not None and any(map(_has_input_signature, classes.methods(cls)))
 
 
-def _exported(save: Save, parts: list[Part]) -> Iterator[Closure]:
+def exported(save: Save, parts: list[Part]) -> Iterator[Closure]:
     for part in parts:
         cls = part.instance.cls
         if classes.is_layer(cls) and (forward := classes.find_method(cls, "call")):
@@ -132,7 +132,7 @@ def _has_input_signature(method: Def) -> bool:
     return any(signatures.argument(decorator, None, "input_signature") for decorator in decorators)
 
 
-def _calls_reached(
+def calls_reached(
     function: Closure, frame: Frame | None, save: Save, seen: set[ast.AST], has_writer: bool = False
 ) -> Iterator[tuple[ast.Call, Frame | None, bool]]:
     """Each call that tracing `function` makes, and whether the code has chosen a writer around it."""
@@ -147,7 +147,7 @@ def _calls_reached(
             inner = Closure(forward, None, value) if forward and isinstance(value, Instance) else value
             is_new = isinstance(inner, Closure) and inner.node not in seen and not is_within(inner.node, function.node)
             if isinstance(inner, Closure) and is_new and (entered := invocation.enter(inner, call, frame)):
-                yield from _calls_reached(inner, entered, save, seen, chosen)
+                yield from calls_reached(inner, entered, save, seen, chosen)
 
 
 def _is_skipped_in_trace(call: ast.Call, function: Closure, save: Save) -> bool:

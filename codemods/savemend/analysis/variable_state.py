@@ -72,7 +72,7 @@ def require_sole_owner(call: ast.Call, cls: ast.ClassDef) -> None:
         if name in BUILT_IN_WEIGHTS and {base.name for base in classes.external_bases(cls)} - _PLAIN_BASES:
             raise NoFix(f"it may replace the `{name}` of the Keras layer that the class extends")
         for store in classes.references(cls, name):
-            if is_stored(store) and store is not use.node and not _are_alternatives(store, use.node):
+            if is_stored(store) and store is not use.node and not are_alternatives(store, use.node):
                 values = names.assigned(store, None)
                 is_placeholder = all(map(is_none, values)) and phases.during_construction(store)
                 if not is_placeholder and not isinstance(parent(store), ast.AugAssign):
@@ -95,7 +95,7 @@ def require_free_to_rename(name: ast.expr | None) -> None:
                 raise NoFix(f"Keras 3 refuses the `/` in its name, by which {where(node)} may look for it")
 
 
-def _are_alternatives(one: ast.AST, other: ast.AST) -> bool:
+def are_alternatives(one: ast.AST, other: ast.AST) -> bool:
     """Whether at most one of two places runs on an instance."""
     first, second = classes.class_around(one), classes.class_around(other)
     if first and second and first is not second:

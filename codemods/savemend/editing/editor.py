@@ -1,15 +1,16 @@
 """Collects the edits of one fix. Rules speak of nodes and fragments; offsets and indentation stay in here."""
 
 import ast
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from savemend.analysis.tree import Def, block_of, module_of, span, statement_of
+from savemend.analysis.tree import Def, block_of, is_lookup, module_of, parent, span, statement_of
 from savemend.editing import fragments, statements
 from savemend.editing.fixes import Edit, Fix, Safety, Span
 from savemend.editing.statements import Plan
 from savemend.editing.style import indent_at
+from savemend.errors import NoFix
 from savemend.sources.source import Replacement
 
 FIRST = -1  # the rank of what must precede everything else that is inserted at one place
@@ -20,7 +21,7 @@ class Editor:
     def __init__(self, fault: ast.AST) -> None:
         self.safety: Safety = "safe"
         self.witness = span_of(statement_of(fault))
-        self.claims: set[tuple[str, Path]] = set()
+        self.claims: set[tuple[str, str]] = set()
         self._rank: int = getattr(fault, "lineno", 0)
         self._replaced: dict[ast.AST, str] = {}
         self._plans: dict[ast.stmt, Plan] = defaultdict(Plan)
@@ -42,6 +43,43 @@ class Editor:
         # Of several at one place, the longer expression opens first and closes last, before any new statement.
         self._edits.add(Edit(path, start, start, LAST + 1 + LAST - (end - start), opening))
         self._edits.add(Edit(path, end, end, end - start - LAST, closing))
+
+    def append_item(self, last: ast.AST, text: str, *, on_new_line: bool) -> None:
+        """Add to a comma-separated list after the item that ends with `last`, and after that item's comment."""
+        source, (path, _, end) = _text(last), span_of(last)
+        end += (
+            len(re.findall(r"^\)*", source[end:])[0])
+            if source[span(last)[0] - 1] == "(" and isinstance(last, ast.expr)
+            else 0
+        )
+        rest = source[end : fragments.line_end(source, end)]
+        if not on_new_line:
+            self._edits.add(Edit(path, end, end, 0, f", {text}"))
+        elif match := re.fullmatch(r"(\s*,)?\s*(#.*)?", rest):
+            self._edits |= set() if match[1] else {Edit(path, end, end, 0, ",")}
+            stop = end + len(rest)
+            self._edits.add(Edit(path, stop, stop, 1, f"\n{indent_at(last)}{text}{',' if match[1] else ''}"))
+        else:
+            self._edits.add(Edit(path, end, end, 0, f",\n{indent_at(last)}{text}"))
+
+    def decorate(self, definition: Def | ast.ClassDef, decorator: str) -> None:
+        start = statements.first_offset(definition)
+        self._edits.add(
+            Edit(module_of(definition).path, start, start, LAST + 1, f"{indent_at(definition)}{decorator}\n")
+        )
+
+    def rename(self, function: Def, name: str) -> None:
+        path, start, _ = span_of(function)
+        start = _text(function).index(function.name, _text(function).index("def", start) + 3)
+        self._edits.add(Edit(path, start, start + len(function.name), 0, name))
+
+    def cut_block(self, statement: ast.stmt) -> str:
+        """Remove a statement that goes elsewhere, and return it with its decorators and the comments above it."""
+        start, end = statements.first_offset(statement, with_comments=True), statements.last_offset(statement)
+        self._edits.add(Edit(module_of(statement).path, start, min(end + 1, len(_text(statement))), 0, ""))
+        if block_of(statement) == [statement]:
+            raise NoFix("it is all that its block holds")
+        return fragments.excerpt(statement, start + len(indent_at(statement)), end)
 
     def replace_parameters(self, function: Def, text: str) -> None:
         written = [span(node) for node in ast.walk(function.args) if isinstance(node, ast.arg | ast.expr)]
@@ -82,6 +120,15 @@ class Editor:
         if block_of(statement) == [statement]:
             self.insert_before(statement, "pass", LAST)
         self._plans[statement].removed = True
+
+    def remove_with_its_loop(self, statement: ast.stmt) -> None:
+        """Remove a simple statement, and the loop that would be left with nothing to do."""
+        loop = parent(statement)
+        is_idle = isinstance(loop, ast.For) and loop.body == [statement] and not loop.orelse and is_lookup(loop.iter)
+        if not (isinstance(loop, ast.For) and is_idle and len(block_of(loop)) > 1):
+            self.remove(statement)
+        elif kept := fragments.comments(self.cut_block(loop)):
+            self.insert_before(loop, "\n".join(kept))
 
     def cut(self, statement: ast.stmt) -> tuple[str, str]:
         """Remove a simple statement that goes elsewhere, and return the comments above and beside it."""

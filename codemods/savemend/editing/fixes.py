@@ -37,7 +37,7 @@ class Fix:
     safety: Safety
     summary: str
     witness: Span  # code that runs if the fix matters
-    claims: frozenset[tuple[str, Path]] = frozenset()  # a new name, and the file that takes it
+    claims: frozenset[tuple[str, str]] = frozenset()  # what only one claimant may change in a round, and who
     is_verbatim: bool = False  # someone else's edits, whose layout is not ours to tidy
 
     @property
@@ -52,11 +52,11 @@ class Batch:
         self.edits: dict[Path, list[Edit]] = defaultdict(list)
         self.is_verbatim = False
         self._known: set[Edit] = set()
-        self._claims: dict[str, Path] = {}
+        self._claims: dict[str, str] = {}
 
     def add(self, fix: Fix) -> bool:
         new = fix.edits - self._known
-        if any(map(self._collides, new)) or any(self._claims.get(name, path) != path for name, path in fix.claims):
+        if any(map(self._collides, new)) or any(self._claims.get(what, who) != who for what, who in fix.claims):
             return False
         self._known |= new
         self.is_verbatim |= fix.is_verbatim
@@ -82,7 +82,8 @@ def replacements(text: str, edits: Iterable[Edit]) -> list[Replacement]:
             continue
         if merged and edit.start < merged[-1].end:
             raise ValueError("overlapping edits")
-        merged.append(Replacement(edit.start, edit.end, edit.text))
+        follows_gap = merged and merged[-1].start == edit.end and merged[-1].text.endswith("\n\n\n")
+        merged.append(Replacement(edit.start, edit.end, edit.text.lstrip("\n") if follows_gap else edit.text))
     for position, (start, end, _) in enumerate(merged):
         if _is_removal(text, merged[position]) and _OPENS_BLOCK_OR_IS_BLANK.search(text, max(0, start - 200), start):
             blank = _BLANK_LINES.match(text, end)

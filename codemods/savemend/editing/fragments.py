@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from savemend.analysis.tree import module_of, span
+from savemend.analysis.tree import Def, module_of, span
 from savemend.editing.style import indent_at, style_of
 from savemend.sources.source import Replacement, replaced
 
@@ -34,11 +34,20 @@ def operand(node: ast.expr) -> str:
     return text if isinstance(node, _ATOMS) or isinstance(getattr(node, "value", 0), str) else f"({text})"
 
 
-def excerpt(node: ast.AST, start: int, end: int, inner: Sequence[Replacement] = ()) -> str:
+def body(function: Def, substitutes: Mapping[Any, str]) -> str:
+    """The statements of a function, and the comment at the end of the last."""
+    inner = sorted(Replacement(*span(part), text) for part, text in substitutes.items())
+    start, end = span(function.body[0])[0], line_end(module_of(function).source.text, span(function)[1])
+    return excerpt(function.body[0], start, end, inner, within=function)
+
+
+def excerpt(
+    node: ast.AST, start: int, end: int, inner: Sequence[Replacement] = (), within: ast.AST | None = None
+) -> str:
     """The text from `start` to `end`, which begins on the line of `node`, as a fragment."""
     text = module_of(node).source.text[start:end]
     if "\n" in text:
-        for part in ast.walk(node):
+        for part in ast.walk(within or node):
             if isinstance(part, ast.Constant | ast.JoinedStr) and part.lineno != part.end_lineno:
                 first, last = (offset - start for offset in span(part))
                 text = text[:first] + _protected(text[first:last]) + text[last:]

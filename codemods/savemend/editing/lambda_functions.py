@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from savemend.analysis import callers, dtypes, inference, signatures
 from savemend.analysis.captures import Capture, LambdaLayer, Way
-from savemend.analysis.imports import module_name
 from savemend.analysis.scopes import bindings_in, bindings_of, owner_of, reads_of, scope_of
 from savemend.analysis.tree import (
     Def,
@@ -20,12 +19,12 @@ from savemend.analysis.tree import (
     literal,
     module_of,
     parent,
-    statement_in,
 )
 from savemend.analysis.values import Closure
 from savemend.editing import fragments, members, naming, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.fragments import fragment
+from savemend.editing.reloading import registration
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
 
@@ -256,15 +255,9 @@ class _Rewriter:
         ]
         meaning = (tuple(parameters), *body)
         name = naming.lasting(at, f"{last_name(layer.function) or 'lambda'}_inputs", meaning=meaning)
-        # Layers that need the same adapter share the one before the first of them.
-        top = module_of(at).index.memo.setdefault((_Rewriter, tree, meaning), statement_in(tree, at))
-        # Keras 3 reloads a named function only if it is registered.
-        register = spelling.spell(
-            self._editor, "keras.utils.register_keras_serializable", top, spelling.externals(at.func)
-        )
-        package = style_of(at).string(module_name(module_of(at)))
         definition = fragments.block(f"def {name}({', '.join([inputs, *parameters])}):", body, at)
-        members.add_function(self._editor, top, f"@{register}(package={package})\n{definition}")
+        # Keras 3 reloads a named function only if it is registered.
+        registration.define(self._editor, at, name, definition, spelling.externals(at.func))
         return name
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from savemend.analysis.module import Module
 from savemend.analysis.tree import span
-from savemend.editing import statements
+from savemend.editing import fragments, statements
 from savemend.editing.style import Style, indent_at, style_of
 from savemend.sources.source import Replacement, replaced
 
@@ -36,6 +36,15 @@ def tidied(module: Module, spliced: list[Replacement]) -> list[Replacement]:
     return [new for edit in spliced for new in stand_ins.get(id(edit), [edit])]
 
 
+def wrapped(line: str, indent: str, like: ast.AST) -> str:
+    """A new statement, as a fragment that fits at this indentation."""
+    style = style_of(like)
+    if "\n" in line or "#" in line or line.rstrip().endswith(":") or style.fits(indent + line):
+        return line
+    enclosed = _with_value_enclosed(line, ast.parse(fragments.finished(line)).body[0])
+    return "\n".join(each.removeprefix(indent) for each in _wrapped(enclosed, indent, style))
+
+
 def _adds_lines(edit: Replacement) -> bool:
     return edit.start == edit.end and (edit.text.startswith("\n") or edit.text.endswith("\n"))
 
@@ -52,8 +61,8 @@ def _laid_out(module: Module, statement: ast.stmt, edits: list[Replacement]) -> 
         if list(map(type, parsed)) != [type(statement)]:
             return None
         flat = flat if style.fits(indent + flat) else _with_value_enclosed(flat, parsed[0])
-        wrapped = "\n".join(_wrapped(flat, indent, style)).removeprefix(indent)
-        return Replacement(start, end, wrapped) if _is_same(wrapped, new) else None
+        text = "\n".join(_wrapped(flat, indent, style)).removeprefix(indent)
+        return Replacement(start, end, text) if _is_same(text, new) else None
     except (SyntaxError, tokenize.TokenError, RecursionError):
         return None
 
@@ -87,7 +96,7 @@ def _wrapped(line: str, indent: str, style: Style) -> list[str]:
     is_display = group.text[0] != "(" and parts[0].endswith(",")
     if style.fits(inner + body) and not is_display:
         parts = [body]
-    lines = [wrapped for part in parts for wrapped in _wrapped(part, inner, style)]
+    lines = [each for part in parts for each in _wrapped(part, inner, style)]
     return [indent + line[: group.start + 1], *lines, indent + line[group.end - 1 :]]
 
 

@@ -1,14 +1,19 @@
 """Adds to classes: statements at the start of `__init__`, an `__init__` where there is none, and methods."""
 
 import ast
+from collections.abc import Callable
 
-from savemend.analysis import callers, classes, frameworks, signatures
-from savemend.analysis.tree import Def, call_of, literal, module_of, parent, statement_of
+from savemend.analysis import callers, classes, frameworks, phases, signatures
+from savemend.analysis.scopes import scope_of
+from savemend.analysis.tree import Def, call_of, inside, literal, module_of, parent, statement_in, statement_of
 from savemend.editing import fragments, statements
 from savemend.editing.editor import FIRST, LAST, Editor, span_of
 from savemend.editing.fixes import Span
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
+
+_ROOTS = frozenset({frameworks.LAYER, frameworks.MODEL, frameworks.MODULE, "tensorflow_recommenders.Model"})
+_AFTER_INIT = LAST + 10  # where both are new, `build` follows `__init__`
 
 
 def self_in_init(cls: ast.ClassDef) -> str:
@@ -32,6 +37,20 @@ def add_to_init(editor: Editor, cls: ast.ClassDef, fragment: str, rank: int, *, 
     return _point(cls, statements.last_offset(calls[-1]))
 
 
+def add_build(editor: Editor, cls: ast.ClassDef, fragment: str, rank: int) -> None:
+    """Write a `build` before `call`. Several fixes can each put a line into the same one."""
+    forward, indent = classes.own_method(cls, "call"), style_of(cls).indent
+    if forward is None:
+        raise NoFix(f"`{cls.name}` has no `call` of its own")
+    is_inherited = (
+        classes.find_method(cls, "build") or not {base.name for base in classes.external_bases(cls)} <= _ROOTS
+    )
+    ending = "super().build(input_shape)" if is_inherited else "self.built = True"
+    lines = [(FIRST, "def build(self, input_shape):"), (rank, fragments.indented(fragment, indent))]
+    for order, line in [*lines, (LAST - 1, indent + ending), (LAST, "")]:
+        editor.insert_before(forward, line, _AFTER_INIT + order // 2)
+
+
 def add_at_start(editor: Editor, function: Def, fragment: str, rank: int | None = None) -> Span:
     if ast.get_docstring(function) is not None:
         editor.insert_after(function.body[0], fragment, rank)
@@ -40,15 +59,37 @@ def add_at_start(editor: Editor, function: Def, fragment: str, rank: int | None 
     return span_of(function.body[0])
 
 
-def add_function(editor: Editor, before: ast.stmt, fragment: str) -> None:
-    """Define a function at the top level, with two blank lines on either side."""
+def add_at_end(editor: Editor, function: Def, fragment: str, rank: int = LAST - 2) -> None:
+    returns = [node for node in inside(function, ast.Return) if scope_of(node) is function]
+    if returns:
+        editor.insert_before(statement_in(function, returns[0]), fragment, rank)
+    else:
+        editor.insert_after(function.body[-1], fragment, rank)
+
+
+def mark_built(editor: Editor, cls: ast.ClassDef) -> None:
+    """Keras 2 runs `build` again at load unless it says that it has run, and weights in a list then double."""
+    build = classes.own_method(cls, "build")
+    if build and not phases.marks_built(build):
+        add_at_end(editor, build, f"{classes.self_name(build)}.built = True", LAST - 1)
+
+
+def add_definition(editor: Editor, user: ast.AST, name: str, make: Callable[[ast.stmt], str]) -> None:
+    """Define a function or a class above the top-level statement that has `user`. `make` is given that statement.
+
+    Fixes that define the same name share the definition before the first of them.
+    """
+    module = module_of(user)
+    user = module.index.memo.setdefault((add_definition, module.tree, name), user)
+    before = statement_in(module.tree, user)
+    fragment, rank = make(before), span_of(user).start - LAST // 2
     above = module_of(before).source.text[: statements.first_offset(before, with_comments=True)]
     blank = len(above) - len(above.rstrip("\n")) - 1
-    editor.insert_before(before, "\n" * max(0, 2 - blank) + fragment + "\n\n", FIRST)
+    editor.insert_before(before, "\n" * max(0, 2 - blank) + fragment + "\n\n", rank)
 
 
-def add_method(editor: Editor, after: Def, fragment: str) -> None:
-    editor.insert_after(after, "\n" + fragment, LAST)
+def add_method(editor: Editor, after: ast.stmt, fragment: str, order: int = 0) -> None:
+    editor.insert_after(after, "\n" + fragment, LAST + order)
 
 
 def _add_init(editor: Editor, cls: ast.ClassDef, fragment: str, rank: int, before_super: bool) -> Span:
@@ -80,7 +121,7 @@ def _inherited_signature(cls: ast.ClassDef) -> tuple[list[str], list[str]]:
     inherited = classes.find_method(cls, "__init__")
     if inherited is None:
         bases = {base.name for base in classes.external_bases(cls)}
-        plain = bases <= {frameworks.LAYER, frameworks.MODEL, frameworks.MODULE, "tensorflow_recommenders.Model"}
+        plain = bases <= _ROOTS
         calls = filter(None, (call_of(n) for c in (cls, *classes.subclasses(cls)) for n in callers.references(c).nodes))
         inner = (call for c in classes.subclasses(cls) for m in classes.methods(c) for call in classes.super_calls(m))
         by_position = any(c.args for c in calls) or any(c.args for c in inner if "__init__" in ast.unparse(c.func))

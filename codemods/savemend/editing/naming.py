@@ -53,8 +53,17 @@ def attribute(editor: Editor, cls: ast.ClassDef, *wishes: str, meaning: object =
     chosen = first_free(list(wishes), is_taken)
     _taken(cls)[chosen] = meaning
     # Fixes in the files of relatives can't see this choice, so they wait for the next round.
-    editor.claims |= {(f"{member.name}.{chosen}", module_of(cls).path) for member in classes.lineage(cls)}
+    editor.claims |= {(f"{member.name}.{chosen}", str(module_of(cls).path)) for member in classes.lineage(cls)}
     return chosen
+
+
+def snake_case(name: str) -> str:
+    pairs = zip(" " + name, name, strict=False)
+    return "".join(f"_{new}" if old.islower() and new.isupper() else new for old, new in pairs).lower().strip("_")
+
+
+def camel_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in re.findall(r"[^\W_]+", name)).lstrip("0123456789")
 
 
 def _taken(owner: ast.AST) -> dict[str, object]:

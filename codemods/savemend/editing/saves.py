@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 
 from savemend.analysis import classes, kinds
 from savemend.analysis.saves import Save
-from savemend.analysis.tree import last_name, runs_whenever, statement_of
-from savemend.editing import fragments, members, naming
-from savemend.editing.editor import Editor
+from savemend.analysis.scopes import bindings_at, bindings_of, function_of, owner_of
+from savemend.analysis.tree import Def, code, dotted, inside, last_name, module_of, runs_whenever, statement_of
+from savemend.editing import fragments, members, naming, spelling
+from savemend.editing.editor import FIRST, Editor
 from savemend.errors import NoFix
 
 
@@ -49,3 +50,22 @@ def _swap(stand_ins: Mapping[str, str], is_taken: Callable[[str], bool]) -> tupl
     keeping = [f"{name} = {target}" for name, target in kept.items()]
     swapping = [f"{target} = {stand_in}" for target, stand_in in stand_ins.items()]
     return [*keeping, *swapping], [f"{target} = {name}" for name, target in kept.items()]
+
+
+def reached_from(editor: Editor, save: ast.Call, read: ast.expr | None, *, assign: bool = False) -> str:
+    """Code, beside the save, for the very variable that an exported function reads."""
+    path = dotted(read) if read else None
+    if read is None or path is None:
+        raise NoFix("it has no name where the model is saved")
+    root, home = inside(read, ast.Name)[0], module_of(save)
+    owners = {owner_of(binding) for binding in bindings_of(root)}
+    if module_of(read) is home and owners == {owner_of(binding) for binding in bindings_at(save, root.id)}:
+        function = function_of(save)
+        if assign and root is read and isinstance(function, Def) and function not in owners:
+            scope = "global" if home.tree in owners else "nonlocal"
+            if not any(root.id in getattr(node, "names", ()) for node in ast.walk(function)):
+                members.add_at_start(editor, function, f"{scope} {root.id}", FIRST)
+        return path
+    if owners != {module_of(read).tree} or module_of(read) is home:
+        raise NoFix(f"`{code(read)}` can't be reached where the model is saved")
+    return f"{spelling.project_module(editor, save, module_of(read))}.{path}"

@@ -14,6 +14,7 @@ from savemend.errors import NoFix
 
 # Longest first. Objects from one of these don't mix with those from another.
 _KERAS_PACKAGES = ("tensorflow.python.keras", "tensorflow.compat.v1.keras", "tensorflow.keras", "tf_keras", "keras")
+_USUAL_ALIASES = {"tensorflow": "tf", "numpy": "np"}
 
 
 def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = None) -> str:
@@ -25,7 +26,9 @@ def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = N
         held = _held(at, alias)
         for position in range(len(parts) + 1):
             rest = parts[position:]
-            if held and all(_reaches(value, rest, name) for value in held):
+            # `keras.Layer` is the same class as `keras.layers.Layer`, but only Keras 3 has it.
+            is_prefix = not position or all(value.name == ".".join(parts[:position]) for value in held)
+            if held and is_prefix and all(_reaches(value, rest, name) for value in held):
                 found = {_keras_package(".".join([value.spelling, *rest])) for value in held}
                 if not packages or found & packages:
                     options.append((len(rest), alias, rest))
@@ -35,9 +38,7 @@ def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = N
     if parts[0] == "keras":
         package = min(filter(None, packages), key=_KERAS_PACKAGES.index, default="tensorflow.keras")
         return ".".join([_import(editor, at, f"from {package} import {parts[1]}", parts[1]), *parts[2:]])
-    return ".".join(
-        [_import(editor, at, f"import {parts[0]}", "tf" if parts[0] == "tensorflow" else parts[0]), *parts[1:]]
-    )
+    return ".".join([_import(editor, at, f"import {parts[0]}", _USUAL_ALIASES.get(parts[0], parts[0])), *parts[1:]])
 
 
 def externals(node: ast.expr) -> set[External]:

@@ -74,7 +74,7 @@ def _local_holding(editor: Editor, hidden: Hidden, call: ast.Call) -> tuple[str,
         raise NoFix("it is made inside a comprehension or a condition, and has no name there")
     if not isinstance(statement, _SIMPLE | ast.Return | Def):
         raise NoFix("it is made in the head of a block, and has no name there")
-    name = naming.lasting(call, _snake_case(last_name(call.func) or "layer"))
+    name = naming.lasting(call, naming.snake_case(last_name(call.func) or "layer"))
     editor.insert_before(statement, f"{name} = {fragments.fragment(call)}", statement.lineno)
     editor.replace(call, name, moves_comments=True)
     return name, statement, False
@@ -133,8 +133,3 @@ def _default_runs_once(call: ast.Call, statement: ast.stmt) -> bool:
 
 def _plural(name: str) -> str:
     return "sublayers" if name in ("layer", "layers") else f"{name.removesuffix('_layer')}_layers"
-
-
-def _snake_case(name: str) -> str:
-    pairs = zip(" " + name, name, strict=False)
-    return "".join(f"_{new}" if old.islower() and new.isupper() else new for old, new in pairs).lower().strip("_")

@@ -20,6 +20,7 @@ from savemend.analysis.uses import Role, Use
 from savemend.editing import fragments, naming
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
+from savemend.errors import NoFix
 
 
 def stem(call: ast.Call, found: list[Use]) -> str:
@@ -39,8 +40,14 @@ def name_code(editor: Editor, call: ast.Call, given: ast.expr | None, base: str)
             return fragments.fragment(given) if given and "/" not in text else string(text.replace("/", "_"))
     elif given is not None:
         return _computed(given)
+    return unique_code(editor, call, base)
+
+
+def unique_code(editor: Editor, call: ast.Call, base: str, *, strict: bool = False) -> str:
+    """Code for a name that differs for each thing that `call` makes. With `strict`, a loop may get a counter."""
+    string = style_of(call).string
     fixed = "".join(f"_{part}" for part in _positions(call))
-    counters = "".join(f"_{{{counter}}}" for counter in _counters(editor, call))
+    counters = "".join(f"_{{{counter}}}" for counter in _counters(editor, call, strict))
     return string(f"{base}{counters}{fixed}", "f" if counters else "")
 
 
@@ -104,7 +111,7 @@ def _is_unpacked(display: ast.expr) -> bool:
     return isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple)
 
 
-def _counters(editor: Editor, call: ast.Call) -> list[str]:
+def _counters(editor: Editor, call: ast.Call, strict: bool) -> list[str]:
     """Expressions that tell apart the variables that one call makes in loops."""
     counters: list[str | None] = []
     for above in ancestors(call, function_of(call)):
@@ -123,6 +130,11 @@ def _counters(editor: Editor, call: ast.Call) -> list[str]:
             if c
         ]
         return [f"len({dotted(container)})", *inner]
+    for loop in (above for above in ancestors(call, function_of(call)) if strict and None in counters):
+        if isinstance(loop, ast.While):
+            raise NoFix("it is made in a loop that has no counter")
+        if isinstance(loop, ast.For) and not _index_of(editor, loop):
+            counters.append(_enumerate(editor, loop))
     return [counter for counter in reversed(counters) if counter]
 
 
@@ -140,7 +152,7 @@ def _index_of(editor: Editor, loop: ast.For | ast.comprehension) -> str | None:
     return name
 
 
-def _enumerate(editor: Editor, generator: ast.comprehension) -> str:
+def _enumerate(editor: Editor, generator: ast.comprehension | ast.For) -> str:
     index = naming.lasting(generator.target, "i", "j", "index", meaning=generator)
     is_bare_tuple = isinstance(generator.target, ast.Tuple) and fragments.fragment(generator.target) != code(
         generator.target

@@ -4,11 +4,11 @@ import ast
 
 from savemend.analysis import classes, inference, initial_values, kinds
 from savemend.analysis.initial_values import FLOATX, DType, Plain, Variable
-from savemend.analysis.scopes import function_of, scope_of
-from savemend.analysis.tree import Def, block_of, inside, parent, runs_whenever, statement_in, statement_of
+from savemend.analysis.scopes import function_of
+from savemend.analysis.tree import Def, block_of, inside, parent, runs_whenever, statement_of
 from savemend.analysis.values import Closure
 from savemend.editing import fragments, members, naming, spelling, statements
-from savemend.editing.editor import LAST, Editor
+from savemend.editing.editor import Editor
 from savemend.editing.fragments import fragment
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
@@ -39,19 +39,6 @@ class WeightWriter:
         else:
             self._compute_eagerly(None)
             self._replace(self._helper(), [f"lambda: {self._as_tensor(None)}", f"name={name}", *extra])
-
-    def mark_built(self) -> None:
-        """Keras 2 runs `build` again at load unless it says that it has run, and weights in a list then double."""
-        build = classes.own_method(self._cls, "build")
-        marks = [a for a in inside(build, ast.Attribute) if a.attr == "built"] if build else []
-        if build is None or marks or classes.super_calls(build):
-            return
-        line = f"{classes.self_name(build)}.built = True"
-        returns = [node for node in inside(build, ast.Return) if scope_of(node) is build]
-        if returns:
-            self._editor.insert_before(statement_in(build, returns[0]), line, LAST - 1)
-        else:
-            self._editor.insert_after(build.body[-1], line, LAST - 1)
 
     def _replace(self, method: str, arguments: list[str]) -> None:
         lead, tail = fragments.surroundings(self._call)

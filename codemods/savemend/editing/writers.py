@@ -4,12 +4,11 @@ import ast
 
 from savemend.analysis import classes, kinds, signatures, summaries
 from savemend.analysis.saves import Save
-from savemend.analysis.scopes import bindings_at, bindings_of, function_of, owner_of
+from savemend.analysis.scopes import function_of
 from savemend.analysis.summaries import Logging
-from savemend.analysis.tree import Def, code, dotted, inside, module_of
-from savemend.editing import members, naming, spelling, syntax
-from savemend.editing.editor import FIRST, Editor
-from savemend.editing.saves import statement_saving, swap_during
+from savemend.editing import naming, spelling, syntax
+from savemend.editing.editor import Editor
+from savemend.editing.saves import reached_from, statement_saving, swap_during
 from savemend.errors import NoFix
 
 
@@ -48,7 +47,7 @@ def silence(editor: Editor, save: Save, found: list[Logging]) -> None:
 def _writer_code(editor: Editor, save: Save, logging: Logging, *, assign: bool) -> str:
     writer = logging.writer or summaries.default_writer(save, logging.site)
     if logging.holder is None:
-        return _reached_from(editor, save, writer, assign=assign and not logging.attribute) + logging.attribute
+        return reached_from(editor, save.call, writer, assign=assign and not logging.attribute) + logging.attribute
     if save.handle is None or logging.holder.path is None or not isinstance(writer, ast.Attribute):
         raise NoFix("the writer has no name where the model is saved")
     if not all(
@@ -57,22 +56,3 @@ def _writer_code(editor: Editor, save: Save, logging: Logging, *, assign: bool) 
     ):
         raise NoFix("this call may also save a model without that writer")
     return f"{save.handle}{logging.holder.path}.{writer.attr}{logging.attribute}"
-
-
-def _reached_from(editor: Editor, save: Save, writer: ast.expr | None, *, assign: bool) -> str:
-    """Code, beside the save, for the very variable from which the function reads its writer."""
-    path = dotted(writer) if writer else None
-    if writer is None or path is None:
-        raise NoFix("the writer has no name where the model is saved")
-    root, home = inside(writer, ast.Name)[0], module_of(save.call)
-    owners = {owner_of(binding) for binding in bindings_of(root)}
-    if module_of(writer) is home and owners == {owner_of(binding) for binding in bindings_at(save.call, root.id)}:
-        function = function_of(save.call)
-        if assign and root is writer and isinstance(function, Def) and function not in owners:
-            scope = "global" if home.tree in owners else "nonlocal"
-            if not any(root.id in getattr(node, "names", ()) for node in ast.walk(function)):
-                members.add_at_start(editor, function, f"{scope} {root.id}", FIRST)
-        return path
-    if owners != {module_of(writer).tree} or module_of(writer) is home:
-        raise NoFix(f"`{code(writer)}` can't be reached where the model is saved")
-    return f"{spelling.project_module(editor, save.call, module_of(writer))}.{path}"

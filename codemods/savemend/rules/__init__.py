@@ -9,7 +9,7 @@ import ast
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -39,6 +39,12 @@ class Rule:
     @property
     def summary(self) -> str:
         return self.explanation.partition("\n")[0]
+
+
+def quoted(names: Iterable[str]) -> str:
+    """Names for a message, as in "`a`, `b` and `c`"."""
+    *first, last = (f"`{name}`" for name in names)
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 @cache

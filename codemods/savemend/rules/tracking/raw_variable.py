@@ -39,7 +39,7 @@ from savemend.analysis.module import Module
 from savemend.analysis.precision import mixed_precision_at
 from savemend.analysis.tree import module_of
 from savemend.analysis.uses import Role
-from savemend.editing import weight_names, weight_uses
+from savemend.editing import members, weight_names, weight_uses
 from savemend.editing.editor import Editor
 from savemend.editing.weights import WeightWriter
 from savemend.errors import NoFix
@@ -98,7 +98,7 @@ def _fix(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
     if any(use.role is Role.STORED and not use.nesting for use in uses):
         return summary
     if any(entry.method.name == "build" for entry in phases.entries(call)):
-        writer.mark_built()
+        members.mark_built(editor, cls)
     return (
         f"{summary} On Keras 2 its place among the weights may change: check old `.h5` files, which load by position."
     )

@@ -1,0 +1,1 @@
+"""What Keras writes when it saves a whole model, and what it needs to load one."""

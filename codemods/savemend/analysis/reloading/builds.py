@@ -1,0 +1,167 @@
+"""What a `build` leaves undone, which matters at load, where it runs before any `call`."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from savemend.analysis import attributes, classes, containers, inference, kinds, phases, signatures, uses
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import fate, objects
+from savemend.analysis.scopes import bindings_of, reads_of
+from savemend.analysis.tree import (
+    Def,
+    call_of,
+    inside,
+    is_stored,
+    last_name,
+    method_call_on,
+    parent,
+    place,
+    statement_of,
+)
+from savemend.analysis.uses import Role
+from savemend.analysis.values import Instance, Result, Value
+
+_SIMPLE_LAYERS = "keras.layers."
+
+
+class Link(NamedTuple):
+    """A sublayer, and the one whose output it is applied to. None stands for the input."""
+
+    attribute: str
+    source: "Link | None"
+
+
+def made_in_build(build: Def, cls: ast.ClassDef) -> list[ast.Call]:
+    """The calls by which `build`, or a helper of it, makes a weight or a layer that has some."""
+    calls = (call for method in _methods_run(build, cls) for call in inside(method, ast.Call))
+    return [call for call in calls if last_name(call.func) == "add_weight" or _makes_layer(call)]
+
+
+def doubles_at_load(build: Def, cls: ast.ClassDef) -> bool:
+    """Keras 2 runs `build` at load, and again at the first call unless it is marked as done."""
+    if any(map(phases.marks_built, _methods_run(build, cls))):
+        return False
+    made = made_in_build(build, cls)
+    if objects.sort_of(cls) is objects.Sort.MODEL:
+        return bool(made)
+    return any(use.role is Role.STORED and use.nesting for call in made for use in uses.follow(call))
+
+
+def unbuilt(build: Def | None, cls: ast.ClassDef) -> list[str]:
+    """The attributes with sublayers that `call` applies, and that `build` doesn't build."""
+    run = _methods_run(build, cls) if build else []
+    calls = [call for method in run for call in inside(method, ast.Call)]
+    if any(
+        classes.is_self(call.func) or last_name(call.func) in ("call", "__call__", "compute_output_spec")
+        for call in calls
+    ):
+        return []
+    found = []
+    for name in _applied(cls):
+        layers = filter(_is_unbuilt_at_first, containers.contents(attributes.of_instance(Instance(cls), name)))
+        makers = filter(None, (getattr(layer, "call", None) for layer in layers))
+        ends = (use.node for maker in makers for use in uses.follow(maker, through_self=True))
+        early = [node for node in ends if phases.during_construction(node)]
+        if early and not any(call_of(node) or method_call_on(node, "build") for node in early):
+            found.append(name)
+    return found
+
+
+def links(cls: ast.ClassDef, wanted: list[str]) -> list[Link] | None:
+    """How the shapes flow to these sublayers, if `call` only passes its input from one of Keras's layers to another."""
+    forward = classes.find_method(cls, "call")
+    found = []
+    for name in wanted:
+        applications = [call for use in classes.references(cls, name) if (call := call_of(use))]
+        link = _link(applications[0], cls, forward) if forward and len(applications) == 1 else None
+        if link is None:
+            return None
+        found.append(link)
+    return found
+
+
+def takes_one_tensor(cls: ast.ClassDef) -> bool:
+    forward = classes.find_method(cls, "call")
+    parameters = signatures.positional(forward)[1:] if forward else []
+    if not forward or not parameters or any(p not in signatures.defaults(forward) for p in parameters[1:]):
+        return False
+    for use in uses.follow_binding(parameters[0]):
+        above = parent(use.node)
+        is_picked = isinstance(above, ast.Subscript) and isinstance(above.slice, ast.Constant)
+        if use.role is Role.LOST or (is_picked and classes.method_around(use.node) is forward):
+            return False
+    return True
+
+
+def _link(application: ast.Call, cls: ast.ClassDef, forward: Def) -> Link | None:
+    name = last_name(application.func)
+    if not (name and classes.is_self_attribute(application.func) and len(application.args) == 1):
+        return None
+    held = attributes.of_instance(Instance(cls), name)
+    is_simple = all(isinstance(value, Result) and value.callee.startswith(_SIMPLE_LAYERS) for value in held)
+    stores = [use for use in classes.references(cls, name) if is_stored(use)]
+    is_certain = all(isinstance(parent(statement_of(node)), Def) for node in (application, *stores))
+    if not (is_simple and is_certain and classes.method_around(application) is forward):
+        return None
+    given = application.args[0]
+    bindings = bindings_of(given) if isinstance(given, ast.Name) else []
+    if bindings == signatures.positional(forward)[1:2]:
+        return Link(name, None)
+    statement = parent(bindings[0]) if len(bindings) == 1 else None
+    earlier = statement.value if isinstance(statement, ast.Assign) else given
+    source = _link(earlier, cls, forward) if isinstance(earlier, ast.Call) else None
+    return source and Link(name, source)
+
+
+def _applied(cls: ast.ClassDef) -> list[str]:
+    reads = (use for member in classes.lineage(cls) for use in inside(member, ast.Attribute) if not is_stored(use))
+    own = (use for use in reads if classes.is_self(use.value))
+    return list(dict.fromkeys(use.attr for use in own if any(e.method.name == "call" for e in phases.entries(use))))
+
+
+def _is_unbuilt_at_first(value: Value) -> bool:
+    call = getattr(value, "call", None)
+    if not (call and kinds.is_weighted_layer(value) and classes.class_around(call)):
+        return False
+    if isinstance(value, Instance):
+        return not objects.is_graph_model(value.cls)
+    is_stack = isinstance(value, Result) and value.callee == "keras.Sequential"
+    return inference.callee(call).startswith(_SIMPLE_LAYERS) or (is_stack and "nput" not in ast.unparse(call))
+
+
+def _makes_layer(call: ast.Call) -> bool:
+    is_named = (last_name(call.func) or "")[:1].isupper() or classes.is_self_attribute(call.func)
+    return is_named and any(
+        kinds.is_weighted_layer(v) and getattr(v, "call", None) is call for v in inference.values_of(call)
+    )
+
+
+def _methods_run(build: Def, cls: ast.ClassDef) -> list[Def]:
+    run = [build]
+    for method in run:
+        called = (call.func for call in inside(method, ast.Call) if classes.is_self_attribute(call.func))
+        helpers = (classes.find_method(cls, str(last_name(name))) for name in called if last_name(name) != "call")
+        run += [helper for helper in dict.fromkeys(helpers) if helper and helper not in run]
+    return run
+
+
+def before_load_weights(module: Module) -> Iterator[tuple[ast.Call, ast.ClassDef]]:
+    """Each `model.build(shape)` that is all that prepares a subclassed model for `load_weights`."""
+    for method in module.attributes("build"):
+        call, found = call_of(method), kinds.classes_of(inference.values_of(method.value))
+        if call is None or len(found) != 1 or not isinstance(method.value, ast.Name) or classes.is_self(method.value):
+            continue
+        [cls] = found
+        later = (
+            read for binding in bindings_of(method.value) for read in reads_of(binding) if place(read) > place(call)
+        )
+        following = next(
+            (read for read in later if read is not method.value and not method_call_on(read, "compile", "summary")),
+            None,
+        )
+        is_model = objects.sort_of(cls) is objects.Sort.MODEL and not objects.is_graph_model(cls)
+        if is_model and following and method_call_on(following, "load_weights"):
+            build = classes.find_method(cls, "build")
+            if unbuilt(build, cls) and not (build and links(cls, unbuilt(build, cls)) and fate.is_deserialised(cls)):
+                yield call, cls

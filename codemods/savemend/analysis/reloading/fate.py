@@ -1,0 +1,123 @@
+"""Whether an object ends up in a saved config. One that its parent's `__init__` makes anew never does."""
+
+import ast
+from typing import NamedTuple
+
+from savemend.analysis import callers, classes, containers, inference, signatures, tensors, uses
+from savemend.analysis.reloading import files, objects
+from savemend.analysis.reloading.objects import Sort
+from savemend.analysis.scopes import bindings_of, scope_of
+from savemend.analysis.tree import call_of, last_name, method_call_on, module_of, per_project
+from savemend.analysis.uses import Role, Use
+from savemend.analysis.values import Result
+
+_TAKES_OBJECTS = frozenset({"add", "compile"})
+
+
+class Creations(NamedTuple):
+    calls: list[ast.Call]
+    are_all: bool  # False for a class that is left to code which we can't see
+
+
+@per_project
+def creations(cls: ast.ClassDef) -> Creations:
+    nodes, complete = callers.references(cls)
+    calls = list(filter(None, map(call_of, nodes)))
+    return Creations(calls, complete and (bool(calls) or not _is_offered(cls)))
+
+
+def is_deserialised(cls: ast.ClassDef) -> bool:
+    """Whether Keras may have to make an instance of exactly this class from a config."""
+    memo, key = module_of(cls).index.memo, (is_deserialised, cls)
+    if key not in memo:
+        memo[key] = False  # what a class that is given its own kind sees
+        sort, (calls, are_all) = objects.sort_of(cls), creations(cls)
+        memo[key] = sort is not None and (not are_all or any(is_saved(call, sort) for call in calls))
+    return bool(memo[key])
+
+
+def is_saved(node: ast.expr, sort: Sort | None) -> bool:
+    """Whether the object that `node` makes, or with no `sort` the function or class that it is, goes into a config."""
+    home = _owner(node)
+    return any(_saves(use, sort, home) for use in uses.follow(node, through_self=home is None))
+
+
+def is_rebuilt_by_parent(node: ast.AST) -> bool:
+    return _owner(node) is not None
+
+
+def _saves(use: Use, sort: Sort | None, home: ast.ClassDef | None) -> bool:
+    node = use.node
+    if holder := _owner(node):
+        is_argument = use.role is Role.READ and isinstance(node, ast.Name) and holder is not home
+        return is_argument and _is_constructor_parameter(node) and _any_heir_deserialised(holder)
+    if use.role is Role.LOST or (use.role is Role.STORED and not classes.is_self_attribute(node)):
+        return sort is not None and (sort is not Sort.MODEL or not _saves_known_models_only(node))
+    if use.role is not Role.USED:
+        return False
+    if call := signatures.call_passing(node):
+        return _is_kept_by(call, sort)
+    if (call := call_of(node)) and sort and sort.is_layer:
+        return any(map(tensors.is_symbolic, call.args)) or (sort is Sort.LAYER and not _is_eager(call))
+    is_checkpointed = method_call_on(node, "fit") and module_of(node).index.mentioning("ModelCheckpoint")
+    return sort is Sort.MODEL and bool(method_call_on(node, "save") or (is_checkpointed and _checkpoints_whole(node)))
+
+
+def _is_kept_by(call: ast.Call, sort: Sort | None) -> bool:
+    called = inference.callee(call)
+    if called in ("keras.models.save_model", "keras.Sequential") or called.startswith("keras.optimizers."):
+        return True
+    if holder := objects.sort_of_name(called):
+        return is_saved(call, holder)
+    if called == "functools.partial":
+        return sort is not None
+    return not called and last_name(call.func) in _TAKES_OBJECTS
+
+
+def _owner(node: ast.AST) -> ast.ClassDef | None:
+    cls = classes.class_around(node)
+    method = classes.method_around(node)
+    is_factory = method is not None and classes.self_name(method) is None
+    return cls if cls and not is_factory and objects.sort_of(cls) else None
+
+
+def _is_constructor_parameter(name: ast.AST) -> bool:
+    bindings = bindings_of(name) if isinstance(name, ast.Name) else []
+    return any(isinstance(b, ast.arg) and getattr(scope_of(b), "name", None) == "__init__" for b in bindings)
+
+
+def _any_heir_deserialised(cls: ast.ClassDef) -> bool:
+    return is_deserialised(cls) or any(map(is_deserialised, classes.subclasses(cls)))
+
+
+def _is_eager(application: ast.Call) -> bool:
+    values = containers.contents(inference.values_of_any(application.args[:1]))
+    return bool(values) and all(
+        isinstance(v, Result) and v.callee.startswith(("numpy.", "tensorflow.")) for v in values
+    )
+
+
+def _is_offered(cls: ast.ClassDef) -> bool:
+    """Whether a class that the project never makes is there for others to use."""
+    module = module_of(cls)
+    is_in_package = module.index.exists(module.path.parent / "__init__.py")
+    is_public = not cls.name.startswith("_") and isinstance(scope_of(cls), ast.Module)
+    if objects.is_registered(cls):
+        return True
+    if classes.subclasses(cls):
+        return False
+    return (is_in_package and is_public) or any(is_saved(node, None) for node in callers.references(cls).nodes)
+
+
+def _saves_known_models_only(node: ast.AST) -> bool:
+    """A model that goes out of sight is taken to be saved, unless it is a script's and the script saves others."""
+    module = module_of(node)
+    return not module.index.exists(module.path.parent / "__init__.py") and files.uses_whole_model_files(module.index)
+
+
+def _checkpoints_whole(node: ast.AST) -> bool:
+    index = module_of(node).index
+    calls = (
+        call for module in index.modules(index.mentioning("ModelCheckpoint")) for call, _ in files.file_calls(module)
+    )
+    return any(inference.callee(call).endswith("ModelCheckpoint") for call in calls)

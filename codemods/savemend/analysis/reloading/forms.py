@@ -1,0 +1,105 @@
+"""What an argument is, as far as writing it into a config goes."""
+
+from enum import Enum
+
+from savemend.analysis import containers, frameworks, inference, kinds
+from savemend.analysis.keras_api import words
+from savemend.analysis.reloading import objects
+from savemend.analysis.reloading.objects import Sort
+from savemend.analysis.tree import literal
+from savemend.analysis.values import Class, Closure, External, Instance, Result, Value, Values, Written, is_none
+
+# TensorFlow's functions whose own names `keras.activations.get` knows.
+NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
+_SCALAR_MAKERS = words("ceil floor float32 float64 int32 int64 log max mean min prod round sqrt sum")
+_STATIC = words("as_dtype TensorShape floatx")
+
+
+class Form(Enum):
+    PLAIN = "plain data"
+    LAYER = "a layer"
+    LAYERS = "a list of layers"
+    FUNCTION = "a function"
+    TENSORFLOW_FUNCTION = "a TensorFlow function"
+    LAYER_CLASS = "a class"
+    ARRAY = "a NumPy array"
+    TENSOR = "a tensor"
+    OBJECT = "a Keras object"
+    OTHER = "an object that Keras can't write"
+
+
+def form_of(values: Values) -> Form:
+    found = set(map(_form, values)) - {Form.PLAIN}
+    if found == {Form.FUNCTION, Form.TENSORFLOW_FUNCTION} and not any(isinstance(v, Closure) for v in values):
+        return Form.TENSORFLOW_FUNCTION
+    if (
+        found - {Form.FUNCTION, Form.TENSORFLOW_FUNCTION, Form.OBJECT}
+        and found != {Form.LAYERS}
+        and any(map(_is_data, values))
+    ):
+        return Form.OTHER if found - {Form.ARRAY, Form.TENSOR} else Form.ARRAY
+    return Form.OTHER if len(found) > 1 else found.pop() if found else Form.PLAIN
+
+
+def sort_among(values: Values) -> Sort | None:
+    return next(filter(None, map(objects.sort_of_value, values)), None)
+
+
+def may_be_none(values: Values) -> bool:
+    return any(map(is_none, values))
+
+
+def _is_data(value: Value) -> bool:
+    return isinstance(value, Written) and literal(value.node) not in (..., None)
+
+
+def _form(value: Value) -> Form:
+    if containers.is_container(value):
+        inner = set(map(_form, containers.item(frozenset({value}), None))) - {Form.PLAIN}
+        is_list = not containers.is_mapping(value)
+        return Form.PLAIN if not inner else Form.LAYERS if inner == {Form.LAYER} and is_list else Form.OTHER
+    if sort := objects.sort_of_value(value):
+        return Form.LAYER if sort.is_layer else Form.OBJECT
+    match value:
+        case Closure():
+            return Form.FUNCTION if value.receiver is None and hasattr(value.node, "name") else Form.OTHER
+        case Class():
+            return Form.LAYER_CLASS if objects.sort_of(value.node) is Sort.LAYER else Form.OTHER
+        case Instance():
+            return Form.OTHER
+        case External():
+            return _external(value.name)
+        case Result():
+            return _made(value)
+    return Form.PLAIN
+
+
+def _external(name: str) -> Form:
+    package, _, last = name.rpartition(".")
+    if frameworks.is_layer_class(name):
+        return Form.LAYER_CLASS if package == "keras.layers" else Form.OTHER
+    if package == "keras.activations":
+        return Form.FUNCTION
+    if package in ("tensorflow", "tensorflow.nn", "tensorflow.math") and last in NAMED_ACTIVATIONS:
+        return Form.TENSORFLOW_FUNCTION
+    is_dtype = last[-1:].isdigit() or last in ("bool", "string")
+    return Form.OTHER if frameworks.is_op(name) and not is_dtype else Form.PLAIN
+
+
+def _made(result: Result) -> Form:
+    name, last = result.callee, result.callee.rpartition(".")[2]
+    if name in ("keras.activations.get", "keras.activations.deserialize"):
+        return Form.FUNCTION
+    if name.startswith("numpy.") and last not in _SCALAR_MAKERS:
+        return Form.ARRAY
+    if kinds.is_variable(result) or name == "functools.partial" or name.startswith("argparse."):
+        return Form.OTHER
+    if name.startswith(("tensorflow.", "keras.backend.", "keras.ops.")) and frameworks.is_op(name):
+        return Form.PLAIN if last in _STATIC or last.endswith("initializer") else Form.TENSOR
+    receiver = getattr(getattr(result.call, "func", None), "value", None)
+    is_converted = (
+        not name and receiver and getattr(getattr(result.call, "func", None), "attr", "") in ("astype", "reshape")
+    )
+    return (
+        Form.ARRAY if is_converted and receiver and form_of(inference.values_of(receiver)) is Form.ARRAY else Form.PLAIN
+    )

@@ -1,0 +1,139 @@
+"""Lists, sets and dicts of layers that one Keras or the other can't follow."""
+
+import ast
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from savemend.analysis import attributes, classes, containers, inference, kinds, outsiders, phases
+from savemend.analysis.reloading import files
+from savemend.analysis.tree import Def, inside, is_stored, literal, method_call_on, module_of, parent, place
+from savemend.analysis.values import Instance, Result, Values, Written
+
+
+class Flaw(Enum):
+    SET = auto()
+    KEYS = auto()
+    CHANGED = auto()
+    NESTED = auto()
+
+
+class Holder(NamedTuple):
+    flaw: Flaw
+    name: str
+    node: ast.expr  # where the flaw shows
+    references: list[ast.Attribute]
+
+
+def flawed(cls: ast.ClassDef) -> Iterator[Holder]:
+    index = module_of(cls).index
+    stores = (use for use in inside(cls, ast.Attribute) if is_stored(use) and classes.class_around(use) is cls)
+    candidates = (use for use in stores if classes.is_self(use.value) and _may_be_container(use))
+    for name, store in {use.attr: use for use in reversed(list(candidates))}.items():
+        held = attributes.of_instance(Instance(cls), name)
+        references = classes.references(cls, name)
+        if any(map(_is_set, inference.values_of(_value(store)))):
+            added = (call.args[0] for use in references if (call := method_call_on(use, "add")) and call.args)
+            if kinds.has_weights(inference.values_of_any(added)) or (index.keras != 2 and kinds.has_weights(held)):
+                yield Holder(Flaw.SET, name, store, references)
+        elif not (any(map(containers.is_container, held)) and kinds.has_weights(held)):
+            continue
+        elif any(map(containers.is_mapping, held)):
+            odd = next((key for key in keys(references) if _is_not_text(key)), None)
+            if odd and files.writes_graphs(index):
+                yield Holder(Flaw.KEYS, name, odd, references)
+        elif (change := _last_change(references)) and _matters(change, store):
+            yield Holder(Flaw.CHANGED, name, change, references)
+        if _is_nested(held) and index.keras != 3 and _writes_by_attribute(cls) and not _is_flattened(references):
+            yield Holder(Flaw.NESTED, name, store, references)
+
+
+def keys(references: list[ast.Attribute]) -> Iterator[ast.expr]:
+    """The keys under which something is put into a dict."""
+    for use in references:
+        above = parent(use)
+        if isinstance(above, ast.Subscript) and is_stored(above):
+            yield above.slice
+        elif is_stored(use) and isinstance(value := _value(use), ast.Dict | ast.DictComp):
+            yield from filter(None, value.keys) if isinstance(value, ast.Dict) else [value.key]
+
+
+def outside_uses(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+    return [
+        use for use in outsiders.attribute_uses(cls, name) if kinds.is_instance(inference.values_of(use.value), cls)
+    ]
+
+
+def last_method_to_fill(holder: Holder) -> Def | None:
+    """The one of `__init__` and `build` after which the container is complete."""
+    changing = (use for use in holder.references if is_stored(use) or _changes(use))
+    methods = {entry.method for use in changing for entry in phases.entries(use)}
+    by_name = {method.name: method for method in methods}
+    is_clear = len(by_name) == len(methods) and by_name.keys() <= phases.CONSTRUCTION
+    return (by_name.get("build") or by_name.get("__init__")) if is_clear else None
+
+
+def _value(store: ast.Attribute) -> ast.expr:
+    return getattr(parent(store), "value", None) or store
+
+
+def _may_be_container(store: ast.Attribute) -> bool:
+    return isinstance(parent(store), ast.Assign | ast.AnnAssign) and not isinstance(_value(store), ast.Constant)
+
+
+def _is_set(value: object) -> bool:
+    is_display = isinstance(value, Written) and isinstance(value.node, ast.Set | ast.SetComp)
+    return is_display or (isinstance(value, Result) and value.callee in ("builtins.set", "builtins.frozenset"))
+
+
+def _is_not_text(key: ast.expr) -> bool:
+    values = kinds.known(inference.values_of(key))
+    literals = (literal(value.node) for value in values if isinstance(value, Written))
+    is_tuple = any(isinstance(value, Written) and isinstance(value.node, ast.Tuple) for value in values)
+    return is_tuple or any(map(containers.is_integer, values)) or any(isinstance(each, float) for each in literals)
+
+
+def _changes(use: ast.Attribute) -> bool:
+    above = parent(use)
+    inner = above if isinstance(above, ast.Subscript) else use
+    is_item_set = isinstance(above, ast.Subscript) and not isinstance(above.ctx, ast.Load)
+    return is_item_set or bool(method_call_on(inner, *containers.ADD_ONE, *containers.ADD_MANY, "pop", "reverse"))
+
+
+def _last_change(references: list[ast.Attribute]) -> ast.expr | None:
+    """The last change to a list other than appending, unless the list is assigned anew after it."""
+    changes: list[ast.expr] = []
+    for use in (use for use in references if phases.during_construction(use)):
+        above = parent(use)
+        if isinstance(above, ast.Subscript) and not isinstance(above.ctx, ast.Load):
+            changes.append(above)
+        elif call := method_call_on(use, "insert", "pop", "remove", "reverse", "sort"):
+            changes.append(call)
+    last = max(changes, key=place, default=None)
+    renewals = (use for use in references if is_stored(use) and ast.unparse(_value(use)) == f"list({ast.unparse(use)})")
+    return None if any(renewals) else last
+
+
+def _matters(change: ast.expr, store: ast.Attribute) -> bool:
+    """Keras 3 doesn't see an item that is assigned. Keras 2 does, but then can't export the list if it lost a layer."""
+    index = module_of(change).index
+    is_assigned = isinstance(change, ast.Subscript) and is_stored(change)
+    had_layers = not is_assigned or kinds.has_weights(inference.values_of(_value(store)))
+    return (is_assigned and index.keras != 2) or (had_layers and index.keras != 3 and files.writes_graphs(index))
+
+
+def _is_nested(held: Values) -> bool:
+    inner = frozenset(
+        filter(containers.is_container, containers.item(frozenset(filter(containers.is_container, held)), None))
+    )
+    return any(map(kinds.is_weighted_layer, containers.contents(inner)))
+
+
+def _writes_by_attribute(cls: ast.ClassDef) -> bool:
+    index = module_of(cls).index
+    return bool(index.mentioning("keras", r"""\.keras['"]""") or index.mentioning("h5", r"\.weights\.h5"))
+
+
+def _is_flattened(references: list[ast.Attribute]) -> bool:
+    calls = (parent(use) for use in references)
+    return any(call and inference.callee(call) == "tensorflow.nest.flatten" for call in calls)

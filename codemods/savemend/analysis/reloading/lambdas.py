@@ -1,0 +1,175 @@
+"""What a `Lambda` layer's function needs from around it, and whether the layer can be loaded as it is."""
+
+import ast
+from dataclasses import dataclass
+
+from savemend.analysis import captures, classes, containers, frameworks, inference, kinds, signatures, tensors, uses
+from savemend.analysis.captures import LambdaLayer
+from savemend.analysis.reloading import fate, files, objects
+from savemend.analysis.reloading.files import FileKind
+from savemend.analysis.scopes import bindings_in, bindings_of, free_names, owner_of, scope_of
+from savemend.analysis.tree import Def, Function, Loop, ancestors, call_of, inside, is_within, module_of, parent, place
+from savemend.analysis.uses import Role
+from savemend.analysis.values import Closure, Values
+
+
+@dataclass(frozen=True)
+class Outer:
+    """One value that the function takes from around it."""
+
+    reads: tuple[ast.expr, ...]
+
+    @property
+    def values(self) -> Values:
+        return inference.values_of(self.reads[0])
+
+    @property
+    def has_weights(self) -> bool:
+        return kinds.has_weights(self.values)
+
+    @property
+    def is_variable(self) -> bool:
+        return any(map(kinds.is_variable, self.values))
+
+
+def standalone(module_calls: list[ast.Call]) -> list[LambdaLayer]:
+    """The layers that are part of a model's own config, and whose inputs are in order."""
+    found = (captures.read(call) for call in module_calls if not fate.is_rebuilt_by_parent(call))
+    return [layer for layer in found if layer and not layer.captures]
+
+
+def outers(layer: LambdaLayer) -> list[Outer]:
+    """The function's locals from other scopes, and the layers and variables among its globals."""
+    if layer.definition is None:
+        return []
+    function, tree = layer.definition.node, module_of(layer.definition.node).tree
+    names = free_names(function)
+    if layer.definition.receiver:
+        names += [
+            name for name in inside(function, ast.Name) if bindings_of(name) == signatures.positional(function)[:1]
+        ]
+    groups: dict[str, list[ast.expr]] = {}
+    for name in sorted(names, key=place):
+        is_local = any(owner_of(b) is not tree and not isinstance(b, ast.alias) for b in bindings_of(name))
+        node = _widest(name, set(names))
+        if is_local or kinds.has_weights(inference.values_of(node)):
+            groups.setdefault(ast.unparse(node), []).append(node)
+    return [Outer(tuple(reads)) for reads in groups.values()]
+
+
+def hidden_state(layer: LambdaLayer) -> list[ast.expr]:
+    """The layers and variables that the function uses, and that no other part of the model is seen to hold."""
+    used = [outer.reads[0] for outer in outers(layer) if outer.has_weights]
+    used += [
+        node for node in (layer.function, *settings(layer).values()) if kinds.has_weights(inference.values_of(node))
+    ]
+    return [node for node in used if not _is_wired_in(node)]
+
+
+def settings(layer: LambdaLayer) -> dict[str, ast.expr]:
+    """What the function is given by name besides its input: its defaults, what `partial` binds, and `arguments`."""
+    given: dict[str, ast.expr] = {}
+    if layer.definition:
+        defaults = signatures.defaults(layer.definition.node).items()
+        is_inline = is_copied(layer)
+        given = {p.arg: value for p, value in defaults if is_inline and p.arg not in ("mask", "training")}
+    elif isinstance(layer.function, ast.Call) and inference.callee(layer.function) == "functools.partial":
+        given = {keyword.arg: keyword.value for keyword in layer.function.keywords if keyword.arg}
+    return given | layer.entries
+
+
+def is_copied(layer: LambdaLayer) -> bool:
+    """Whether a layer class must take over the function's body, because it can't just call the function."""
+    function = layer.definition.node if layer.definition else None
+    if function is None:
+        return False
+    is_top_level = isinstance(function, Def) and isinstance(scope_of(function), ast.Module)
+    return not is_top_level or any(outer.has_weights for outer in outers(layer))
+
+
+def fails_to_load(layer: LambdaLayer) -> bool:
+    index = module_of(layer.call).index
+    if not files.rebuilds_from_configs(index) or not fate.is_saved(layer.call, objects.Sort.LAYER):
+        return False
+    function = layer.definition.node if layer.definition else None
+    loaders = files.loaders(index)
+    is_unsafe = bool(loaders) and all(loader.is_unsafe for loader in loaders)
+    is_bound = layer.definition is not None and layer.definition.receiver is not None
+    on_keras_2 = function is not None and not is_bound and (is_unsafe or not files.may_use(index, FileKind.KERAS))
+    if isinstance(function, ast.Lambda):
+        needs_more = signatures.defaults(function) or any(map(bindings_of, free_names(function)))
+        on_keras_3 = is_unsafe and not needs_more
+    elif function:
+        is_known = objects.is_registered(function) or files.is_provided(index, function.name)
+        on_keras_3 = is_known and not is_bound and not outers(layer)
+    else:
+        on_keras_3 = any(name.startswith("keras.activations.") for name in inference.external_names(layer.function))
+    return not {2: on_keras_2, 3: on_keras_3}.get(index.keras or 0, on_keras_2 and on_keras_3)
+
+
+def may_change_later(outer: Outer, layer: LambdaLayer) -> bool:
+    """Whether the function sees another value once the model is built than when the layer is made."""
+    for name in inside(outer.reads[0], ast.Name):
+        for binding in (b for first in bindings_of(name)[:1] for b in bindings_in(owner_of(first), name.id)):
+            loops = (
+                above for above in ancestors(layer.call) if isinstance(above, Loop | ast.comprehension | ast.ListComp)
+            )
+            if place(binding) > place(layer.call) or any(is_within(binding, loop) for loop in loops):
+                return True
+    return False
+
+
+def sole_application(layer: LambdaLayer) -> ast.expr | None:
+    """The `inner` of `lambda x: inner(x)`."""
+    match layer.definition.node if layer.definition else None:
+        case ast.Lambda(
+            args=ast.arguments(args=[only]), body=ast.Call(func=inner, args=[ast.Name(id=name)], keywords=[])
+        ):
+            return inner if name == only.arg and only.arg not in {n.id for n in inside(inner, ast.Name)} else None
+        case None:
+            return layer.function
+    return None
+
+
+def is_wrapped(layer: LambdaLayer) -> bool:
+    """Whether it goes into a wrapper such as `TimeDistributed`, which asks for its output shape."""
+    calls = (signatures.call_passing(use.node) for use in uses.follow(layer.call) if use.role is Role.USED)
+    return any(call and inference.callee(call).startswith("keras.layers.") for call in calls)
+
+
+def makes_weights(function: Function) -> bool:
+    return any(kinds.has_weights(inference.values_of(call)) for call in inside(function, ast.Call))
+
+
+def _widest(name: ast.Name, outer: set[ast.Name]) -> ast.expr:
+    """From `config` to `config.sizes[0]`, and from a Keras tensor to the dimension that is read from it."""
+    node: ast.expr = name
+    while not kinds.has_weights(inference.values_of(node)) or not _is_itself_state(node):
+        above = parent(node)
+        is_item = isinstance(above, ast.Subscript) and above.value is node and outer.issuperset(inside(above, ast.Name))
+        is_shape_query = isinstance(above, ast.Call) and inference.callee(above) in frameworks.STATIC_QUERIES
+        if isinstance(above, ast.Attribute) and call_of(above):
+            if above.attr in ("as_list", "get_shape"):
+                above = call_of(above)
+            elif not (classes.is_self(node) or kinds.has_weights(inference.values_of(above))):
+                break
+        elif not (isinstance(above, ast.Attribute) or is_item or (is_shape_query and tensors.is_symbolic(node))):
+            break
+        assert isinstance(above, ast.expr)
+        node = above
+    return node
+
+
+def _is_itself_state(node: ast.expr) -> bool:
+    return not any(map(containers.is_container, inference.values_of(node))) or not isinstance(
+        parent(node), ast.Subscript
+    )
+
+
+def _is_wired_in(node: ast.expr) -> bool:
+    values = containers.contents(inference.values_of(node))
+    makers = [
+        value.call for value in values if not isinstance(value, Closure) and hasattr(value, "call") and value.call
+    ]
+    applications = (call_of(use.node) for maker in makers for use in uses.follow(maker, through_self=True))
+    return any(call and any(map(tensors.is_symbolic, call.args)) for call in applications)

@@ -1,0 +1,52 @@
+"""The project's `tf.Module` classes that layers hold."""
+
+import ast
+
+from savemend.analysis import classes, frameworks, inference, initial_values, kinds, phases, uses, variable_uses
+from savemend.analysis.keras_api import RESERVED_ATTRIBUTES, words
+from savemend.analysis.reloading import fate, files
+from savemend.analysis.scopes import bindings_in
+from savemend.analysis.tree import inside, is_stored, module_of, where
+from savemend.analysis.uses import Role
+from savemend.errors import NoFix
+
+_MODULE_ONLY = words("__call__ name_scope submodules with_name_scope")
+
+
+def has_variables(cls: ast.ClassDef) -> bool:
+    is_module = frameworks.MODULE in {base.name for base in classes.external_bases(cls)} and not classes.is_layer(cls)
+    calls = (call for member in classes.lineage(cls) for call in inside(member, ast.Call)) if is_module else ()
+    return any(kinds.has_weights(inference.values_of(call)) for call in calls)
+
+
+def layers_holding(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    """The layers that store an instance, in a project that writes files which would lose it."""
+    index = module_of(cls).index
+    if not (files.rebuilds_from_configs(index) or index.mentioning("save_weights")):
+        return []
+    stores = (use.node for call in fate.creations(cls).calls for use in uses.follow(call) if use.role is Role.STORED)
+    owners = (classes.class_around(store) for store in stores if classes.is_self_attribute(store))
+    return [owner for owner in owners if owner and classes.is_layer(owner)]
+
+
+def require_fit_for_layer(cls: ast.ClassDef) -> None:
+    if len(cls.bases) != 1 or classes.lineage(cls) != [cls] or classes.subclasses(cls) or cls.decorator_list:
+        raise NoFix("it has other bases, subclasses or a decorator")
+    for use in inside(cls, ast.Attribute):
+        is_own = classes.is_self(use.value) and is_stored(use) and use.attr in RESERVED_ATTRIBUTES
+        if is_own or use.attr in _MODULE_ONLY:
+            raise NoFix(f"a layer has no use for, or has its own, `{use.attr}`, at {where(use)}")
+    if taken := next((name for name in sorted(RESERVED_ATTRIBUTES) if bindings_in(cls, name)), None):
+        raise NoFix(f"a layer has its own `{taken}`")
+    forward, constructor = classes.own_method(cls, "__call__"), classes.own_method(cls, "__init__")
+    if forward and any(isinstance(decorator, ast.Call) for decorator in forward.decorator_list):
+        raise NoFix("its `__call__` has a signature of its own")
+    for call in classes.super_calls(constructor) if constructor else ():
+        if call.args:
+            raise NoFix("it passes its name on by position")
+    for call in (call for call in inside(cls, ast.Call) if inference.callee(call) in kinds.VARIABLES):
+        if not phases.during_construction(call):
+            raise NoFix(f"it makes a variable outside `__init__`, at {where(call)}")
+        # Without weights in place of its variables, the change would cure nothing on Keras 3.
+        is_float = initial_values.may_be_float(initial_values.read(call))
+        variable_uses.adaptations(variable_uses.all_uses(call), is_float=is_float, is_trainable=False)

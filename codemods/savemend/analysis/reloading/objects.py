@@ -1,0 +1,114 @@
+"""The kinds of class that Keras saves by their name and their config."""
+
+import ast
+import re
+from enum import Enum
+from pathlib import Path
+
+from savemend.analysis import classes, frameworks, inference, kinds
+from savemend.analysis.class_graph import class_graph
+from savemend.analysis.index import Index, summary
+from savemend.analysis.tree import Def, call_of, module_of, per_project
+from savemend.analysis.values import Result, Value
+
+REGISTER = "keras.utils.register_keras_serializable"
+
+
+class Sort(Enum):
+    """Each has its module in Keras, its abstract base class, and the keys that the base puts in a config."""
+
+    LAYER = "layers", "Layer", ("name", "trainable", "dtype")
+    MODEL = "models", "Model", ("name", "trainable", "dtype")
+    LOSS = "losses", "Loss", ("name", "reduction")
+    METRIC = "metrics", "Metric", ("name", "dtype")
+    SCHEDULE = "optimizers.schedules", "LearningRateSchedule", ()
+    INITIALIZER = "initializers", "Initializer", ()
+    CONSTRAINT = "constraints", "Constraint", ()
+    REGULARIZER = "regularizers", "Regularizer", ()
+
+    def __init__(self, module: str, root: str, keys: tuple[str, ...]) -> None:
+        self.module, self.root, self.keys = f"keras.{module}", root, keys
+
+    @property
+    def is_layer(self) -> bool:
+        return self in (Sort.LAYER, Sort.MODEL)
+
+    @property
+    def is_compiled_in(self) -> bool:
+        return self in (Sort.LOSS, Sort.METRIC, Sort.SCHEDULE)
+
+
+_NEUTRAL = frozenset({"builtins.object", "abc.ABC", "typing.Generic"})
+_MODELS = re.compile(r"keras\.(Model|Sequential|applications\..*)|tensorflow_recommenders\.Model|transformers\..*Model")
+
+
+def sort_of_name(name: str) -> Sort | None:
+    if frameworks.is_layer_class(name):
+        return Sort.MODEL if _MODELS.fullmatch(name) else Sort.LAYER
+    is_class = name.rpartition(".")[2][:1].isupper()
+    return next((sort for sort in Sort if is_class and name.startswith(f"{sort.module}.")), None)
+
+
+@per_project
+def sort_of(cls: ast.ClassDef) -> Sort | None:
+    found = {sort_of_name(base.name) for base in classes.external_bases(cls)}
+    return next((sort for sort in reversed(Sort) if sort in found), Sort.LAYER if classes.is_layer(cls) else None)
+
+
+def sort_of_value(value: Value) -> Sort | None:
+    if isinstance(value, Result):
+        return sort_of_name(value.callee) or (Sort.MODEL if kinds.is_layer(value) else None)
+    return next(map(sort_of, kinds.classes_of(frozenset({value}))), None)
+
+
+def concrete_base(cls: ast.ClassDef) -> str | None:
+    """The outside class that `cls` extends, unless that is only the abstract one, which has no settings."""
+    roots = {sort.root for sort in Sort}
+    names = sorted(base.name for base in classes.external_bases(cls) if base.name not in _NEUTRAL)
+    return next((name for name in names if name.rpartition(".")[2] not in roots), None)
+
+
+def is_graph_model(cls: ast.ClassDef) -> bool:
+    """A subclass that builds a functional or sequential model. Each Keras treats its config in its own way."""
+    if any(base.name == "keras.Sequential" for base in classes.external_bases(cls)):
+        return True
+    constructors = filter(None, (classes.own_method(member, "__init__") for member in classes.lineage(cls)))
+    calls = (call for constructor in constructors for call in classes.super_calls(constructor))
+    is_wired = any(
+        len(call.args) > 1 or "outputs" in {k.arg for k in call.keywords} for call in calls if _is_last(call)
+    )
+    return sort_of(cls) is Sort.MODEL and is_wired
+
+
+def is_registered(definition: Def | ast.ClassDef) -> bool:
+    """A decorator of the project's own is trusted if its name says that it registers or exports."""
+    named = (ast.unparse(getattr(node, "func", node)).rpartition(".")[2] for node in definition.decorator_list)
+    if any(re.search("serializable|export", name) for name in named):
+        return True
+    if any(inference.callee(node) == REGISTER for node in definition.decorator_list):
+        return True
+    wrapped = (call_of(call) for call in inference.calls_of(module_of(definition), REGISTER))
+    return any(getattr(v, "node", None) is definition for c in wrapped if c for v in inference.values_of_any(c.args))
+
+
+def may_define(index: Index, path: Path) -> bool:
+    """Whether the text of a file allows for such a class."""
+    return path in _files(index)
+
+
+@summary
+def _files(index: Index) -> set[Path]:
+    graph = class_graph(index)
+    words = {word for sort in Sort if not sort.is_layer for word in (sort.root, sort.module.rpartition(".")[2])}
+    imported = re.compile(
+        r"(?:losses|metrics|schedules|initializers|constraints|regularizers) import ([^\n(]*|\([^)]*)"
+    )
+    for text in (text for _, text in index.texts if "keras" in text):
+        words.update(name for names in imported.findall(text) for name in re.findall(r"\b[A-Z]\w+", names))
+    return graph.layer_files.union(*map(graph.heir_files, words))
+
+
+def _is_last(call: ast.Call) -> bool:
+    """Whether this call of a base's `__init__` leaves the project."""
+    cls = classes.class_around(call)
+    return cls is not None and not any(classes.own_method(above, "__init__") for above in classes.lineage(cls)[1:])

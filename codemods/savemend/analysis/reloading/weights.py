@@ -1,0 +1,86 @@
+"""The names that a layer gives its weights."""
+
+import ast
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from savemend.analysis import classes, inference, phases, signatures
+from savemend.analysis.reloading import files
+from savemend.analysis.reloading.files import FileKind
+from savemend.analysis.tree import Comprehension, Loop, ancestors, call_of, literal, module_of, per_project
+from savemend.analysis.values import Written
+from savemend.analysis.variable_state import are_alternatives
+
+
+class Weight(NamedTuple):
+    call: ast.Call
+    name: ast.expr | None
+    is_shared: bool  # whether its method is used in several places
+
+    @property
+    def is_repeated(self) -> bool:
+        loops = (above for above in ancestors(self.call, classes.method_around(self.call)))
+        return self.is_shared or any(isinstance(above, Loop | Comprehension) for above in loops)
+
+
+def badly_named(cls: ast.ClassDef) -> Iterator[Weight]:
+    index = module_of(cls).index
+    writes_graph = index.keras != 3 and (
+        files.may_use(index, FileKind.SAVED_MODEL) or bool(index.mentioning("saved_model"))
+    )
+    writes_h5 = files.may_use(index, FileKind.H5) or bool(
+        index.mentioning("save_weights", r"(?<!\.weights)\.(h5|hdf5)['\"]")
+    )
+    every = [weight for member in reversed(classes.lineage(cls)) for weight in _made_in(member)]
+    for position, weight in enumerate(every):
+        if classes.class_around(weight.call) is not cls:
+            continue
+        twins = [w for w in every[:position] if _text(w) == _text(weight) and not are_alternatives(w.call, weight.call)]
+        if weight.name is None:
+            is_faulty = writes_graph or (
+                writes_h5 and index.keras != 3 and (weight.is_repeated or sum(not w.name for w in every) > 1)
+            )
+        else:
+            is_faulty = (
+                isinstance(_text(weight), str) and (writes_graph or writes_h5) and (weight.is_repeated or bool(twins))
+            )
+        if is_faulty:
+            yield weight
+
+
+def free_name(weight: Weight, stem: str, cls: ast.ClassDef) -> str:
+    """`stem`, or one like it, that no other weight of the layer has or is about to be given."""
+    text = _text(weight)
+    if isinstance(text, str) and weight.is_repeated:
+        stem = text
+    others = (other for member in classes.family(cls) for other in _made_in(member) if other.call is not weight.call)
+    taken: dict[object, ast.Call] = module_of(cls).index.memo.setdefault((free_name, cls), {})
+    used = {*map(_text, others), *(name for name, call in taken.items() if call is not weight.call)}
+    chosen = next(name for name in (stem if n == 1 else f"{stem}{n}" for n in count(1)) if name not in used)
+    taken[chosen] = weight.call
+    return chosen
+
+
+def _text(weight: Weight) -> object:
+    return literal(weight.name) if weight.name else None
+
+
+@per_project
+def _made_in(cls: ast.ClassDef) -> list[Weight]:
+    found = []
+    for call in filter(None, map(call_of, classes.self_attributes(cls, "add_weight"))):
+        first = call.args[0] if call.args else None
+        is_shape = first is not None and any(
+            isinstance(value, Written) and isinstance(value.node, ast.Tuple | ast.List)
+            for value in inference.values_of(first)
+        )
+        name = signatures.argument(call, None if is_shape else 0, "name")
+        method = classes.method_around(call)
+        users = phases.users_of(method, cls) if method and method.name not in phases.CONSTRUCTION else []
+        in_loop = any(
+            isinstance(a, Loop | Comprehension) for user in users for a in ancestors(user, classes.method_around(user))
+        )
+        if not signatures.has_splat(call) and not (name and literal(name) is None):
+            found.append(Weight(call, name, len(users) > 1 or in_loop))
+    return found

@@ -1,0 +1,1 @@
+"""Edits that let Keras load what it has saved."""

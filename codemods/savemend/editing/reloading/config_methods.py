@@ -1,0 +1,170 @@
+"""Changes a class's `get_config` and `from_config`, and writes them where there are none."""
+
+import ast
+
+from savemend.analysis import classes, invocation, signatures
+from savemend.analysis.reloading import constructors
+from savemend.analysis.reloading.configs import Config
+from savemend.analysis.reloading.objects import concrete_base
+from savemend.analysis.scopes import bindings_in, scope_of
+from savemend.analysis.tree import Def, inside, module_of, parent, place, statement_of
+from savemend.editing import fragments, layout, members, naming, statements, syntax
+from savemend.editing.editor import Editor, span_of
+from savemend.editing.reloading import codecs
+from savemend.editing.style import indent_at, style_of
+from savemend.errors import NoFix
+
+# What the constructor is given is recorded before anything else that a fix adds there, in the parameters' order.
+_RECORDING_RANK = -(10**6)
+
+
+class ConfigWriter:
+    def __init__(self, editor: Editor, config: Config, claimant: str) -> None:
+        self._editor, self._config, self._cls = editor, config, config.cls
+        self._method = classes.own_method(config.cls, "get_config")
+        self._self = (self._method and classes.self_name(self._method)) or "self"
+        self._string = style_of(config.cls).string
+        self._added: dict[str, str] = {}
+        self._removed: list[str] = []
+        self._readers: dict[str, str] = {}
+        editor.claims.add((f"the config at {module_of(config.cls).path}:{config.cls.lineno}", claimant))
+
+    def put(self, parameter: ast.arg, *, in_place_of: ast.expr | None = None) -> None:
+        """Write the argument, as it was passed, under its parameter's name."""
+        codec = codecs.for_values(self._editor, parameter.arg, constructors.values_of(parameter), self._cls)
+        attribute = constructors.stored_as(parameter, self._cls) or self._record(parameter)
+        value = codec.write.format(f"{self._self}.{attribute}")
+        if in_place_of is None or classes.method_around(in_place_of) is not self._method:
+            self._added[parameter.arg] = value
+        elif value != ast.unparse(in_place_of):
+            self._editor.replace(in_place_of, value)
+        if codec.read:
+            self._readers[parameter.arg] = codec.read
+
+    def drop(self, key: str) -> None:
+        value = self._config.entries.get(key)
+        is_own = (
+            value is not None and classes.method_around(value) is self._method and key not in self._config.inherited
+        )
+        holder = parent(value) if value and is_own else None
+        if isinstance(holder, ast.Assign):
+            self._editor.remove(holder)
+        else:
+            self._removed.append(key)
+
+    def finish(self) -> None:
+        if self._method:
+            self._editor.witness = span_of(self._method.body[-1])
+            self._change(self._method)
+        elif self._added or self._removed:
+            members.add_method(self._editor, self._cls.body[-1], self._new_method(), 1)
+            self._editor.witness = span_of(self._cls.body[-1])._replace(start=span_of(self._cls.body[-1]).end)
+        if self._readers:
+            self._read_back()
+
+    def _record(self, parameter: ast.arg) -> str:
+        method, name = scope_of(parameter), parameter.arg
+        assert isinstance(method, Def)
+        owner = classes.class_defining(method) or self._cls
+        attribute = naming.attribute(self._editor, owner, name, f"_{name}_arg", meaning=parameter)
+        line = f"{classes.self_name(method)}.{attribute} = {name}"
+        changes = [binding for binding in bindings_in(method, name) if binding is not parameter]
+        is_early = any(map(classes.precedes_super_init, changes))
+        members.add_to_init(
+            self._editor,
+            owner,
+            line,
+            _RECORDING_RANK + signatures.named(method).index(parameter),
+            before_super=is_early,
+        )
+        return attribute
+
+    def _pairs(self) -> list[str]:
+        return [f"{self._string(key)}: {value}" for key, value in self._added.items()]
+
+    def _pops(self, name: str) -> list[str]:
+        return [f"{name}.pop({self._string(key)}, None)" for key in self._removed]
+
+    def _new_method(self) -> str:
+        config = self._config
+        has_base = config.has_method or config.sort.keys or concrete_base(self._cls)
+        if self._removed:
+            settings = [f"config[{self._string(key)}] = {value}" for key, value in self._added.items()]
+            body = ["config = super().get_config()", *self._pops("config"), *settings, "return config"]
+        else:
+            body = [f"return {{{', '.join(['**super().get_config()'] * bool(has_base) + self._pairs())}}}"]
+        return self._method_text("def get_config(self):", body)
+
+    def _method_text(self, header: str, body: list[str]) -> str:
+        indent = statements.indent_of(self._cls.body[0]) + style_of(self._cls).indent
+        return fragments.block(header, [layout.wrapped(line, indent, self._cls) for line in body], self._cls)
+
+    def _change(self, method: Def) -> None:
+        own = [value for value in self._config.entries.values() if classes.method_around(value) is method]
+        for holder in dict.fromkeys(self._holder(self._config.entries.get(key), own) for key in self._removed):
+            if holder is not None:
+                keys = [key for key in self._removed if self._holder(self._config.entries.get(key), own) is holder]
+                self._editor.replace(
+                    holder, syntax.without_entries(holder, [self._config.entries[key] for key in keys])
+                )
+                self._removed = [key for key in self._removed if key not in keys or key in self._config.inherited]
+        last = max(own, key=place, default=None)
+        if self._added and last is not None and _can_follow(last, method):
+            on_new_line = (
+                len({key.lineno for key in getattr(parent(last), "keys", ()) if key} | {statement_of(last).lineno}) > 1
+            )
+            separator = ",\n" + indent_at(last) if on_new_line else ", "
+            self._editor.append_item(last, separator.join(self._pairs()), on_new_line=on_new_line)
+            self._added = {}
+        if self._added or self._removed:
+            self._change_result(method)
+
+    @staticmethod
+    def _holder(value: ast.expr | None, own: list[ast.expr]) -> ast.Dict | ast.Call | None:
+        above = parent(value) if value in own and value else None
+        above = parent(above) if isinstance(above, ast.keyword) else above
+        return above if isinstance(above, ast.Dict | ast.Call) else None
+
+    def _change_result(self, method: Def) -> None:
+        results = invocation.return_expressions(method)
+        if len(results) != 1:
+            raise NoFix("`get_config` returns in several places")
+        [result], statement = results, statement_of(results[0])
+        if not self._removed and not isinstance(result, ast.Name):
+            self._editor.surround(result, "{**", f", {', '.join(self._pairs())}}}")
+            return
+        name = result.id if isinstance(result, ast.Name) else naming.local(result, "config", "result")
+        lines = [] if isinstance(result, ast.Name) else [f"{name} = {fragments.fragment(result)}"]
+        settings = [f"{name}[{self._string(key)}] = {value}" for key, value in self._added.items()]
+        wrapped = [layout.wrapped(line, statements.indent_of(statement), statement) for line in settings]
+        self._editor.insert_before(statement, "\n".join([*lines, *self._pops(name), *wrapped]))
+        if lines:
+            self._editor.replace(result, name, moves_comments=True)
+
+    def _read_back(self) -> None:
+        method = classes.own_method(self._cls, "from_config")
+        name = method.args.args[1].arg if method and len(method.args.args) > 1 else "config"
+        lines = [
+            f"{name}[{self._string(key)}] = {read.format(f'{name}[{self._string(key)}]')}"
+            for key, read in self._readers.items()
+        ]
+        copying = f"{name} = dict({name})"
+        if method is None:
+            body = [copying, *lines, "return super().from_config(config)"]
+            text = "@classmethod\n" + self._method_text("def from_config(cls, config):", body)
+            members.add_method(self._editor, self._method or self._cls.body[-1], text, 2)
+            return
+        lines = [layout.wrapped(line, statements.indent_of(method.body[0]), method) for line in lines]
+        if copied := next((s for s in inside(method, ast.Assign) if ast.unparse(s) == copying), None):
+            self._editor.insert_after(copied, "\n".join(lines))
+        else:
+            members.add_at_start(self._editor, method, "\n".join([copying, *lines]))
+
+
+def _can_follow(value: ast.expr, method: Def) -> bool:
+    """Whether more entries can go after this one, in a dict that is always part of the config."""
+    display = parent(value)
+    if not isinstance(display, ast.Dict) or parent(statement_of(value)) is not method:
+        return False
+    key = display.keys[display.values.index(value)]
+    return key is not None and key.lineno == value.lineno and value is display.values[-1]

@@ -1,0 +1,231 @@
+"""Writes a small, registered layer class to stand for a `Lambda` layer."""
+
+import ast
+from typing import NamedTuple
+
+from savemend.analysis import callers, inference, signatures
+from savemend.analysis.captures import LambdaLayer
+from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
+from savemend.analysis.reloading import lambdas
+from savemend.analysis.reloading.lambdas import Outer
+from savemend.analysis.scopes import bindings_at, bindings_of, free_names, owner_of, reads_of, scope_of
+from savemend.analysis.tree import Def, Function, ancestors, inside, last_name, literal, module_of, place, statement_in
+from savemend.analysis.values import Closure
+from savemend.editing import fragments, layout, naming, spelling
+from savemend.editing.editor import Editor
+from savemend.editing.fragments import fragment
+from savemend.editing.reloading import codecs, layer_names, owned_variables, registration
+from savemend.editing.reloading.codecs import Codec
+from savemend.editing.style import style_of
+from savemend.errors import NoFix
+
+_LAMBDA_PARAMETERS = ("function", "output_shape", "mask", "arguments")
+_TAKEN = RESERVED_ATTRIBUTES | {"config", "kwargs", "self", "training", "mask"}
+
+
+class _Setting(NamedTuple):
+    name: str
+    argument: str
+    codec: Codec
+
+
+def replace_lambda(editor: Editor, layer: LambdaLayer) -> str:
+    """Returns the name of the new class."""
+    return _Writer(editor, layer).run()
+
+
+class _Writer:
+    def __init__(self, editor: Editor, layer: LambdaLayer) -> None:
+        self._editor, self._layer, self._at = editor, layer, layer.call
+        self._tree = module_of(layer.call).tree
+        self._top = statement_in(self._tree, layer.call)
+        self._like = spelling.externals(layer.call.func)
+        self._settings: list[_Setting] = []
+        self._variables: dict[str, ast.Assign] = {}
+
+    def run(self) -> str:
+        self._require_plain()
+        definition = self._layer.definition
+        is_copied = definition is not None and lambdas.is_copied(self._layer)
+        forward = self._copied(definition) if definition and is_copied else self._delegating()
+        methods = [forward, *self._output_shape()]
+        methods = [*self._constructor(), *methods, *self._config_methods()]
+        name = layer_names.choose(self._layer, meaning=tuple(methods))
+        user = min([self._at, *self._variables.values()], key=place)
+        base = spelling.spell(self._editor, "keras.layers.Layer", self._top, self._like)
+        text = fragments.block(f"class {name}({base}):", ["\n\n".join(methods)], self._at)
+        registration.define(self._editor, user, name, text, self._like)
+        passed_on = [fragment(keyword) for keyword in self._at.keywords if keyword.arg not in _LAMBDA_PARAMETERS]
+        lead, tail = fragments.surroundings(self._at)
+        made = fragments.call(name, [*(s.argument for s in self._settings), *passed_on], self._at, lead=lead, tail=tail)
+        if self._variables:
+            made = owned_variables.hand_over(
+                self._editor, self._layer, self._variables, name, made, bool(self._settings)
+            )
+        self._editor.replace(self._at, made, moves_comments=self._layer.function is getattr(definition, "node", None))
+        return name
+
+    def _require_plain(self) -> None:
+        layer, function = self._layer, self._layer.definition.node if self._layer.definition else None
+        takes_mask = function is not None and "mask" in [parameter.arg for parameter in signatures.named(function)]
+        if takes_mask or literal(signatures.argument(self._at, 2, "mask") or ast.Constant(None)) is not None:
+            raise NoFix("the layer handles a mask")
+        given = signatures.argument(self._at, 3, "arguments")
+        written = getattr(layer.arguments, "values", None) or getattr(layer.arguments, "keywords", ())
+        if any(isinstance(node, ast.Starred) for node in self._at.args) or (
+            given and len(written) != len(layer.entries)
+        ):
+            raise NoFix("the layer's arguments are not all spelled out")
+        if given and given is not layer.arguments:
+            raise NoFix("its `arguments` are made elsewhere")
+        if function and lambdas.makes_weights(function):
+            raise NoFix("the function makes a layer or a variable on each call")
+        if lambdas.is_wrapped(layer) and not signatures.argument(self._at, 1, "output_shape"):
+            raise NoFix("it is inside a wrapper, which would need the new layer's output shape")
+        layer_names.require_free_to_rename(layer)
+
+    def _add(self, wish: str, node: ast.expr) -> str:
+        """Make `node` an argument of the layer. Returns the code that reads it in a method."""
+        names = (
+            name for name in inside(node, ast.Name) if not any(isinstance(a, ast.Lambda) for a in ancestors(name, node))
+        )
+        if any(
+            {owner_of(b) for b in bindings_at(self._at, n.id)} != set(map(owner_of, bindings_of(n)))
+            for n in names
+            if n.id != "self"
+        ):
+            raise NoFix(f"`{ast.unparse(node)}` can't be reached where the layer is made")
+        name = self._free_name(wish)
+        codec = codecs.for_values(self._editor, ast.unparse(node), inference.values_of(node), self._top, self._like)
+        is_clear = last_name(node) == name and not any("=" in setting.argument for setting in self._settings)
+        self._settings.append(_Setting(name, fragment(node) if is_clear else f"{name}={fragment(node)}", codec))
+        return f"self.{name}"
+
+    def _free_name(self, wish: str) -> str:
+        taken = _TAKEN | {setting.name for setting in self._settings} | self._variables.keys()
+        wish = wish.strip("_") or "value"
+        return naming.first_free(
+            [wish, f"{wish}_value"], lambda name: name in taken or name in ("tf", "keras", "layers", "np")
+        )
+
+    def _add_outer(self, outer: Outer) -> str:
+        node = outer.reads[0]
+        if outer.is_variable:
+            name = self._free_name(layer_names.word_for(node))
+            self._variables[name] = owned_variables.statement_making(node)
+            return f"self.{name}"
+        if lambdas.may_change_later(outer, self._layer):
+            self._editor.safety = "unsafe"
+        if any(isinstance(value, Closure) for value in outer.values):
+            raise NoFix(f"it calls `{ast.unparse(node)}`, which a layer class can't reach")
+        return self._add(layer_names.word_for(node), node)
+
+    def _copied(self, definition: Closure) -> str:
+        function = definition.node
+        if module_of(function) is not module_of(self._at):
+            raise NoFix("its function is in another file, and can't be called from a layer class")
+        parameters = signatures.named(function)[definition.receiver is not None :]
+        given = lambdas.settings(self._layer)
+        is_plain = not (
+            function.args.vararg or function.args.kwarg or signatures.decorators(function) - {"staticmethod"}
+        )
+        if not parameters or not is_plain or any(p.arg not in {*given, "training"} for p in parameters[1:]):
+            raise NoFix("its function has parameters or decorators that a layer's `call` can't take over")
+        if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(function)):
+            raise NoFix("its function assigns variables outside itself")
+        if any(
+            isinstance(b, ast.alias) and owner_of(b) is not self._tree
+            for n in free_names(function)
+            for b in bindings_of(n)
+        ):
+            raise NoFix("its function uses a module that is imported inside a function")
+        substitutes: dict[ast.AST, str] = {}
+        preamble = []
+        for parameter in (p for p in parameters[1:] if p.arg in given):
+            read = self._add(parameter.arg, given[parameter.arg])
+            if isinstance(function, Def):
+                preamble.append(f"{parameter.arg} = {read}")
+            else:
+                substitutes |= dict.fromkeys(reads_of(parameter), read)
+        for outer in lambdas.outers(self._layer):
+            substitutes |= dict.fromkeys(outer.reads, self._add_outer(outer))
+        training = [", training=None"] if any(p.arg == "training" and p.arg not in given for p in parameters) else []
+        header = f"def call(self, {parameters[0].arg}{''.join(training)}):"
+        return self._method(header, self._body(function, substitutes, preamble))
+
+    def _body(self, function: Function, substitutes: dict[ast.AST, str], preamble: list[str]) -> list[str]:
+        if isinstance(function, ast.Lambda):
+            text = fragment(function.body, substitutes)
+            kept = [c for c in fragments.comments(fragment(self._at)) if c not in fragments.comments(text)]
+            return [*(kept if function is self._layer.function else []), f"return {text}"]
+        lines = fragments.body(function, substitutes)
+        if isinstance(scope_of(function), Def | ast.Module) and callers.references(function) == (
+            [self._layer.function],
+            True,
+        ):
+            above = [
+                c for c in fragments.comments(self._editor.cut_block(function)) if c not in fragments.comments(lines)
+            ]
+            return [*above, *preamble, lines]
+        return [*preamble, lines]
+
+    def _delegating(self) -> str:
+        target, definition = self._layer.function, self._layer.definition
+        if isinstance(target, ast.Call) and inference.callee(target) == "functools.partial" and len(target.args) == 1:
+            if signatures.has_splat(target):
+                raise NoFix("the arguments of `partial` are not all spelled out")
+            target = target.args[0]
+        if lambdas.hidden_state(self._layer) == [target]:
+            called = self._add(layer_names.word_for(target), target)
+        elif any(
+            owner_of(b) is not self._tree for n in inside(target, ast.Name) for b in bindings_of(n)
+        ) or not last_name(target):
+            raise NoFix("its function is chosen, or made, as the program runs")
+        else:
+            called = fragment(target)
+        passed = [f"{name}={self._add(name, node)}" for name, node in lambdas.settings(self._layer).items()]
+        takes = [p.arg for p in signatures.named(definition.node)] if definition else []
+        training = "training" in takes and "training" not in self._layer.entries
+        arguments = ", ".join(["inputs", *passed, *["training=training"] * training])
+        return self._method(f"def call(self, inputs{', training=None' * training}):", [f"return {called}({arguments})"])
+
+    def _output_shape(self) -> list[str]:
+        given = signatures.argument(self._at, 1, "output_shape")
+        if given is None or literal(given) is None:
+            return []
+        functions = [value.node for value in inference.values_of(given) if isinstance(value, Closure)]
+        if not functions:
+            if any(isinstance(part, ast.Tuple | ast.List) for part in getattr(given, "elts", ())):
+                raise NoFix("it states the shapes of several outputs")
+            result, name = f"(None, *{self._add('output_dims', given)})", "input_shape"
+        elif isinstance(given, ast.Lambda) and not registration.local_captures(given) and len(given.args.args) == 1:
+            result, name = fragment(given.body), given.args.args[0].arg
+        elif all(isinstance(f, Def) and isinstance(scope_of(f), ast.Module) for f in functions) and len(functions) == 1:
+            result, name = f"{fragment(given)}(input_shape)", "input_shape"
+        else:
+            raise NoFix("its `output_shape` is a function that a layer class can't reach")
+        return [self._method(f"def compute_output_shape(self, {name}):", [f"return {result}"])]
+
+    def _constructor(self) -> list[str]:
+        names = [setting.name for setting in self._settings]
+        body = [f"self.{name} = {name}" for name in names]
+        body += [f"self.{name} = {fragment(statement.value)}" for name, statement in self._variables.items()]
+        header = f"def __init__({', '.join(['self', *names, '**kwargs'])}):"
+        return [self._method(header, ["super().__init__(**kwargs)", *body])] if body else []
+
+    def _config_methods(self) -> list[str]:
+        string = style_of(self._at).string
+        entries = [f"{string(s.name)}: {s.codec.write.format(f'self.{s.name}')}" for s in self._settings]
+        items = {f"config[{string(s.name)}]": s.codec.read for s in self._settings}
+        reads = [f"{item} = {read.format(item)}" for item, read in items.items() if read]
+        writing = self._method(
+            "def get_config(self):", [f"return {{{', '.join(['**super().get_config()', *entries])}}}"]
+        )
+        reading = self._method(
+            "def from_config(cls, config):", ["config = dict(config)", *reads, "return cls(**config)"]
+        )
+        return [writing] * bool(entries) + [f"@classmethod\n{reading}"] * bool(reads)
+
+    def _method(self, header: str, body: list[str]) -> str:
+        indent = style_of(self._at).indent * 2
+        return fragments.block(header, [layout.wrapped(line, indent, self._at) for line in body], self._at)

@@ -1,0 +1,71 @@
+"""An attribute is named after a layer's automatic name.
+
+Keras numbers the layers that have no name: `dense`, `dense_1`, and so on. Its files store each weight under the
+attribute that holds it, so the file fits only a process that has made the same layers in the same order. On Keras 2 and
+Keras 3 the first load may work, and the second fails.
+
+Before:
+
+    for i in range(depth):
+        layer = keras.layers.Dense(width)
+        setattr(self, layer.name, layer)
+
+After:
+
+    for i in range(depth):
+        layer = keras.layers.Dense(width, name=f"dense_layer_{i}")
+        setattr(self, layer.name, layer)
+
+Where a list on `self` holds the layer anyway, and nothing reads the attribute, the `setattr` is removed instead.
+
+The fix is unsafe: older `.keras` and `.weights.h5` files have the old names, and no longer load.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, outline
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import auto_names
+from savemend.analysis.reloading.auto_names import Naming
+from savemend.analysis.tree import last_name, parent, statement_of
+from savemend.editing import naming, syntax, weight_names
+from savemend.editing.editor import Editor
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_MESSAGE = (
+    "This attribute is named after a layer's automatic name, which depends on the layers made before it, "
+    "so a `.keras` or `.weights.h5` file may fail to load, on Keras 2 and Keras 3."
+)
+_BY_HAND = "Keep the layers in a list on `self`, or give each a name of its own."
+_OLD_FILES = "Files written before the fix have the old names, and no longer load."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return "setattr" in index.text(path) and outline.may_define_trackable(index, path)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in filter(classes.is_layer, module.all(ast.ClassDef)):
+        for found in auto_names.in_class(cls):
+            yield Fault(found.call, _MESSAGE, _BY_HAND, partial(_fix, found, cls), found.makers)
+
+
+def _fix(found: Naming, cls: ast.ClassDef, editor: Editor) -> str:
+    editor.safety = "unsafe"
+    if isinstance(parent(found.call), ast.Expr) and auto_names.is_needless(found, cls):
+        editor.remove_with_its_loop(statement_of(found.call))
+        return f"Removes it, since a container on `self` holds the layer. {_OLD_FILES}"
+    for maker in found.makers:
+        if not auto_names.can_be_named(maker, cls):
+            raise NoFix("the layer is made where it can't be given a name of its own")
+        stem = naming.lasting(maker, f"{naming.snake_case(last_name(maker.func) or '')}_layer", meaning=maker)
+        editor.replace(
+            maker,
+            syntax.changed_call(maker, {}, [f"name={weight_names.unique_code(editor, maker, stem, strict=True)}"]),
+        )
+    return f"Gives the layer a name of its own. {_OLD_FILES}"

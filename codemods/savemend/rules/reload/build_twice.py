@@ -1,0 +1,52 @@
+"""A `build` runs twice at load, because it doesn't say that it has run.
+
+Keras 2 calls `build` when it loads a `.keras` file, and again at the first call unless `self.built` is set. Weights
+that `build` keeps in a list then double, and the load fails. A subclassed model gets fresh weights without a word.
+
+Before:
+
+    def build(self, input_shape):
+        self.terms = [self.add_weight(name=f"term{i}", shape=()) for i in range(3)]
+
+After:
+
+    def build(self, input_shape):
+        self.terms = [self.add_weight(name=f"term{i}", shape=()) for i in range(3)]
+        self.built = True
+
+The fix is safe.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, outline
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import builds, fate, files
+from savemend.analysis.reloading.files import FileKind
+from savemend.editing import members
+from savemend.editing.editor import Editor
+from savemend.rules import Fault
+
+_MESSAGE = "Keras 2 runs this `build` twice when it loads a `.keras` file, so the model fails to load, or loads wrong."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return "def build" in index.text(path) and outline.may_define_trackable(index, path)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    if module.index.keras == 3 or not files.may_use(module.index, FileKind.KERAS):
+        return
+    for cls in module.all(ast.ClassDef):
+        build = classes.own_method(cls, "build")
+        if build and classes.is_layer(cls) and builds.doubles_at_load(build, cls) and fate.is_deserialised(cls):
+            yield Fault(build, _MESSAGE, "End it with `self.built = True`.", partial(_fix, cls))
+
+
+def _fix(cls: ast.ClassDef, editor: Editor) -> str:
+    members.mark_built(editor, cls)
+    return "Ends it with `self.built = True`."

@@ -1,0 +1,66 @@
+"""A class's config holds something that doesn't come back from a file as the argument did.
+
+A tensor, an array, a layer or a function comes back as a dict, and a class can't be written at all. A value that the
+constructor computed from the argument is put through that computation again, without a word.
+
+Before:
+
+    def __init__(self, depth, **kwargs):
+        super().__init__(**kwargs)
+        self.depth = tf.cast(depth, tf.float32)
+
+    def get_config(self):
+        return {**super().get_config(), "depth": self.depth}
+
+After:
+
+    def __init__(self, depth, **kwargs):
+        super().__init__(**kwargs)
+        self._depth_arg = depth
+        self.depth = tf.cast(depth, tf.float32)
+
+    def get_config(self):
+        return {**super().get_config(), "depth": self._depth_arg}
+
+A layer, a function or a class is written by name or by config, and `from_config` turns it back.
+
+The fix is safe, unless the argument itself is an array or a tensor, which comes back with a default dtype.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from savemend.analysis import classes
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import configs, objects
+from savemend.analysis.reloading.configs import BadValue, Config
+from savemend.analysis.reloading.forms import Form
+from savemend.editing.editor import Editor
+from savemend.editing.reloading.config_methods import ConfigWriter
+from savemend.rules import Fault, quoted
+
+_BY_HAND = "Keep the argument as it was passed, return it as plain data, and turn it back in `from_config`."
+
+may_apply = objects.may_define
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for config in configs.in_module(module):
+        if bad := list(configs.bad_values(config)):
+            held = ", and ".join(f"`{value.key}` is {_described(value)}" for value in bad)
+            message = f"In the config of `{config.cls.name}`, {held}, so a saved model fails to load, or loads wrong."
+            node = bad[0].node if classes.class_around(bad[0].node) is config.cls else config.cls
+            yield Fault(node, message, _BY_HAND, partial(_fix, config, bad), [config.cls])
+
+
+def _described(value: BadValue) -> str:
+    return "not the argument, but computed from it" if value.form is Form.PLAIN else value.form.value
+
+
+def _fix(config: Config, bad: list[BadValue], editor: Editor) -> str:
+    writer = ConfigWriter(editor, config, __name__)
+    for value in bad:
+        writer.put(value.parameter, in_place_of=value.node)
+    writer.finish()
+    caveat = " An array or a tensor comes back with a default dtype." if editor.safety == "unsafe" else ""
+    return f"Writes {quoted(value.key for value in bad)} in a form that loads as the argument was passed.{caveat}"

@@ -1,0 +1,52 @@
+"""A constructor doesn't take `**kwargs`, or doesn't pass them on.
+
+Keras adds keys of its own to a config, such as `name`, `trainable` and `dtype`, and passes them to the constructor at
+load. One that doesn't take them makes the load fail. One that takes them and drops them loads a frozen layer as
+trainable, under another name.
+
+Before:
+
+    def __init__(self, width):
+        super().__init__()
+
+After:
+
+    def __init__(self, width, **kwargs):
+        super().__init__(**kwargs)
+
+The project's own base classes get the same where they need it. The fix is safe. There is no finding where `**kwargs`
+swallow arguments that Keras would refuse.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import configs, objects
+from savemend.analysis.reloading.constructors import Step
+from savemend.editing.editor import Editor, span_of
+from savemend.editing.reloading import keywords
+from savemend.rules import Fault
+
+_BY_HAND = "Take `**kwargs`, and pass them to `super().__init__`."
+
+may_apply = objects.may_define
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for config in configs.in_module(module):
+        steps = configs.closed_steps(config)
+        if steps and not any(configs.swallows_more(config, step) for step in steps):
+            if steps[0].method.args.kwarg:
+                effect = "drops its `**kwargs`, so it loses its name, dtype and trainability at load"
+            else:
+                effect = "doesn't take the keys that Keras adds to its config, so a saved model fails to load"
+            node = steps[0].method if steps[0].method in config.cls.body else config.cls
+            yield Fault(node, f"`{config.cls.name}` {effect}.", _BY_HAND, partial(_fix, steps), [config.cls])
+
+
+def _fix(steps: list[Step], editor: Editor) -> str:
+    for step in steps:
+        keywords.forward(editor, step)
+    editor.witness = span_of(steps[0].call or steps[0].method.body[0])
+    return "Passes `**kwargs` on to the base class."

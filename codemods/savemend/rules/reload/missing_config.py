@@ -1,0 +1,68 @@
+"""A class's config lacks an argument of its constructor.
+
+Keras loads a custom layer, model, loss, metric, schedule, initializer, constraint or regularizer by calling it with
+its config. An argument that the config lacks makes the save or the load fail or, if it has a default, comes back as
+that default without a word.
+
+Before:
+
+    class Warmup(keras.optimizers.schedules.LearningRateSchedule):
+        def __init__(self, peak, steps=100):
+            self.peak = peak
+            self.slope = peak / steps
+
+After:
+
+    class Warmup(keras.optimizers.schedules.LearningRateSchedule):
+        def __init__(self, peak, steps=100):
+            self.steps = steps
+            self.peak = peak
+            self.slope = peak / steps
+
+        def get_config(self):
+            return {"peak": self.peak, "steps": self.steps}
+
+A layer, a function or a class among the arguments also gets its line in `from_config`. There is no finding for a layer
+that only its parent's `__init__` makes, for a layer whose arguments Keras records by itself, or for arguments that
+are always left at their defaults.
+
+The fix is safe, unless an argument is an array or a tensor, which comes back with a default dtype. There is none for
+an argument that Keras can't write, such as a lambda.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+
+from savemend.analysis import classes
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import configs, objects
+from savemend.analysis.reloading.configs import Config
+from savemend.editing.editor import Editor
+from savemend.editing.reloading.config_methods import ConfigWriter
+from savemend.rules import Fault, quoted
+
+_BY_HAND = "Return each argument from `get_config` as plain data, and turn it back in `from_config`."
+
+may_apply = objects.may_define
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for config in configs.in_module(module):
+        if missing := configs.missing(config):
+            names = quoted(parameter.arg for parameter in missing)
+            message = (
+                f"The config of `{config.cls.name}` lacks {names}, so a saved model fails to load, "
+                "or silently loads with the default."
+            )
+            method = classes.own_method(config.cls, "get_config") or classes.own_method(config.cls, "__init__")
+            yield Fault(method or config.cls, message, _BY_HAND, partial(_fix, config, missing), [config.cls])
+
+
+def _fix(config: Config, missing: list[ast.arg], editor: Editor) -> str:
+    writer = ConfigWriter(editor, config, __name__)
+    for parameter in missing:
+        writer.put(parameter)
+    writer.finish()
+    caveat = " An array or a tensor comes back with a default dtype." if editor.safety == "unsafe" else ""
+    return f"Adds {quoted(parameter.arg for parameter in missing)} to `get_config`.{caveat}"

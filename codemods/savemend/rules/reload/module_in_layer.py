@@ -1,0 +1,58 @@
+"""A layer holds one of the project's `tf.Module` classes, and that has variables.
+
+Keras's own files have only what Keras layers hold. On Keras 2 and Keras 3, `.keras` and `.weights.h5` lose the module's
+variables without a word, and Keras 3 never trains them.
+
+Before:
+
+    class Offset(tf.Module):
+        def __call__(self, x):
+            return x + self.delta
+
+After:
+
+    class Offset(keras.layers.Layer):
+        def call(self, x):
+            return x + self.delta
+
+`raw-variable` then turns its variables into weights.
+
+The fix is unsafe: a layer casts its float inputs to its own dtype, and on Keras 3 takes only tensors by position. There
+is none for a module with other bases or with subclasses, or that uses what only `tf.Module` has.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+
+from savemend.analysis import classes, outline
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import modules
+from savemend.editing import members, spelling
+from savemend.editing.editor import Editor
+from savemend.rules import Fault
+
+_BY_HAND = "Make the class a Keras layer, and its variables weights."
+
+may_apply = outline.may_define_trackable
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in filter(modules.has_variables, module.all(ast.ClassDef)):
+        if holders := modules.layers_holding(cls):
+            message = (
+                f"`{cls.name}` is a `tf.Module` inside the layer `{holders[0].name}`, "
+                "so `.keras` and `.weights.h5` files silently lose its variables, on Keras 2 and Keras 3."
+            )
+            yield Fault(cls, message, _BY_HAND, partial(_fix, cls, holders[0]))
+
+
+def _fix(cls: ast.ClassDef, holder: ast.ClassDef, editor: Editor) -> str:
+    modules.require_fit_for_layer(cls)
+    editor.safety = "unsafe"
+    editor.replace(cls.bases[0], spelling.spell(editor, "keras.layers.Layer", cls, classes.external_bases(holder)))
+    if forward := classes.own_method(cls, "__call__"):
+        editor.rename(forward, "call")
+    if (constructor := classes.own_method(cls, "__init__")) and not classes.super_calls(constructor):
+        members.add_at_start(editor, constructor, "super().__init__()")
+    return "Makes it a Keras layer, which casts float inputs to its dtype. Weight files written before no longer load."

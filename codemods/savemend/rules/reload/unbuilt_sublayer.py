@@ -1,0 +1,94 @@
+"""A model's `build` leaves its sublayers unbuilt.
+
+At load, Keras runs a subclassed model's own `build` and then reads the weights. A sublayer that is still unbuilt has
+none to read into: Keras 3 gives it fresh weights at the first call without a word, and Keras 2 fails. The same happens
+after `model.build(shape)` and `load_weights` on Keras 3, where a model has no `build` of its own.
+
+Before:
+
+    def build(self, input_shape):
+        self.widen = keras.layers.Dense(2 * input_shape[-1])
+        self.narrow = keras.layers.Dense(input_shape[-1])
+
+After:
+
+    def build(self, input_shape):
+        self.widen = keras.layers.Dense(2 * input_shape[-1])
+        self.narrow = keras.layers.Dense(input_shape[-1])
+        self.widen.build(input_shape)
+        self.narrow.build(self.widen.compute_output_shape(input_shape))
+        self.built = True
+
+Where the shapes can't be read from `call`, the model gets a `build_from_config` that runs it once on zeros, at load
+only. `model.build(shape)` before `load_weights` becomes such a call too.
+
+The fix is safe. There is none for a model that takes several inputs.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, outline
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import builds, fate, files, objects
+from savemend.analysis.reloading.objects import Sort
+from savemend.analysis.tree import Def, module_of
+from savemend.editing.editor import Editor
+from savemend.editing.reloading import building
+from savemend.errors import NoFix
+from savemend.rules import Fault, quoted
+
+_BY_HAND = "Build each sublayer in `build`, or call the model once before its weights are loaded."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    return ("def build" in text and outline.may_define_trackable(index, path)) or (
+        ".build(" in text and "load_weights" in text
+    )
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in module.all(ast.ClassDef):
+        build = classes.own_method(cls, "build")
+        if build and _is_built_at_load(cls, build) and (names := builds.unbuilt(build, cls)):
+            message = (
+                f"This leaves {quoted(names)} unbuilt, so the model loads without those weights, silently on Keras 3."
+            )
+            yield Fault(build, message, _BY_HAND, partial(_fix, cls, build, names), [cls])
+    for call, cls in builds.before_load_weights(module) if module.index.keras != 2 else ():
+        message = f"On Keras 3 this doesn't build the sublayers of `{cls.name}`, so `load_weights` can't fill them."
+        yield Fault(call, message, _BY_HAND, partial(_fix_call, call, cls))
+
+
+def _is_built_at_load(cls: ast.ClassDef, build: Def) -> bool:
+    index = module_of(cls).index
+    if (
+        objects.sort_of(cls) is not Sort.MODEL
+        or objects.is_graph_model(cls)
+        or classes.find_method(cls, "build_from_config")
+    ):
+        return False
+    # Keras 2's own `build` runs the model.
+    is_done = index.keras == 2 and bool(classes.super_calls(build))
+    return not is_done and files.rebuilds_from_configs(index) and fate.is_deserialised(cls)
+
+
+def _fix(cls: ast.ClassDef, build: Def, names: list[str], editor: Editor) -> str:
+    if not builds.takes_one_tensor(cls):
+        raise NoFix("the model takes more than one tensor")
+    if links := builds.links(cls, names):
+        building.build_in_order(editor, cls, build, links)
+        return "Builds them in `build`."
+    building.run_at_load(editor, cls, build)
+    return "Runs the model once on zeros when it is loaded."
+
+
+def _fix_call(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
+    if not builds.takes_one_tensor(cls):
+        raise NoFix("the model takes more than one tensor")
+    building.call_on_zeros(editor, call)
+    return "Calls the model once on zeros instead."

@@ -1,0 +1,81 @@
+"""A custom class or function goes into a saved model, and Keras has no way to find it again.
+
+A file holds only the name of a custom layer, model, loss, metric, activation or text standardizer. Unless that is
+registered, or passed in `custom_objects`, the load fails on Keras 2 and Keras 3.
+
+Before:
+
+    def quartic_error(y_true, y_pred):
+        return (y_true - y_pred) ** 4
+
+After:
+
+    @keras.utils.register_keras_serializable(package="zoo.losses")
+    def quartic_error(y_true, y_pred):
+        return (y_true - y_pred) ** 4
+
+The package is the module's name, because two objects under one name load the wrong one without a word. A lambda, or a
+local function, moves to the top level first. Whatever loads the model must import that module.
+
+The fix is safe: older files, and loaders that pass `custom_objects`, go on working. There is no finding if every
+loader already passes the object, and no fix for a function that uses the variables around it.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import fate, files, functions, objects
+from savemend.analysis.reloading.functions import Saved
+from savemend.analysis.scopes import scope_of
+from savemend.analysis.tree import Def, module_of, statement_of
+from savemend.editing.editor import Editor, span_of
+from savemend.editing.reloading import registration
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_EFFECT = "is saved by its name and isn't registered, so the model fails to load on Keras 2 and Keras 3."
+_BY_HAND = "Pass it in `custom_objects` at each load, or make it a registered class with a config."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return objects.may_define(index, path) or bool(re.search(functions.MAY_SAVE_ONE, index.text(path)))
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in filter(_needs_registering, module.all(ast.ClassDef)):
+        yield Fault(cls, f"`{cls.name}` {_EFFECT}", _BY_HAND, partial(_fix_class, cls))
+    for saved in functions.unregistered(module):
+        name = f"`{saved.function.node.name}`" if isinstance(saved.function.node, Def) else "This lambda"
+        yield Fault(saved.node, f"{name} {_EFFECT}", _BY_HAND, partial(_fix_function, saved), [saved.function.node])
+
+
+def _needs_registering(cls: ast.ClassDef) -> bool:
+    sort, index = objects.sort_of(cls), module_of(cls).index
+    if sort is None or objects.is_registered(cls) or not (sort.is_compiled_in or files.rebuilds_from_configs(index)):
+        return False
+    return fate.is_deserialised(cls) and not files.is_provided(index, cls.name, only_for_compile=sort.is_compiled_in)
+
+
+def _fix_class(cls: ast.ClassDef, editor: Editor) -> str:
+    registration.register(editor, cls)
+    return f"Registers `{cls.name}`."
+
+
+def _fix_function(saved: Saved, editor: Editor) -> str:
+    function = saved.function.node
+    editor.witness = span_of(statement_of(saved.node))
+    if saved.function.receiver or isinstance(scope_of(function), ast.ClassDef):
+        raise NoFix("it is a method")
+    if isinstance(function, Def) and isinstance(scope_of(function), ast.Module):
+        registration.register(editor, function, saved.like)
+        return f"Registers `{function.name}`."
+    if isinstance(function, ast.Lambda) and saved.role.endswith("metrics"):
+        editor.safety = "unsafe"
+    name = registration.hoist(editor, function, functions.name_for(saved), saved.like)
+    caveat = " The metric's name in logs changes with it." if editor.safety == "unsafe" else ""
+    return f"Moves it to the top level as `{name}`, and registers it.{caveat}"

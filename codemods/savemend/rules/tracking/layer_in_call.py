@@ -1,0 +1,54 @@
+"""A layer with weights is made in `call`.
+
+Each call makes a new layer with fresh weights, which nothing trains or saves. On Keras 2 and Keras 3 the outputs change
+from call to call without a word, or tracing fails because it "tried to create variables on non-first call".
+
+Before:
+
+    def call(self, x):
+        return keras.layers.Dense(self.units)(x)
+
+After:
+
+    def __init__(self, units, **kwargs):
+        ...
+        self.dense = keras.layers.Dense(self.units)
+
+    def call(self, x):
+        return self.dense(x)
+
+A layer whose arguments need the input's shape goes to `build`.
+
+The fix is safe. Weight files written before it lack the layer. There is no fix in a loop, or where the arguments are
+known only during the call.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, forward_pass, outline
+from savemend.analysis.index import Index
+from savemend.analysis.module import Module
+from savemend.editing import relocation
+from savemend.editing.editor import Editor
+from savemend.rules import Fault
+
+_MESSAGE = "This layer is made anew on each call, so neither Keras 2 nor Keras 3 trains or saves its weights."
+_BY_HAND = "Make it once, in `__init__` or `build`, and keep it on `self`."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return outline.may_define_trackable(index, path) and outline.may_make_layer_in_call(index, path)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in filter(classes.is_layer, module.all(ast.ClassDef)):
+        for maker in forward_pass.throwaway_layers(cls):
+            yield Fault(maker, _MESSAGE, _BY_HAND, partial(_fix, maker, cls))
+
+
+def _fix(maker: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
+    name = relocation.move_out_of_call(editor, maker, cls)
+    return f"Makes it once, as `self.{name}`. Weight files written before the fix lack it, and no longer load."

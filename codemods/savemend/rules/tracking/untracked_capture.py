@@ -1,0 +1,94 @@
+"""An exported function uses a table, a variable or a model that the saved object doesn't hold.
+
+A SavedModel has only what can be reached from the saved object. Anything else that its functions use is an "untracked
+resource", on Keras 2 and Keras 3.
+
+Before:
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)])
+    def serve(size):
+        return model(sizes.lookup(size))
+
+    tf.saved_model.save(model, "exported", signatures=serve)
+
+After:
+
+    model.sizes = sizes
+    tf.saved_model.save(model, "exported", signatures=serve)
+
+What has weights is attached inside a `tf.train.Checkpoint`, so that it doesn't join the model's own. An
+`ExportArchive` is told to `track` it.
+
+The fix is safe. There is none for `model.export`, or where the object is out of reach at the save.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import inference, kinds, loose_resources
+from savemend.analysis.index import Index
+from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
+from savemend.analysis.loose_resources import Export
+from savemend.analysis.module import Module
+from savemend.analysis.saves import Format
+from savemend.editing import fragments, naming, spelling
+from savemend.editing.editor import Editor
+from savemend.editing.saves import reached_from, statement_saving
+from savemend.errors import NoFix
+from savemend.rules import Fault, quoted
+
+_BY_HAND = "Make it an attribute of the saved object, or `track` it in an `ExportArchive`."
+_SAVES_OWN_FUNCTIONS = re.compile(r"signatures\b|add_endpoint\(|@[\w.]*function")
+_GLOBAL_RESOURCE = r"(?m)^\w+ = [\w.]*\b(?:Variable|\w+Table)\("
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    if not any(call in text for call in ("save(", "save_model(", "export(", "write_out(")):
+        return False
+    words = ("Variable", "StaticHashTable", "StaticVocabularyTable")
+    return (
+        ("function" in text or "add_endpoint" in text)
+        and bool(_SAVES_OWN_FUNCTIONS.search(text) or "saved_model" in text)
+    ) or any(index.mentioning(word, _GLOBAL_RESOURCE) for word in words)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for export in loose_resources.exports(module):
+        reads = [each.read for each in export.loose]
+        message = (
+            f"This save exports a function that uses {quoted(read.id for read in reads)}, which the saved object "
+            'doesn\'t hold, so it fails with an "untracked resource" on Keras 2 and Keras 3.'
+        )
+        makers = filter(None, (getattr(value, "call", None) for value in inference.values_of_any(reads)))
+        yield Fault(export.call, message, _BY_HAND, partial(_fix, export), [*reads, *makers])
+
+
+def _fix(export: Export, editor: Editor) -> str:
+    call, save = export.call, export.save
+    if save and (save.format is Format.EXPORT or save.handle is None):
+        raise NoFix(
+            "`export` takes only what the model's layers hold" if save.handle else "the saved object has no name"
+        )
+    lines = []
+    for read, _ in export.loose:
+        code = reached_from(editor, call, read)
+        if save is None:
+            assert isinstance(call.func, ast.Attribute)
+            lines.append(f"{fragments.operand(call.func.value)}.track({code})")
+            continue
+        owners = sorted(kinds.classes_of(save.model), key=lambda cls: cls.name)
+        wishes = [read.id.lower(), f"{read.id.lower()}_resource"]
+        name = (
+            naming.attribute(editor, owners[0], *wishes, meaning=code)
+            if owners
+            else naming.first_free(wishes, RESERVED_ATTRIBUTES.__contains__)
+        )
+        if kinds.has_weights(inference.values_of(read)) and any(map(kinds.is_layer, save.model)):
+            code = f"{spelling.spell(editor, 'tensorflow.train.Checkpoint', call)}({name}={code})"
+        lines.append(f"{save.handle}.{name} = {code}")
+    editor.insert_before(statement_saving(call), "\n".join(lines))
+    return "Attaches it to the saved object." if save else "Has the archive track it."

@@ -67,7 +67,7 @@ def test_on_tensorflow(runtime, case, run_on, tmp_path):
         return run_on(runtime, shutil.copytree(folder, tmp_path / folder.name) / "main.py")
 
     before = run(case.before)
-    assert before.exit_code == (runtime.keras in case.spec["broken_on"]), before.output
+    assert before.exit_code == any(each in case.spec["broken_on"] for each in (runtime.keras, runtime.name)), before.output
     if case.changes:
         after = run(case.after)
         assert after.exit_code == 0, after.output

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from savemend.settings import Options
-from savemend.sources.projects import root_of
 from savemend_cli import options
 from savemend_cli.console import Console
-from savemend_verifier.request import Request, ShellCommand
 from savemend_workflows.commands import Job
 
 if TYPE_CHECKING:
@@ -42,7 +40,7 @@ def prepare(
 
     cwd = Path.cwd().resolve()
     job = Job(paths or [Path()], Options(changed_since=changed_since), cwd, status=Console().status)
-    run(job, _request(command, cwd, how), artifact, _runner())
+    run(job, options.shell_request(command, cwd, how), artifact, _runner())
 
 
 @bot.command()
@@ -59,17 +57,6 @@ def publish(artifact: Path, mode: "Mode") -> None:
     from savemend_workflows.bot.publish import publish as run
 
     click.get_current_context().exit(0 if run(artifact, mode, _runner()) else 1)
-
-
-def _request(command: str | None, cwd: Path, how: dict[str, Any]) -> Request | None:
-    if command is not None:
-        if not command.strip():
-            raise click.UsageError("--verify needs a command.")
-        return Request(ShellCommand(command), root_of(cwd), cwd, **how)
-    for name in how:
-        if click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
-            raise click.UsageError(f"--{name.replace('_', '-')} goes with --verify.")
-    return None
 
 
 def _runner() -> "Runner":

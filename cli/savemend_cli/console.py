@@ -50,6 +50,8 @@ class Console:
         self._clear()
         if output_format in FORMATS:
             results, remarks = text.Text(FORMATS[output_format](outcome), text.summary(outcome, terminal()))
+            if output_format == "github":  # whose runner looks for commands in standard error too
+                remarks = remarks.replace("##[", "##\\[").replace("::", ":\\:")
         else:
             results, remarks = text.render(outcome, terminal())
         if outcome.piped is not None:

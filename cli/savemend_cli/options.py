@@ -6,9 +6,12 @@ from typing import Any
 
 import click
 
+from savemend.sources.projects import root_of
+from savemend_verifier.request import Request, ShellCommand, Subject
 from savemend_workflows.reports.formats import FORMATS
 
 Decorator = Callable[[Any], Any]
+_VERIFICATION_OPTIONS = ("device", "timeout", "full_training", "stop_after_save")
 
 
 def _all_of(*decorators: Decorator) -> Decorator:
@@ -78,3 +81,18 @@ rewriting = _all_of(
     ),
     verification,
 )
+
+
+def request(subject: Subject, cwd: Path, given: dict[str, Any]) -> Request:
+    return Request(subject, root_of(cwd), cwd, **{name: given[name] for name in _VERIFICATION_OPTIONS})
+
+
+def shell_request(command: str | None, cwd: Path, given: dict[str, Any]) -> Request | None:
+    if command is not None:
+        if not command.strip():
+            raise click.UsageError("--verify needs a command.")
+        return request(ShellCommand(command), cwd, given)
+    for name in _VERIFICATION_OPTIONS:
+        if click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name.replace('_', '-')} goes with --verify.")
+    return None

@@ -13,6 +13,10 @@ from savemend.sources.reading import read
 from savemend.sources.source import Source
 from savemend_verifier.results import Problem, Run, Verification
 
+# A finding about a whole class covers every line of it, but its config is not why a weight is missing.
+_STATE_NOT_SEEN = ("weight-not-saved", "untracked-resource")
+_ONLY_AT_LOAD = ("config-key", "config-value", "init-kwargs", "missing-config", "unbuilt-sublayer", "unregistered")
+
 
 def causes(verification: Verification, plan: Plan) -> dict[tuple[str, Problem], Finding]:
     """For each problem of each run, the finding on the line that it blames."""
@@ -20,7 +24,9 @@ def causes(verification: Verification, plan: Plan) -> dict[tuple[str, Problem], 
     for run in verification.runs:
         findings = plan.remaining if run.label == "after" else plan.findings
         for problem, line in _blamed_lines(run, plan):
-            if cause := _finding_at(problem.path, line, findings):
+            is_at_save = problem.kind in _STATE_NOT_SEEN
+            plausible = [f for f in findings if not (is_at_save and f.rule in _ONLY_AT_LOAD)]
+            if cause := _finding_at(problem.path, line, plausible):
                 found[run.label, problem] = cause
     return found
 
@@ -70,10 +76,12 @@ def _lines_run(source: Source, run: Run) -> Set[int]:
 
 
 def _finding_at(blamed: Path | None, line: int, findings: Sequence[Finding]) -> Finding | None:
-    for finding in findings:
-        if any(path == blamed and first <= line <= last for path, first, last in finding.involved):
-            return finding
-    return None
+    """Of several findings that involve the line, the one whose statement is shortest."""
+    involved = ((lines, finding) for finding in findings for lines in finding.involved)
+    near = [
+        (last - first, finding) for (path, first, last), finding in involved if path == blamed and first <= line <= last
+    ]
+    return min(near, key=lambda pair: pair[0])[1] if near else None
 
 
 def _statements_run(source: Source, executed: Set[int]) -> set[int]:

@@ -59,6 +59,14 @@ def references(definition: Def | ast.ClassDef) -> References:
     return References(found, complete)
 
 
+def calls_by_name(cls: ast.ClassDef) -> References:
+    """The calls that make an instance under the class's name. It spares the files that only import or export it."""
+    paths, complete = _files_using(cls, {cls.name})
+    paths &= set(module_of(cls).index.mentioning(cls.name, rf"{cls.name}(?<!class {cls.name})(?:\s*\(| as )"))
+    mentions = filter(call_of, _mentions(module_of(cls), paths, {cls.name}))
+    return References([name for name in mentions if Class(cls) in inference.values_of(name)], complete)
+
+
 def _files_using(definition: Def | ast.ClassDef, words: set[str]) -> tuple[set[Path], bool]:
     index = module_of(definition).index
     if isinstance(scope_of(definition), Def):

@@ -19,7 +19,7 @@ from savemend.sources import reading
 from savemend.sources.projects import Project
 from savemend.sources.source import MEGABYTE, Source
 
-_PARSED_TEXT_KEPT = 1 * MEGABYTE
+_PARSED_TEXT_KEPT = 3 * MEGABYTE // 2
 # One search reads all the text, and a table of words costs about this many searches to build.
 _SEARCHES_BEFORE_TABLE = 50
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))

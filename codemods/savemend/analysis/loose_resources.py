@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from savemend.analysis import classes, inference, kinds, saves, signatures, summaries, tracking, uses
+from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.saves import Format, Save
 from savemend.analysis.scopes import free_names
@@ -14,6 +15,7 @@ from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Closure, Result, Value
 
 _TABLE = re.compile(r"tensorflow\.lookup\.(experimental\.)?\w*Table|keras\.layers\.(\w+Lookup|TextVectorization)")
+_MAKERS = ("Variable", "StaticHashTable", "StaticVocabularyTable", "StringLookup", "Sequential", "load_model")
 _PASSES_THROUGH = ("builtins.", "numpy.", "keras.optimizers.", "tensorflow.train.")
 
 
@@ -28,10 +30,15 @@ class Export(NamedTuple):
     loose: list[Loose]
 
 
+def has_global_resource(index: Index) -> bool:
+    """Whether some module's top level may make one, which is how the methods of a saved object come to use one."""
+    return any(index.mentioning(word, rf"(?m)^\w+ = [\w.]*\b{word}\(") for word in _MAKERS)
+
+
 def exports(module: Module) -> Iterator[Export]:
     for save in saves.graph_saves(module):
         if save.format is not Format.CALLBACK and last_name(save.call.func) != "write_out":
-            functions = list(summaries.exported(save, saves.parts(save)))
+            functions = list(summaries.exported(save, saves.parts(save) if has_global_resource(module.index) else []))
             # `export` finds the variables that its functions use, but not the tables.
             if found := [
                 each for each in _loose_in(functions, save) if each.is_table or save.format is not Format.EXPORT

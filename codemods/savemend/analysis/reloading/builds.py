@@ -11,6 +11,7 @@ from savemend.analysis.scopes import bindings_of, reads_of
 from savemend.analysis.tree import (
     Def,
     call_of,
+    code,
     inside,
     is_stored,
     last_name,
@@ -58,12 +59,21 @@ def unbuilt(build: Def | None, cls: ast.ClassDef) -> list[str]:
     ):
         return []
     found = []
-    for name in _applied(cls):
+    built = {
+        last_name(call.func.value)
+        for call in calls
+        if isinstance(call.func, ast.Attribute) and call.func.attr == "build"
+    }
+    for name in (name for name in _made_attributes(cls) if name not in built):
         layers = filter(_is_unbuilt_at_first, containers.contents(attributes.of_instance(Instance(cls), name)))
         makers = filter(None, (getattr(layer, "call", None) for layer in layers))
         ends = (use.node for maker in makers for use in uses.follow(maker, through_self=True))
         early = [node for node in ends if phases.during_construction(node)]
-        if early and not any(call_of(node) or method_call_on(node, "build") for node in early):
+        if (
+            early
+            and not any(call_of(node) or method_call_on(node, "build") for node in early)
+            and _is_applied(cls, name)
+        ):
             found.append(name)
     return found
 
@@ -114,10 +124,19 @@ def _link(application: ast.Call, cls: ast.ClassDef, forward: Def) -> Link | None
     return source and Link(name, source)
 
 
-def _applied(cls: ast.ClassDef) -> list[str]:
-    reads = (use for member in classes.lineage(cls) for use in inside(member, ast.Attribute) if not is_stored(use))
-    own = (use for use in reads if classes.is_self(use.value))
-    return list(dict.fromkeys(use.attr for use in own if any(e.method.name == "call" for e in phases.entries(use))))
+def _made_attributes(cls: ast.ClassDef) -> list[str]:
+    """The attributes that are given more than a name or a constant."""
+    statements = (s for member in classes.lineage(cls) for s in inside(member, ast.Assign))
+    made = (s for s in statements if not isinstance(s.value, ast.Attribute | ast.Constant))
+    targets = (target for statement in made for target in inside(statement.targets[0], ast.Attribute))
+    return list(dict.fromkeys(target.attr for target in targets if is_stored(target) and classes.is_self(target.value)))
+
+
+def _is_applied(cls: ast.ClassDef, name: str) -> bool:
+    reads = (
+        use for member in classes.lineage(cls) for use in classes.self_attributes(member, name) if not is_stored(use)
+    )
+    return any(entry.method.name == "call" for read in reads for entry in phases.entries(read))
 
 
 def _is_unbuilt_at_first(value: Value) -> bool:
@@ -165,3 +184,22 @@ def before_load_weights(module: Module) -> Iterator[tuple[ast.Call, ast.ClassDef
             build = classes.find_method(cls, "build")
             if unbuilt(build, cls) and not (build and links(cls, unbuilt(build, cls)) and fate.is_deserialised(cls)):
                 yield call, cls
+
+
+def shape_only_uses(build: Def) -> Iterator[ast.expr]:
+    """Where `build` treats its input's shape as a list can't be treated: `shape + (n,)`, `shape.as_list()`."""
+    parameters = signatures.positional(build)
+    is_aware = any("TensorShape" in code(statement) for statement in build.body)
+    pending: list[ast.expr] = list(reads_of(parameters[1])) if len(parameters) == 2 and not is_aware else []
+    for node in pending:
+        above = parent(node)
+        if isinstance(above, ast.Subscript) and above.value is node and isinstance(above.slice, ast.Slice):
+            pending.append(above)
+        elif isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Name):
+            pending += [read for read in reads_of(above.targets[0]) if read not in pending]
+        elif isinstance(above, ast.BinOp) and isinstance(above.op, ast.Add):
+            has_tuple = any(isinstance(side, ast.Tuple) for side in (above.left, above.right))
+            yield from [node] if has_tuple and not isinstance(node, ast.BinOp) else []
+            pending += [above] if above not in pending else []
+        elif method_call_on(node, "as_list") or getattr(above, "attr", None) in ("ndims", "rank"):
+            yield node

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from savemend.analysis import classes, inference, signatures, uses
@@ -13,7 +14,7 @@ from savemend.analysis.reloading.constructors import Step
 from savemend.analysis.reloading.forms import Form
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import reads_of
-from savemend.analysis.tree import Def, call_of, inside, literal, module_of, per_project
+from savemend.analysis.tree import Def, ancestors, call_of, inside, literal, module_of, per_project
 from savemend.analysis.uses import Role
 
 # What the abstract bases take on one generation or the other.
@@ -36,7 +37,23 @@ class Config:
     has_method: bool
     reaches_keras: bool  # whether Keras's own `get_config` has a part in it
     handled: frozenset[str]  # the keys that the project's `from_config` deals with
-    creations: list[ast.Call] | None  # None if code that we can't see may make it
+
+    @cached_property
+    def users(self) -> list[ast.ClassDef]:
+        """The classes with this config that Keras may have to make from it."""
+        return [user for user in (self.cls, *_plain_heirs(self.cls)) if fate.is_deserialised(user)]
+
+    @property
+    def is_read(self) -> bool:
+        index = module_of(self.cls).index
+        is_needed = self.sort.is_compiled_in or objects.is_registered(self.cls) or files.rebuilds_from_configs(index)
+        return is_needed and bool(self.users)
+
+    @cached_property
+    def creations(self) -> list[ast.Call] | None:
+        """None if code that we can't see may make one."""
+        made = list(map(fate.creations, self.users))
+        return [call for each in made for call in each.calls] if all(each.are_all for each in made) else None
 
     @property
     def keys(self) -> set[str]:
@@ -56,7 +73,7 @@ class BadValue(NamedTuple):
 
 
 def in_module(module: Module) -> Iterator[Config]:
-    """The configs that are decided in this file, and that Keras may have to read."""
+    """The configs that are decided in this file."""
     for cls in module.all(ast.ClassDef):
         if any(classes.own_method(cls, name) for name in ("__init__", "get_config")) and (found := of_class(cls)):
             yield found
@@ -67,16 +84,15 @@ def of_class(cls: ast.ClassDef) -> Config | None:
     sort, steps = objects.sort_of(cls), constructors.chain(cls)
     if not (sort and steps) or not all(step.is_clear for step in steps) or objects.is_graph_model(cls):
         return None
+    if sort is Sort.MODEL and steps[0].method.args.vararg and steps[-1].method.args.vararg:
+        return None  # it may be handed a graph
     if any("dataclass" in ast.unparse(d) or "serializable" in getattr(d, "id", "") for d in cls.decorator_list):
         return None
-    users = [user for user in (cls, *_plain_heirs(cls)) if fate.is_deserialised(user)]
     written, handled = _written(cls), _handled(cls)
-    if not users or written is None or handled is None:
+    if written is None or handled is None:
         return None
-    is_needed = sort.is_compiled_in or objects.is_registered(cls) or files.rebuilds_from_configs(module_of(cls).index)
     passed = steps[-1].passed.keys() if objects.concrete_base(cls) else ()
-    made = list(map(fate.creations, users))
-    config = Config(
+    return Config(
         cls=cls,
         sort=sort,
         steps=steps,
@@ -86,17 +102,14 @@ def of_class(cls: ast.ClassDef) -> Config | None:
         has_method=classes.find_method(cls, "get_config") is not None,
         reaches_keras=written.inherits,
         handled=frozenset(handled),
-        creations=[call for each in made for call in each.calls] if all(each.are_all for each in made) else None,
     )
-    # Keras 2 puts every config into a SavedModel, even though it can load one without them.
-    return config if is_needed or any(bad.form is Form.LAYER_CLASS for bad in bad_values(config)) else None
 
 
 def missing(config: Config) -> list[ast.arg]:
     """The parameters that a config should have and doesn't, if the lack of any of them matters."""
     absent = [p for name, p in config.parameters.items() if name not in config.keys | config.handled]
     absent = [p for p in absent if p.arg != "name" or constructors.default_of(p) is None]
-    used = [parameter for parameter in absent if _is_given(parameter, config)]
+    used = [parameter for parameter in absent if config.is_read and _is_given(parameter, config)]
     if not used or (_is_automatic(config) and all(_is_plain(parameter) for parameter in used)):
         return []
     return [parameter for parameter in absent if parameter in used or _is_plain(parameter)]
@@ -120,7 +133,11 @@ def unknown_keys(config: Config) -> list[str]:
 
     if _is_automatic(config) and config.generation == 2:
         return []
-    return sorted(filter(is_refused, config.keys - config.handled))
+    return [
+        key
+        for key in sorted(config.keys - config.handled)
+        if is_refused(key) and _is_always_written(key, config) and config.is_read
+    ]
 
 
 def closed_steps(config: Config) -> list[Step]:
@@ -137,7 +154,7 @@ def closed_steps(config: Config) -> list[Step]:
             break
         if (wanted or is_open_ended) and not step.forwards:
             closed.append(step)
-    return closed
+    return closed if closed and config.is_read else []
 
 
 def swallows_more(config: Config, step: Step) -> bool:
@@ -155,7 +172,12 @@ def bad_values(config: Config) -> Iterator[BadValue]:
             continue
         if not classes.is_self_attribute(node):
             continue
+        if not config.users:
+            return
         given = forms.form_of(constructors.values_of(parameter))
+        # Keras 2 puts every config into a SavedModel, even though it can load one without them.
+        if given is not Form.LAYER_CLASS and not config.is_read:
+            continue
         assigned = constructors.assignments(config.cls, node.attr)
         held = forms.form_of(inference.values_of_any(assigned))
         is_transformed = len(assigned) == 1 and constructors.is_transformed(assigned[0], parameter)
@@ -163,6 +185,13 @@ def bad_values(config: Config) -> Iterator[BadValue]:
             yield BadValue(key, node, parameter, given if is_transformed else held, True)
         elif given not in (Form.PLAIN, Form.OTHER) and (given not in _READ_BY_KERAS or _is_called(parameter)):
             yield BadValue(key, node, parameter, given, constructors.stored_as(parameter, config.cls) != node.attr)
+
+
+def _is_always_written(key: str, config: Config) -> bool:
+    value = config.entries.get(key)
+    return value is None or not any(
+        isinstance(above, ast.If) for above in ancestors(value, classes.method_around(value))
+    )
 
 
 def _is_called(parameter: ast.arg) -> bool:
@@ -222,6 +251,10 @@ def _handled(cls: ast.ClassDef) -> set[str] | None:
     named: set[str] = set()
     for method in filter(None, (classes.own_method(member, "from_config") for member in classes.lineage(cls))):
         calls = inside(method, ast.Call)
+        given = (use for parameter in signatures.positional(method)[1:2] for use in reads_of(parameter))
+        helpers = (call for call in map(signatures.call_passing, given) if call and not inference.callee(call))
+        if any(call not in classes.super_calls(method) and not signatures.has_splat(call) for call in helpers):
+            return None
         named |= {c.value for c in inside(method, ast.Constant) if isinstance(c.value, str)}
         named |= {keyword.arg for call in calls for keyword in call.keywords if keyword.arg}
         if not classes.super_calls(method):

@@ -21,9 +21,9 @@ class Creations(NamedTuple):
 
 @per_project
 def creations(cls: ast.ClassDef) -> Creations:
-    nodes, complete = callers.references(cls)
+    nodes, complete = callers.calls_by_name(cls)
     calls = list(filter(None, map(call_of, nodes)))
-    return Creations(calls, complete and (bool(calls) or not _is_offered(cls)))
+    return Creations(calls, bool(calls) or (complete and not _is_offered(cls)) or _is_part_of_layer(cls))
 
 
 def is_deserialised(cls: ast.ClassDef) -> bool:
@@ -95,6 +95,11 @@ def _is_eager(application: ast.Call) -> bool:
     return bool(values) and all(
         isinstance(v, Result) and v.callee.startswith(("numpy.", "tensorflow.")) for v in values
     )
+
+
+def _is_part_of_layer(cls: ast.ClassDef) -> bool:
+    """As in `block = Wide if wide else Narrow`, in another layer's `__init__`."""
+    return any(_owner(name) not in (None, cls) for name in module_of(cls).names(cls.name))
 
 
 def _is_offered(cls: ast.ClassDef) -> bool:

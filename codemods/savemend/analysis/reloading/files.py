@@ -83,16 +83,17 @@ def is_provided(index: Index, name: str, *, only_for_compile: bool = False) -> b
     if name in _added_globally(index):
         return True
     relevant = [loader for loader in loaders(index) if loader.compiles or not only_for_compile]
-    is_named = bool(index.mentioning(name, rf"""['"]{name}['"]\s*[:\]]|\b{name}={name}\b"""))
+    entry = rf"""{name}(?:['"]\s*[:\]]|={name}\b)"""
     return bool(loaders(index)) and all(
-        is_named if each.provides is None else name in each.provides for each in relevant
+        index.mentioning(name, entry) if each.provides is None else name in each.provides for each in relevant
     )
 
 
 def stand_in(index: Index, definition: ast.AST, name: str) -> ast.AST | None:
     """An entry of `custom_objects` that gives this name to something else, which a registered name would bypass."""
-    for module in index.modules(index.mentioning(name, rf"""['"]{name}['"]\s*:""")):
-        for mapping in module.all(ast.Dict) if "custom_object" in module.source.text else ():
+    paths = index.mentioning(name, rf"""{name}['"]\s*:""")
+    for module in index.modules(path for path in paths if "custom_object" in index.text(path)):
+        for mapping in module.all(ast.Dict):
             for value in (v for key, v in zip(mapping.keys, mapping.values, strict=True) if literal(key) == name):
                 meant = {getattr(found, "node", None) for found in inference.values_of(value)}
                 if definition not in meant and any(isinstance(m, ast.ClassDef | ast.FunctionDef) for m in meant):

@@ -12,7 +12,9 @@ from savemend.analysis.values import Class, Closure, External, Instance, Result,
 # TensorFlow's functions whose own names `keras.activations.get` knows.
 NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
 _SCALAR_MAKERS = words("ceil floor float32 float64 int32 int64 log max mean min prod round sqrt sum")
-_STATIC = words("as_dtype TensorShape floatx")
+_STATIC = words(
+    "as_dtype dtype epsilon executing_eagerly floatx get_static_value get_uid image_data_format is_tensor ndim"
+)
 
 
 class Form(Enum):

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from savemend.analysis import classes, containers, inference, kinds, signatures
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, objects
+from savemend.analysis.scopes import bindings_of
 from savemend.analysis.tree import Def, call_of, inside, last_name, module_of, parent, place
-from savemend.analysis.values import Class, Closure, External, Result
+from savemend.analysis.values import Closure, External, Result
 
-MAY_SAVE_ONE = r"\.compile\(|[aA]ctivation|standardize|_(?:initializer|regularizer|constraint)\b"
+_COMPILES = r"\.compile\((?<!\bre.compile.)(?<!torch.compile.)"
 _COMPILED = {"loss": 1, "metrics": None, "weighted_metrics": None}
 _SETTING = re.compile(r"\w*activation|standardize|split|\w+_(?:initializer|regularizer|constraint)")
 
@@ -23,10 +24,16 @@ class Saved(NamedTuple):
     like: set[External]  # the Keras that is given it
 
 
+def may_be_in(text: str) -> bool:
+    return "keras" in text or "tensorflow" in text or bool(re.search(_COMPILES, text))
+
+
 def unregistered(module: Module) -> Iterator[Saved]:
     seen = set()
     for call in sorted(module.all(ast.Call), key=place):
         for role, given in _settings(call):
+            if not _may_be_written(call, role):
+                break
             for function in _functions(given):
                 name = getattr(function.node, "name", "<lambda>")
                 is_done = function.node in seen or (
@@ -57,14 +64,26 @@ def _settings(call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
         return
     named = [(k.arg, k.value) for k in call.keywords if k.arg and not isinstance(k.value, ast.Constant)]
     yield from ((role, node) for role, node in named if _SETTING.fullmatch(role))
-    given_functions = [
-        node for node in signatures.arguments(call) if isinstance(node, ast.Name | ast.Attribute | ast.Lambda)
-    ]
     name = last_name(call.func) or ""
     if name == "Activation":
         yield from (("activation", node) for node in call.args[:1])
-    elif given_functions and name[:1].isupper() and any(isinstance(v, Class) for v in inference.values_of(call.func)):
-        yield from (("function", node) for node in given_functions if not isinstance(node, ast.Lambda))
+    elif name[:1].isupper() and not inference.callee(call):
+        yield from (("function", node) for node in signatures.arguments(call) if _names_a_definition(node))
+
+
+def _names_a_definition(node: ast.expr) -> bool:
+    root = node.value if isinstance(node, ast.Attribute) else node
+    bindings = bindings_of(root) if isinstance(root, ast.Name) else []
+    return any(isinstance(binding, ast.alias) or (isinstance(binding, Def) and root is node) for binding in bindings)
+
+
+def _may_be_written(call: ast.Call, role: str) -> bool:
+    """Far cheaper to tell than which functions an argument can be."""
+    if fate.is_rebuilt_by_parent(call):
+        return False
+    return role in _COMPILED or (
+        (last_name(call.func) or "")[:1].isupper() and any(map(objects.sort_of_value, inference.values_of(call)))
+    )
 
 
 def _functions(given: ast.expr) -> list[Closure]:
@@ -73,8 +92,6 @@ def _functions(given: ast.expr) -> list[Closure]:
 
 
 def _is_written(call: ast.Call, role: str) -> bool:
-    if fate.is_rebuilt_by_parent(call):
-        return False
     index = module_of(call).index
     if role in _COMPILED:
         assert isinstance(call.func, ast.Attribute)

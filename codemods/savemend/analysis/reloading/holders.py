@@ -6,8 +6,20 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from savemend.analysis import attributes, classes, containers, inference, kinds, outsiders, phases
-from savemend.analysis.reloading import files
-from savemend.analysis.tree import Def, inside, is_stored, literal, method_call_on, module_of, parent, place
+from savemend.analysis.reloading import files, objects
+from savemend.analysis.scopes import bindings_of
+from savemend.analysis.tree import (
+    Comprehension,
+    Def,
+    inside,
+    is_stored,
+    last_name,
+    literal,
+    method_call_on,
+    module_of,
+    parent,
+    place,
+)
 from savemend.analysis.values import Instance, Result, Values, Written
 
 
@@ -26,6 +38,8 @@ class Holder(NamedTuple):
 
 
 def flawed(cls: ast.ClassDef) -> Iterator[Holder]:
+    if objects.is_graph_model(cls):
+        return  # its graph holds its layers
     index = module_of(cls).index
     stores = (use for use in inside(cls, ast.Attribute) if is_stored(use) and classes.class_around(use) is cls)
     candidates = (use for use in stores if classes.is_self(use.value) and _may_be_container(use))
@@ -78,7 +92,15 @@ def _value(store: ast.Attribute) -> ast.expr:
 
 
 def _may_be_container(store: ast.Attribute) -> bool:
-    return isinstance(parent(store), ast.Assign | ast.AnnAssign) and not isinstance(_value(store), ast.Constant)
+    """By syntax alone, which spares working out what every attribute holds."""
+    values = [_value(store)]
+    if isinstance(values[0], ast.Name):
+        values = [getattr(parent(binding), "value", values[0]) for binding in bindings_of(values[0])]
+    return any(
+        isinstance(value, containers.Display | Comprehension | ast.BinOp)
+        or last_name(getattr(value, "func", value)) in ("OrderedDict", "defaultdict", "dict", "list", "set")
+        for value in values
+    )
 
 
 def _is_set(value: object) -> bool:

@@ -75,7 +75,7 @@ def is_graph_model(cls: ast.ClassDef) -> bool:
     constructors = filter(None, (classes.own_method(member, "__init__") for member in classes.lineage(cls)))
     calls = (call for constructor in constructors for call in classes.super_calls(constructor))
     is_wired = any(
-        len(call.args) > 1 or "outputs" in {k.arg for k in call.keywords} for call in calls if _is_last(call)
+        "outputs" in {k.arg for k in call.keywords} or (_positional(call) > 1 and _is_last(call)) for call in calls
     )
     return sort_of(cls) is Sort.MODEL and is_wired
 
@@ -106,6 +106,10 @@ def _files(index: Index) -> set[Path]:
     for text in (text for _, text in index.texts if "keras" in text):
         words.update(name for names in imported.findall(text) for name in re.findall(r"\b[A-Z]\w+", names))
     return graph.layer_files.union(*map(graph.heir_files, words))
+
+
+def _positional(call: ast.Call) -> int:
+    return sum(not classes.is_self(given) for given in call.args)
 
 
 def _is_last(call: ast.Call) -> bool:

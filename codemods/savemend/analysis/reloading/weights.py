@@ -8,7 +8,7 @@ from typing import NamedTuple
 from savemend.analysis import classes, inference, phases, signatures
 from savemend.analysis.reloading import files
 from savemend.analysis.reloading.files import FileKind
-from savemend.analysis.tree import Comprehension, Loop, ancestors, call_of, literal, module_of, per_project
+from savemend.analysis.tree import Comprehension, Loop, ancestors, call_of, literal, module_of, parent, per_project
 from savemend.analysis.values import Written
 from savemend.analysis.variable_state import are_alternatives
 
@@ -81,6 +81,10 @@ def _made_in(cls: ast.ClassDef) -> list[Weight]:
         in_loop = any(
             isinstance(a, Loop | Comprehension) for user in users for a in ancestors(user, classes.method_around(user))
         )
-        if not signatures.has_splat(call) and not (name and literal(name) is None):
-            found.append(Weight(call, name, len(users) > 1 or in_loop))
+        is_scoped = any(
+            "name_scope" in ast.unparse(item) for a in ancestors(call, method) for item in getattr(a, "items", ())
+        )
+        has_own_attribute = any(map(classes.is_self_attribute, getattr(parent(call), "targets", ())))
+        if not (signatures.has_splat(call) or is_scoped) and not (name and literal(name) is None):
+            found.append(Weight(call, name, (len(users) > 1 or in_loop) and not has_own_attribute))
     return found

@@ -22,7 +22,6 @@ loader already passes the object, and no fix for a function that uses the variab
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -43,7 +42,7 @@ _BY_HAND = "Pass it in `custom_objects` at each load, or make it a registered cl
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return objects.may_define(index, path) or bool(re.search(functions.MAY_SAVE_ONE, index.text(path)))
+    return objects.may_define(index, path) or functions.may_be_in(index.text(path))
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -41,19 +41,16 @@ from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
 _BY_HAND = "Make it an attribute of the saved object, or `track` it in an `ExportArchive`."
-_SAVES_OWN_FUNCTIONS = re.compile(r"signatures\b|add_endpoint\(|@[\w.]*function")
-_GLOBAL_RESOURCE = r"(?m)^\w+ = [\w.]*\b(?:Variable|\w+Table)\("
+_EXPORTS_LOCAL_FUNCTION = re.compile(
+    r"add_endpoint\(|@[\w.]*function\b.*\n(?:.*\n){0,12}?\s*def \w+\((?!\s*self)|\.function\("
+)
 
 
 def may_apply(index: Index, path: Path) -> bool:
     text = index.text(path)
-    if not any(call in text for call in ("save(", "save_model(", "export(", "write_out(")):
+    if not any(call in text for call in (".save(", "save_model(", ".export(", ".write_out(")):
         return False
-    words = ("Variable", "StaticHashTable", "StaticVocabularyTable")
-    return (
-        ("function" in text or "add_endpoint" in text)
-        and bool(_SAVES_OWN_FUNCTIONS.search(text) or "saved_model" in text)
-    ) or any(index.mentioning(word, _GLOBAL_RESOURCE) for word in words)
+    return bool(_EXPORTS_LOCAL_FUNCTION.search(text)) or loose_resources.has_global_resource(index)
 
 
 def check(module: Module) -> Iterator[Fault]:

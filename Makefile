@@ -6,7 +6,7 @@ VENV_TF215 := .venv-tf2.15
 BIN := $(CURDIR)/$(VENV)/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadgroup
 
-.PHONY: demo test test-tf2.15 lint clean
+.PHONY: demo test test-tf2.15 verify-golden lint clean
 
 demo: $(VENV)/ready
 	rm -rf build/demo
@@ -20,6 +20,9 @@ test: $(VENV)/ready
 
 test-tf2.15: $(VENV)/ready $(VENV_TF215)/ready
 	SAVEMEND_TEST_TF215=$(CURDIR)/$(VENV_TF215)/bin/python $(PYTEST) -m tensorflow
+
+verify-golden: $(VENV)/ready
+	$(PYTEST) -m slow
 
 lint: $(VENV)/ready
 	$(BIN)/ruff check .

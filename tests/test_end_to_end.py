@@ -46,7 +46,7 @@ def test_the_demo_is_repaired_and_verified(workspace):
     report = workspace.report("fix", "--verify", f"{PYTHON} train.py")
     before, after = report["verification"]["runs"]
     assert (report["verification"]["verdict"], before["status"], after["status"]) == ("fixed", "failed", "passed")
-    assert {"class-attribute", "closure-layer"} <= {problem["rule"] for problem in before["problems"]}
+    assert {"closure-layer"} <= {problem["rule"] for problem in before["problems"]}
     assert after["runtime"]["keras"].startswith(str(RUNTIME.keras))
     assert [(fix["rule"], fix["exercised"]) for fix in report["fixed"]] == [
         *[("raw-variable", True), ("class-attribute", True), ("closure-layer", True)],

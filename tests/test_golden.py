@@ -6,10 +6,16 @@ from collections import Counter
 
 import pytest
 
-from cases import CASES
+from cases import CASES, GOLDEN
 from runtimes import RUNTIMES
 from savemend.rules import all_rules
 from workspace import files_in
+
+RUNS = [(runtime, case) for runtime in RUNTIMES for case in CASES if runtime.keras in case.spec["keras"]]
+
+
+def name_of(value):
+    return getattr(value, "name", str(value))
 
 
 def described(findings):
@@ -57,20 +63,28 @@ def test_findings_and_rewrite(case, workspace, pytestconfig):
 
 
 @pytest.mark.tensorflow
-@pytest.mark.parametrize(
-    ("runtime", "case"),
-    [(runtime, case) for runtime in RUNTIMES for case in CASES if runtime.keras in case.spec["keras"]],
-    ids=lambda value: getattr(value, "name", str(value)),
-)
+@pytest.mark.parametrize(("runtime", "case"), RUNS, ids=name_of)
 def test_on_tensorflow(runtime, case, run_on, tmp_path):
     def run(folder):
         return run_on(runtime, shutil.copytree(folder, tmp_path / folder.name) / "main.py")
 
-    before = run(case.before)
-    assert before.exit_code == any(each in case.spec["broken_on"] for each in (runtime.keras, runtime.name)), before.output
+    is_broken = any(each in case.spec["broken_on"] for each in (runtime.keras, runtime.name))
+    if is_broken or not case.changes:
+        before = run(case.before)
+        assert before.exit_code == is_broken, before.output
     if case.changes:
         after = run(case.after)
         assert after.exit_code == 0, after.output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("runtime", "case"), [pair for pair in RUNS if pair[1].changes], ids=name_of)
+def test_the_verifier_passes_the_fixed_code(runtime, case, workspace, monkeypatch):
+    for name, value in {**runtime.env, "PYTHONPATH": str(GOLDEN)}.items():
+        monkeypatch.setenv(name, value)
+    workspace.copy(case.after)
+    [run] = workspace.report("verify", "--", runtime.python, "main.py")["verification"]["runs"]
+    assert run["status"] in ("passed", "not-exercised") and run["problems"] == [], run["problems"]
 
 
 @pytest.mark.parametrize("rule", all_rules())

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from savemend.analysis import classes, inference, kinds, phases, uses
-from savemend.analysis.tree import Def, ancestors, call_of, inside, last_name
+from savemend.analysis.tree import Def, ancestors, call_of, inside, last_name, literal, parent
 from savemend.analysis.uses import Role
 from savemend.analysis.values import Instance, Result
 
@@ -56,4 +56,23 @@ def _surely_has_weights(cls: ast.ClassDef) -> bool:
 
 def _is_only_applied(maker: ast.Call) -> bool:
     ends = [use for use in uses.follow(maker) if use.role not in (Role.BOUND, Role.READ)]
-    return bool(ends) and all(use.role is Role.USED and call_of(use.node) for use in ends)
+    is_applied = bool(ends) and all(use.role is Role.USED and call_of(use.node) for use in ends)
+    return (is_applied or replaced_attribute(maker) is not None) and not _is_fixed(maker)
+
+
+def replaced_attribute(maker: ast.Call) -> ast.Attribute | None:
+    """The `self.x` of `self.x = Layer()`, where `call` does that every time."""
+    statement = parent(maker)
+    target = statement.targets[0] if isinstance(statement, ast.Assign) else None
+    is_always = statement is not None and getattr(parent(statement), "name", None) == "call"
+    return target if isinstance(target, ast.Attribute) and is_always and classes.is_self(target.value) else None
+
+
+def _is_fixed(maker: ast.Call) -> bool:
+    """A constant kernel, or a norm without weights, is the same each time."""
+    given = {keyword.arg: literal(keyword.value) for keyword in maker.keywords}
+    is_constant = given.get("trainable") is False and bool(
+        {"kernel_initializer", "weights", "depthwise_initializer", "embeddings_initializer"} & given.keys()
+    )
+    is_bare = given.get("center") is False and given.get("scale") is False and "Batch" not in ast.unparse(maker.func)
+    return is_constant or is_bare

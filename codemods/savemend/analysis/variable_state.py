@@ -9,13 +9,16 @@ from savemend.analysis.scopes import function_of
 from savemend.analysis.tree import (
     Def,
     ancestors,
+    block_of,
     call_of,
     is_stored,
+    is_within,
     last_name,
     literal,
     method_call_on,
     module_of,
     parent,
+    place,
     where,
 )
 from savemend.analysis.uses import Role, Use
@@ -103,10 +106,25 @@ def are_alternatives(one: ast.AST, other: ast.AST) -> bool:
         related = first in classes.lineage(second) or second in classes.lineage(first)
         overrides = len({method.name for method in methods}) == 1 and methods[0].name == "build"
         return not related or (overrides and not any(map(classes.super_calls, methods)))
+    if _leaves_before(one, other) or _leaves_before(other, one):
+        return True
     branches = {parent(node): node for node in (one, *ancestors(one)) if isinstance(node, ast.stmt)}
     for node in (other, *ancestors(other)):
         if isinstance(fork := parent(node), ast.If) and fork in branches:
             return (node in fork.body) != (branches[fork] in fork.body)
+    return False
+
+
+def _leaves_before(first: ast.AST, second: ast.AST) -> bool:
+    """Whether `first` lies in a branch that returns, and `second` after it in the same function."""
+    for statement in (node for node in ancestors(first, function_of(first)) if isinstance(node, ast.stmt)):
+        fork = parent(statement)
+        if isinstance(fork, ast.If) and isinstance(block_of(statement)[-1], ast.Return | ast.Raise):
+            return (
+                function_of(second) is function_of(first)
+                and not is_within(second, fork)
+                and place(second) > place(fork)
+            )
     return False
 
 

@@ -2,13 +2,14 @@
 
 import ast
 
-from savemend.analysis import classes, frameworks, inference, phases, signatures
+from savemend.analysis import classes, forward_pass, frameworks, inference, outsiders, phases, signatures
 from savemend.analysis.scopes import bindings_of, function_of, owner_of
 from savemend.analysis.tree import (
     Comprehension,
     Def,
     Loop,
     ancestors,
+    call_of,
     inside,
     is_stored,
     is_within,
@@ -16,7 +17,9 @@ from savemend.analysis.tree import (
     literal,
     parent,
     statement_of,
+    where,
 )
+from savemend.analysis.values import is_none
 from savemend.editing import fragments, layout, members, naming, statements
 from savemend.editing.editor import LAST, Editor
 from savemend.errors import NoFix
@@ -27,13 +30,25 @@ def move_out_of_call(editor: Editor, maker: ast.Call, cls: ast.ClassDef) -> str:
     method = classes.method_around(maker)
     assert method is not None
     _require_once(maker, method, cls)
+    if builder := next((use for use in classes.references(cls, "call") if call_of(use)), None):
+        raise NoFix(f"{where(builder)} runs `call` itself, and may want new layers each time")
     build = classes.own_method(cls, "build")
     shape = build.args.args[1].arg if build and len(build.args.args) > 1 else "input_shape"
     substitutes = _substitutes(maker, method, shape)
     needs_build = any(shape in text for text in substitutes.values()) or _reads_what_build_sets(maker, substitutes, cls)
     statement = statement_of(maker)
     local = last_name(statement.targets[0]) if isinstance(statement, ast.Assign) and statement.value is maker else None
-    name = naming.attribute(editor, cls, *filter(None, [local]), naming.snake_case(last_name(maker.func) or "layer"))
+    own = forward_pass.replaced_attribute(maker)
+    if own and any(
+        is_stored(use) and use is not own and literal(getattr(parent(use), "value", use)) is not None
+        for use in classes.references(cls, own.attr)
+    ):
+        raise NoFix(f"`self.{own.attr}` is also assigned elsewhere")
+    name = (
+        own.attr
+        if own
+        else naming.attribute(editor, cls, *filter(None, [local]), naming.snake_case(last_name(maker.func) or "layer"))
+    )
     line = f"self.{name} = {fragments.fragment(maker, substitutes)}"
     target = build if needs_build else classes.own_method(cls, "__init__")
     if classes.self_name(method) != "self" or (target and classes.self_name(target) != "self"):
@@ -45,7 +60,12 @@ def move_out_of_call(editor: Editor, maker: ast.Call, cls: ast.ClassDef) -> str:
         members.add_build(editor, cls, line, _rank(maker))
     else:
         members.add_to_init(editor, cls, line, _rank(maker))
-    editor.replace(maker, f"self.{name}", moves_comments=True)
+    if own:
+        above, beside = editor.cut(statement)
+        if kept := f"{above}{beside.strip()}".strip():
+            editor.insert_before(statement, kept)
+    else:
+        editor.replace(maker, f"self.{name}", moves_comments=True)
     return name
 
 
@@ -126,6 +146,30 @@ def _reads_what_build_sets(maker: ast.Call, substitutes: dict[ast.AST, str], cls
     stores = [use for name in read for use in classes.references(cls, name) if is_stored(use)]
     if not all(map(phases.during_construction, stores)):
         raise NoFix("its arguments may change after the layer is built")
+    if outside := next(
+        (
+            use
+            for name in sorted(read)
+            for use in outsiders.attribute_uses(cls, name, changes_only=True)
+            if is_stored(use)
+        ),
+        None,
+    ):
+        raise NoFix(f"{where(outside)} may change one of its arguments")
+    is_guarded = any(isinstance(above, ast.If | ast.IfExp) for above in ancestors(maker, classes.method_around(maker)))
+    holders = {function_of(store) for store in stores}
+    is_sure = all(isinstance(parent(statement_of(s)), Def) for s in stores) and not any(
+        h and inside(h, ast.Return) for h in holders
+    )
+    if is_guarded and read and not (is_sure and _reads_only_settings(maker, cls)):
+        raise NoFix("it is made on a condition, without which its arguments may not exist")
     if any(classes.class_around(store) not in classes.lineage(cls) for store in stores):
         raise NoFix("a subclass sets one of its arguments")
     return any(entry.method.name == "build" for store in stores for entry in phases.entries(store))
+
+
+def _reads_only_settings(maker: ast.Call, cls: ast.ClassDef) -> bool:
+    """Whether each `self.x` among the arguments is passed as it is, and is never None."""
+    reads = [use for use in inside(maker, ast.Attribute) if classes.is_self(use.value)]
+    is_direct = all(signatures.call_passing(read) is maker for read in reads)
+    return is_direct and not any(map(is_none, inference.values_of_any(reads)))

@@ -1,6 +1,7 @@
 """What a `build` leaves undone, which matters at load, where it runs before any `call`."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -91,7 +92,7 @@ def links(cls: ast.ClassDef, wanted: list[str]) -> list[Link] | None:
     return found
 
 
-def takes_one_tensor(cls: ast.ClassDef) -> bool:
+def takes_one_float_tensor(cls: ast.ClassDef) -> bool:
     forward = classes.find_method(cls, "call")
     parameters = signatures.positional(forward)[1:] if forward else []
     if not forward or not parameters or any(p not in signatures.defaults(forward) for p in parameters[1:]):
@@ -99,7 +100,11 @@ def takes_one_tensor(cls: ast.ClassDef) -> bool:
     for use in uses.follow_binding(parameters[0]):
         above = parent(use.node)
         is_picked = isinstance(above, ast.Subscript) and isinstance(above.slice, ast.Constant)
-        if use.role is Role.LOST or (is_picked and classes.method_around(use.node) is forward):
+        call = signatures.call_passing(use.node)
+        needs_ids = call is not None and re.search(
+            "one_hot|gather|lookup|strings|Lookup|Vectorization", ast.unparse(call.func)
+        )
+        if use.role is Role.LOST or needs_ids or (is_picked and classes.method_around(use.node) is forward):
             return False
     return True
 

@@ -11,6 +11,7 @@ from savemend.analysis.scopes import bindings_of, reads_of, scope_of
 from savemend.analysis.tree import Def, ancestors, inside, is_stored, method_call_on, parent, statement_of
 from savemend.analysis.values import Values
 
+_LIST_CHANGES = ("append", "extend", "insert", "reverse")
 _CONVOLUTION = ("filters", "kernel_size", "strides", "padding")
 # The leading parameters of Keras classes that people extend, where the generations agree.
 POSITIONAL = {
@@ -72,8 +73,14 @@ def is_parameter(node: ast.AST | None, parameter: ast.arg) -> bool:
     return isinstance(node, ast.Name) and bindings_of(node) == [parameter]
 
 
+def is_mutated(parameter: ast.arg) -> bool:
+    return any(method_call_on(read, *_LIST_CHANGES) for read in reads_of(parameter) if is_parameter(read, parameter))
+
+
 def stored_as(parameter: ast.arg, cls: ast.ClassDef) -> str | None:
     """The attribute that keeps the argument, as it was passed, for good."""
+    if is_mutated(parameter):
+        return None
     method, steps = scope_of(parameter), chain(cls)
     for read in (read for read in reads_of(parameter) if is_parameter(read, parameter)):
         for target in _targets(read):
@@ -151,7 +158,4 @@ def _targets(value: ast.expr) -> Iterator[ast.expr]:
 
 def _is_changed(store: ast.Attribute, cls: ast.ClassDef) -> bool:
     others = (use for member in classes.lineage(cls) for use in classes.self_attributes(member, store.attr))
-    return any(
-        use is not store and (is_stored(use) or method_call_on(use, "append", "extend", "insert", "pop", "reverse"))
-        for use in others
-    )
+    return any(use is not store and (is_stored(use) or method_call_on(use, *_LIST_CHANGES)) for use in others)

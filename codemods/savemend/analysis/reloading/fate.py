@@ -7,7 +7,16 @@ from savemend.analysis import callers, classes, containers, inference, signature
 from savemend.analysis.reloading import files, objects
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import bindings_of, scope_of
-from savemend.analysis.tree import call_of, last_name, method_call_on, module_of, per_project
+from savemend.analysis.tree import (
+    ancestors,
+    call_of,
+    is_stored,
+    last_name,
+    method_call_on,
+    module_of,
+    parent,
+    per_project,
+)
 from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Result
 
@@ -22,6 +31,8 @@ class Creations(NamedTuple):
 @per_project
 def creations(cls: ast.ClassDef) -> Creations:
     nodes, complete = callers.calls_by_name(cls)
+    handed_on = [name for name in module_of(cls).names(cls.name) if not call_of(name) and _is_a_value(name)]
+    nodes += [use.node for name in handed_on for use in uses.follow(name, through_self=True) if use.role is Role.USED]
     calls = list(filter(None, map(call_of, nodes)))
     return Creations(calls, bool(calls) or (complete and not _is_offered(cls)) or _is_part_of_layer(cls))
 
@@ -65,13 +76,24 @@ def _saves(use: Use, sort: Sort | None, home: ast.ClassDef | None) -> bool:
 
 def _is_kept_by(call: ast.Call, sort: Sort | None) -> bool:
     called = inference.callee(call)
-    if called in ("keras.models.save_model", "keras.Sequential") or called.startswith("keras.optimizers."):
+    if called == "keras.Sequential":
+        return not _only_transforms_data(call)
+    if called == "keras.models.save_model" or called.startswith("keras.optimizers."):
         return True
     if holder := objects.sort_of_name(called):
         return is_saved(call, holder)
     if called == "functools.partial":
         return sort is not None
     return not called and last_name(call.func) in _TAKES_OBJECTS
+
+
+def _only_transforms_data(stack: ast.Call) -> bool:
+    """As an augmentation does, outside the model."""
+    ends = [use for use in uses.follow(stack) if use.role not in (Role.BOUND, Role.READ)]
+    calls = [call_of(use.node) for use in ends if use.role is Role.USED]
+    in_map = [any(last_name(getattr(a, "func", a)) == "map" for a in ancestors(use.node)) for use in ends]
+    is_called = len(calls) == len(ends) and all(call and _is_eager(call) for call in calls)
+    return bool(ends) and (is_called or all(in_map))
 
 
 def _owner(node: ast.AST) -> ast.ClassDef | None:
@@ -95,6 +117,11 @@ def _is_eager(application: ast.Call) -> bool:
     return bool(values) and all(
         isinstance(v, Result) and v.callee.startswith(("numpy.", "tensorflow.")) for v in values
     )
+
+
+def _is_a_value(name: ast.Name) -> bool:
+    """As in a table of classes."""
+    return isinstance(parent(name), ast.Dict | ast.List | ast.Tuple | ast.IfExp | ast.Assign) and not is_stored(name)
 
 
 def _is_part_of_layer(cls: ast.ClassDef) -> bool:

@@ -83,7 +83,7 @@ def is_provided(index: Index, name: str, *, only_for_compile: bool = False) -> b
     if name in _added_globally(index):
         return True
     relevant = [loader for loader in loaders(index) if loader.compiles or not only_for_compile]
-    entry = rf"""{name}(?:['"]\s*[:\]]|={name}\b)"""
+    entry = rf"""{name}(?:['"]\s*[:\]]|={name}\b)|__name__\s*:"""
     return bool(loaders(index)) and all(
         index.mentioning(name, entry) if each.provides is None else name in each.provides for each in relevant
     )
@@ -118,6 +118,7 @@ def file_calls(module: Module) -> Iterator[tuple[ast.Call, ast.expr | None]]:
 def _saves_in_other_ways(index: Index) -> bool:
     """Whether the project's scripts keep only weights, or export only a forward pass."""
     paths = [*index.mentioning("save_weights", r"\.save_weights\("), *index.mentioning("export", r"\.export\(")]
+    paths += index.mentioning("save_weights_only")
     return bool(paths) and not any(index.exists(path.parent / "__init__.py") or "test" in path.name for path in paths)
 
 

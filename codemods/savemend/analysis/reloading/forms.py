@@ -1,17 +1,19 @@
 """What an argument is, as far as writing it into a config goes."""
 
+import ast
 from enum import Enum
 
-from savemend.analysis import containers, frameworks, inference, kinds
+from savemend.analysis import containers, frameworks, inference, kinds, signatures
 from savemend.analysis.keras_api import words
 from savemend.analysis.reloading import objects
 from savemend.analysis.reloading.objects import Sort
-from savemend.analysis.tree import literal
+from savemend.analysis.tree import last_name, literal
 from savemend.analysis.values import Class, Closure, External, Instance, Result, Value, Values, Written, is_none
 
 # TensorFlow's functions whose own names `keras.activations.get` knows.
 NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
-_SCALAR_MAKERS = words("ceil floor float32 float64 int32 int64 log max mean min prod round sqrt sum")
+_REDUCTIONS = words("max mean median min prod std sum var")
+_SCALAR_MAKERS = _REDUCTIONS | words("ceil exp float32 float64 floor int32 int64 log log2 round sqrt")
 _STATIC = words(
     "as_dtype dtype epsilon executing_eagerly floatx get_static_value get_uid image_data_format is_tensor ndim"
 )
@@ -71,6 +73,11 @@ def _form(value: Value) -> Form:
             return Form.OTHER
         case External():
             return _external(value.name)
+        case Written(node=ast.BinOp(left=left, right=right)):
+            operands = {
+                _form(part) for part in inference.values_of_any([left, right], value.frame) if isinstance(part, Result)
+            }
+            return next((form for form in (Form.TENSOR, Form.ARRAY) if form in operands), Form.PLAIN)
         case Result():
             return _made(value)
     return Form.PLAIN
@@ -92,16 +99,19 @@ def _made(result: Result) -> Form:
     name, last = result.callee, result.callee.rpartition(".")[2]
     if name in ("keras.activations.get", "keras.activations.deserialize"):
         return Form.FUNCTION
-    if name.startswith("numpy.") and last not in _SCALAR_MAKERS:
+    call = result.call
+    has_axis = call is not None and (signatures.argument(call, 1 if name else 0, "axis") is not None)
+    method = last_name(call.func) if call and not name else None
+    if (
+        (name.startswith("numpy.") and (last not in _SCALAR_MAKERS or (has_axis and last in _REDUCTIONS)))
+        or method in ("astype", "to_numpy")
+        or (method in _REDUCTIONS and has_axis)
+    ):
         return Form.ARRAY
+    if name in ("builtins.range", "builtins.set", "builtins.slice"):
+        return Form.OTHER
     if kinds.is_variable(result) or name == "functools.partial" or name.startswith("argparse."):
         return Form.OTHER
     if name.startswith(("tensorflow.", "keras.backend.", "keras.ops.")) and frameworks.is_op(name):
         return Form.PLAIN if last in _STATIC or last.endswith("initializer") else Form.TENSOR
-    receiver = getattr(getattr(result.call, "func", None), "value", None)
-    is_converted = (
-        not name and receiver and getattr(getattr(result.call, "func", None), "attr", "") in ("astype", "reshape")
-    )
-    return (
-        Form.ARRAY if is_converted and receiver and form_of(inference.values_of(receiver)) is Form.ARRAY else Form.PLAIN
-    )
+    return Form.PLAIN

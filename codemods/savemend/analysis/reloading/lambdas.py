@@ -8,7 +8,19 @@ from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.reloading import fate, files, objects
 from savemend.analysis.reloading.files import FileKind
 from savemend.analysis.scopes import bindings_in, bindings_of, free_names, owner_of, scope_of
-from savemend.analysis.tree import Def, Function, Loop, ancestors, call_of, inside, is_within, module_of, parent, place
+from savemend.analysis.tree import (
+    Def,
+    Function,
+    Loop,
+    ancestors,
+    call_of,
+    inside,
+    is_within,
+    module_of,
+    parent,
+    place,
+    statement_of,
+)
 from savemend.analysis.uses import Role
 from savemend.analysis.values import Closure, Values
 
@@ -119,16 +131,17 @@ def may_change_later(outer: Outer, layer: LambdaLayer) -> bool:
     return False
 
 
-def sole_application(layer: LambdaLayer) -> ast.expr | None:
-    """The `inner` of `lambda x: inner(x)`."""
-    match layer.definition.node if layer.definition else None:
-        case ast.Lambda(
-            args=ast.arguments(args=[only]), body=ast.Call(func=inner, args=[ast.Name(id=name)], keywords=[])
-        ):
-            return inner if name == only.arg and only.arg not in {n.id for n in inside(inner, ast.Name)} else None
-        case None:
-            return layer.function
-    return None
+def is_shared(node: ast.expr, layer: LambdaLayer) -> bool:
+    """Whether these weights are also used elsewhere in a graph, so that two configs would each hold them."""
+    makers = filter(None, (getattr(value, "call", None) for value in inference.values_of(node)))
+    function = layer.definition.node if layer.definition else layer.call
+    found = (use.node for maker in makers for use in uses.follow(maker) if use.role is Role.USED)
+    in_lambdas = (
+        any(inference.callee(above) == captures.LAMBDA for above in ancestors(use))
+        for use in found
+        if not is_within(use, function)
+    )
+    return any(in_lambdas) or _is_wired_in(node)
 
 
 def is_wrapped(layer: LambdaLayer) -> bool:
@@ -172,4 +185,6 @@ def _is_wired_in(node: ast.expr) -> bool:
         value.call for value in values if not isinstance(value, Closure) and hasattr(value, "call") and value.call
     ]
     applications = (call_of(use.node) for maker in makers for use in uses.follow(maker, through_self=True))
-    return any(call and any(map(tensors.is_symbolic, call.args)) for call in applications)
+    # A call whose result is thrown away only builds the layer.
+    kept = (call for call in applications if call and not isinstance(statement_of(call), ast.Expr))
+    return any(any(map(tensors.is_symbolic, call.args)) for call in kept)

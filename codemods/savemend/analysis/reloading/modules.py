@@ -6,7 +6,7 @@ from savemend.analysis import classes, frameworks, inference, initial_values, ki
 from savemend.analysis.keras_api import RESERVED_ATTRIBUTES, words
 from savemend.analysis.reloading import fate, files
 from savemend.analysis.scopes import bindings_in
-from savemend.analysis.tree import inside, is_stored, module_of, where
+from savemend.analysis.tree import call_of, inside, is_stored, module_of, where
 from savemend.analysis.uses import Role
 from savemend.errors import NoFix
 
@@ -41,9 +41,13 @@ def require_fit_for_layer(cls: ast.ClassDef) -> None:
     forward, constructor = classes.own_method(cls, "__call__"), classes.own_method(cls, "__init__")
     if forward and any(isinstance(decorator, ast.Call) for decorator in forward.decorator_list):
         raise NoFix("its `__call__` has a signature of its own")
+    ends = (use.node for made in fate.creations(cls).calls for use in uses.follow(made, through_self=True))
+    for given in (given for call in filter(None, map(call_of, ends)) for given in call.args):
+        if kinds.constants(given):
+            raise NoFix(f"{where(given)} passes it a number by position, which a Keras 3 layer refuses")
     for call in classes.super_calls(constructor) if constructor else ():
-        if call.args:
-            raise NoFix("it passes its name on by position")
+        if len(call.args) > 1 or any(map(classes.is_self, call.args)):
+            raise NoFix("it calls `tf.Module.__init__` by name")
     for call in (call for call in inside(cls, ast.Call) if inference.callee(call) in kinds.VARIABLES):
         if not phases.during_construction(call):
             raise NoFix(f"it makes a variable outside `__init__`, at {where(call)}")

@@ -8,8 +8,8 @@ from pathlib import Path
 from savemend.analysis import classes, frameworks, inference, kinds
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index, summary
-from savemend.analysis.tree import Def, call_of, module_of, per_project
-from savemend.analysis.values import Result, Value
+from savemend.analysis.tree import Def, call_of, code, module_of, per_project
+from savemend.analysis.values import Closure, Result, Value
 
 REGISTER = "keras.utils.register_keras_serializable"
 
@@ -86,6 +86,9 @@ def is_registered(definition: Def | ast.ClassDef) -> bool:
     if any(re.search("serializable|export", name) for name in named):
         return True
     if any(inference.callee(node) == REGISTER for node in definition.decorator_list):
+        return True
+    own = inference.values_of_any(getattr(node, "func", node) for node in definition.decorator_list)
+    if any(re.search("serializable|custom_objects", code(value.node)) for value in own if isinstance(value, Closure)):
         return True
     wrapped = (call_of(call) for call in inference.calls_of(module_of(definition), REGISTER))
     return any(getattr(v, "node", None) is definition for c in wrapped if c for v in inference.values_of_any(c.args))

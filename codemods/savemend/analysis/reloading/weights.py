@@ -8,7 +8,17 @@ from typing import NamedTuple
 from savemend.analysis import classes, inference, phases, signatures
 from savemend.analysis.reloading import files
 from savemend.analysis.reloading.files import FileKind
-from savemend.analysis.tree import Comprehension, Loop, ancestors, call_of, literal, module_of, parent, per_project
+from savemend.analysis.tree import (
+    Comprehension,
+    Loop,
+    ancestors,
+    call_of,
+    inside,
+    literal,
+    module_of,
+    parent,
+    per_project,
+)
 from savemend.analysis.values import Written
 from savemend.analysis.variable_state import are_alternatives
 
@@ -43,7 +53,9 @@ def badly_named(cls: ast.ClassDef) -> Iterator[Weight]:
             )
         else:
             is_faulty = (
-                isinstance(_text(weight), str) and (writes_graph or writes_h5) and (weight.is_repeated or bool(twins))
+                isinstance(_text(weight), str | tuple)
+                and (writes_graph or writes_h5)
+                and (weight.is_repeated or bool(twins))
             )
         if is_faulty:
             yield weight
@@ -63,7 +75,11 @@ def free_name(weight: Weight, stem: str, cls: ast.ClassDef) -> str:
 
 
 def _text(weight: Weight) -> object:
-    return literal(weight.name) if weight.name else None
+    """The name, or its code if that can only come out one way on one layer."""
+    if weight.name is None or literal(weight.name) is not ...:
+        return literal(weight.name) if weight.name else None
+    is_fixed = all(map(classes.is_self, inside(weight.name, ast.Name))) and not inside(weight.name, ast.Subscript)
+    return (ast.unparse(weight.name),) if is_fixed and not weight.is_repeated else ...
 
 
 @per_project

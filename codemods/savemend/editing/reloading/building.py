@@ -58,7 +58,7 @@ def call_on_zeros(editor: Editor, call: ast.Call) -> None:
     if not (shape and sizes) or any(
         literal(size) is None or isinstance(size, ast.Tuple | ast.List) for size in sizes[1:]
     ):
-        raise NoFix("the shape is not spelled out")
+        raise NoFix("the shape is not spelled out, or has an open size besides the batch's")
     assert isinstance(call.func, ast.Attribute)
     text = fragments.fragment(shape, {sizes[0]: "1"} if literal(sizes[0]) is None else {})
     editor.replace(

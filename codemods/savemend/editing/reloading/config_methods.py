@@ -6,7 +6,7 @@ from savemend.analysis import classes, invocation, signatures
 from savemend.analysis.reloading import constructors
 from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.objects import concrete_base
-from savemend.analysis.scopes import bindings_in, scope_of
+from savemend.analysis.scopes import bindings_in, reads_of, scope_of
 from savemend.analysis.tree import Def, inside, module_of, parent, place, statement_of
 from savemend.editing import fragments, layout, members, naming, statements, syntax
 from savemend.editing.editor import Editor, span_of
@@ -41,6 +41,9 @@ class ConfigWriter:
         if codec.read:
             self._readers[parameter.arg] = codec.read
 
+    def put_attribute(self, key: str, attribute: str) -> None:
+        self._added[key] = f"{self._self}.{attribute}"
+
     def drop(self, key: str) -> None:
         value = self._config.entries.get(key)
         is_own = (
@@ -53,13 +56,16 @@ class ConfigWriter:
             self._removed.append(key)
 
     def finish(self) -> None:
+        first = self._config.steps[0]
+        if self._config.is_graph and first.forwards and "name" not in {*first.passed, *self._added}:
+            self.put_attribute("name", "name")
         if self._method:
             self._editor.witness = span_of(self._method.body[-1])
             self._change(self._method)
         elif self._added or self._removed:
             members.add_method(self._editor, self._cls.body[-1], self._new_method(), 1)
             self._editor.witness = span_of(self._cls.body[-1])._replace(start=span_of(self._cls.body[-1]).end)
-        if self._readers:
+        if self._readers or self._config.is_graph:
             self._read_back()
 
     def _record(self, parameter: ast.arg) -> str:
@@ -67,9 +73,12 @@ class ConfigWriter:
         assert isinstance(method, Def)
         owner = classes.class_defining(method) or self._cls
         attribute = naming.attribute(self._editor, owner, name, f"_{name}_arg", meaning=parameter)
-        line = f"{classes.self_name(method)}.{attribute} = {name}"
+        kept = f"list({name})" if constructors.is_mutated(parameter) else name
+        line = f"{classes.self_name(method)}.{attribute} = {kept}"
         changes = [binding for binding in bindings_in(method, name) if binding is not parameter]
-        is_early = any(map(classes.precedes_super_init, changes))
+        is_early = any(map(classes.precedes_super_init, changes)) or (
+            constructors.is_mutated(parameter) and any(map(classes.precedes_super_init, reads_of(parameter)))
+        )
         members.add_to_init(
             self._editor,
             owner,
@@ -87,7 +96,7 @@ class ConfigWriter:
 
     def _new_method(self) -> str:
         config = self._config
-        has_base = config.has_method or config.sort.keys or concrete_base(self._cls)
+        has_base = (config.has_method or config.sort.keys or concrete_base(self._cls)) and not config.is_graph
         if self._removed:
             settings = [f"config[{self._string(key)}] = {value}" for key, value in self._added.items()]
             body = ["config = super().get_config()", *self._pops("config"), *settings, "return config"]
@@ -104,9 +113,7 @@ class ConfigWriter:
         for holder in dict.fromkeys(self._holder(self._config.entries.get(key), own) for key in self._removed):
             if holder is not None:
                 keys = [key for key in self._removed if self._holder(self._config.entries.get(key), own) is holder]
-                self._editor.replace(
-                    holder, syntax.without_entries(holder, [self._config.entries[key] for key in keys])
-                )
+                self._take_out(holder, [self._config.entries[key] for key in keys])
                 self._removed = [key for key in self._removed if key not in keys or key in self._config.inherited]
         last = max(own, key=place, default=None)
         if self._added and last is not None and _can_follow(last, method):
@@ -116,8 +123,19 @@ class ConfigWriter:
             separator = ",\n" + indent_at(last) if on_new_line else ", "
             self._editor.append_item(last, separator.join(self._pairs()), on_new_line=on_new_line)
             self._added = {}
+        empty = next((d for d in inside(method, ast.Dict) if not d.keys and parent(statement_of(d)) is method), None)
+        if self._added and empty:
+            self._editor.replace(empty, f"{{{', '.join(self._pairs())}}}")
+            self._added = {}
         if self._added or self._removed:
             self._change_result(method)
+
+    def _take_out(self, holder: ast.Dict | ast.Call, values: list[ast.expr]) -> None:
+        is_emptied = isinstance(holder, ast.Dict) and len(values) == len(holder.values)
+        if is_emptied and isinstance(statement_of(holder), ast.Expr):
+            self._editor.remove(statement_of(holder))
+        else:
+            self._editor.replace(holder, "{}" if is_emptied else syntax.without_entries(holder, values))
 
     @staticmethod
     def _holder(value: ast.expr | None, own: list[ast.expr]) -> ast.Dict | ast.Call | None:
@@ -150,7 +168,8 @@ class ConfigWriter:
         ]
         copying = f"{name} = dict({name})"
         if method is None:
-            body = [copying, *lines, "return super().from_config(config)"]
+            making = "cls(**config)" if self._config.is_graph else "super().from_config(config)"
+            body = [*[copying] * bool(lines), *lines, f"return {making}"]
             text = "@classmethod\n" + self._method_text("def from_config(cls, config):", body)
             members.add_method(self._editor, self._method or self._cls.body[-1], text, 2)
             return

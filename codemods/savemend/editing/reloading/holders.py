@@ -5,7 +5,7 @@ import ast
 from savemend.analysis import classes, inference, signatures
 from savemend.analysis.reloading import holders
 from savemend.analysis.reloading.holders import Holder
-from savemend.analysis.tree import Def, code, is_stored, literal, method_call_on, parent, statement_of, where
+from savemend.analysis.tree import Def, code, inside, is_stored, literal, method_call_on, parent, statement_of, where
 from savemend.editing import fragments, members, naming, spelling
 from savemend.editing.editor import LAST, Editor
 from savemend.editing.style import style_of
@@ -43,6 +43,8 @@ def keys_to_text(editor: Editor, holder: Holder, cls: ast.ClassDef) -> None:
         elif not (method_call_on(use, "values") or (call and inference.callee(call) == "builtins.len")):
             raise NoFix(f"{where(use)} may use its keys as they are")
     for key in found:
+        if any(isinstance(part.op, ast.Div) for part in inside(key, ast.BinOp)):
+            raise NoFix(f"the key at {where(key)} is a float, which finds an integer key but not its text")
         if type(value := literal(key)) in (int, float):
             editor.replace(key, style_of(key).string(str(value)))
         elif not isinstance(value, str):

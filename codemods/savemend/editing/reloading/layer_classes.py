@@ -27,6 +27,7 @@ class _Setting(NamedTuple):
     name: str
     argument: str
     codec: Codec
+    is_tuple: bool
 
 
 def replace_lambda(editor: Editor, layer: LambdaLayer) -> str:
@@ -62,7 +63,10 @@ class _Writer:
             made = owned_variables.hand_over(
                 self._editor, self._layer, self._variables, name, made, bool(self._settings)
             )
-        self._editor.replace(self._at, made, moves_comments=self._layer.function is getattr(definition, "node", None))
+        moved = fragments.comments("\n".join(methods))
+        self._editor.replace(
+            self._at, made, moves_comments=all(c in moved for c in fragments.comments(fragment(self._at)))
+        )
         return name
 
     def _require_plain(self) -> None:
@@ -98,7 +102,9 @@ class _Writer:
         name = self._free_name(wish)
         codec = codecs.for_values(self._editor, ast.unparse(node), inference.values_of(node), self._top, self._like)
         is_clear = last_name(node) == name and not any("=" in setting.argument for setting in self._settings)
-        self._settings.append(_Setting(name, fragment(node) if is_clear else f"{name}={fragment(node)}", codec))
+        argument = fragment(node) if is_clear else f"{name}={fragment(node)}"
+        is_tuple = all(isinstance(getattr(value, "node", None), ast.Tuple) for value in inference.values_of(node))
+        self._settings.append(_Setting(name, argument, codec, is_tuple and name != "output_dims"))
         return f"self.{name}"
 
     def _free_name(self, wish: str) -> str:
@@ -114,6 +120,8 @@ class _Writer:
             name = self._free_name(layer_names.word_for(node))
             self._variables[name] = owned_variables.statement_making(node)
             return f"self.{name}"
+        if outer.has_weights and lambdas.is_shared(node, self._layer):
+            raise NoFix(f"`{ast.unparse(node)}` is used elsewhere in the model too, and a config can't share it")
         if lambdas.may_change_later(outer, self._layer):
             self._editor.safety = "unsafe"
         if any(isinstance(value, Closure) for value in outer.values):
@@ -156,8 +164,7 @@ class _Writer:
     def _body(self, function: Function, substitutes: dict[ast.AST, str], preamble: list[str]) -> list[str]:
         if isinstance(function, ast.Lambda):
             text = fragment(function.body, substitutes)
-            kept = [c for c in fragments.comments(fragment(self._at)) if c not in fragments.comments(text)]
-            return [*(kept if function is self._layer.function else []), f"return {text}"]
+            return [f"return {text}"]
         lines = fragments.body(function, substitutes)
         if isinstance(scope_of(function), Def | ast.Module) and callers.references(function) == (
             [self._layer.function],
@@ -208,7 +215,8 @@ class _Writer:
 
     def _constructor(self) -> list[str]:
         names = [setting.name for setting in self._settings]
-        body = [f"self.{name} = {name}" for name in names]
+        # A tuple comes back from JSON as a list.
+        body = [f"self.{s.name} = {f'tuple({s.name})' if s.is_tuple else s.name}" for s in self._settings]
         body += [f"self.{name} = {fragment(statement.value)}" for name, statement in self._variables.items()]
         header = f"def __init__({', '.join(['self', *names, '**kwargs'])}):"
         return [self._method(header, ["super().__init__(**kwargs)", *body])] if body else []

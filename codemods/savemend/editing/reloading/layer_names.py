@@ -6,7 +6,17 @@ import re
 from savemend.analysis import inference, signatures
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.keras_api import LAYERS, words
-from savemend.analysis.tree import call_of, inside, last_name, literal, module_of, parent, statement_of, where
+from savemend.analysis.tree import (
+    ancestors,
+    call_of,
+    inside,
+    last_name,
+    literal,
+    module_of,
+    parent,
+    statement_of,
+    where,
+)
 from savemend.editing import naming
 from savemend.errors import NoFix
 
@@ -33,8 +43,16 @@ def choose(layer: LambdaLayer, meaning: object) -> str:
     own = [last_name(function), re.sub(r"_?\d+$", "", given) if isinstance(given, str) else None]
     hints = [*own, _called_in(layer), target if is_result else None, _operation_in(layer)]
     wish = next(filter(None, (naming.camel_case(hint) for hint in hints if hint and hint.lower() not in _VAGUE)))
-    # Keras tells layers apart by their class's name, in places.
-    return naming.lasting(layer.call, *[wish] * (wish not in LAYERS), f"{wish}Layer", meaning=meaning)
+    wishes = [name for name in (wish, f"{wish}Layer") if name not in LAYERS and not _may_clash(name, layer)]
+    return naming.lasting(layer.call, *wishes or [f"{wish}Function"], meaning=meaning)
+
+
+def _may_clash(cls: str, layer: LambdaLayer) -> bool:
+    """Whether the automatic name of a layer of this class may be one that the program gives to another."""
+    stem, index = naming.snake_case(cls), module_of(layer.call).index
+    pattern = re.compile(rf"""['"]{stem}(?:_[\d{{%]|_?['"])""")
+    is_unnamed = signatures.argument(layer.call, None, "name") is None
+    return is_unnamed and any(stem in text and pattern.search(text) for _, text in index.texts)
 
 
 def word_for(node: ast.expr) -> str:
@@ -74,7 +92,13 @@ def _operation_in(layer: LambdaLayer) -> str:
     body = getattr(layer.definition and layer.definition.node, "body", None)
     if not isinstance(body, ast.expr):
         return "Transform"
-    found = {_OPERATIONS.get(type(node.op), "Transform") for node in inside(body, ast.BinOp)}
-    if isinstance(body, ast.Subscript):
-        return "Slice"
+    found = {
+        _OPERATIONS.get(type(node.op), "Transform") for node in inside(body, ast.BinOp) if not _is_index(node, body)
+    }
+    if not isinstance(body, ast.BinOp):
+        return "Slice" if isinstance(body, ast.Subscript) else "Transform"
     return "Affine" if found == {"Scale", "Shift"} else found.pop() if len(found) == 1 else "Transform"
+
+
+def _is_index(node: ast.expr, body: ast.expr) -> bool:
+    return node is not body and any(isinstance(above, ast.Subscript) for above in ancestors(node, body))

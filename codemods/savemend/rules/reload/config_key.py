@@ -28,10 +28,12 @@ from functools import partial
 
 from savemend.analysis import classes
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import configs, objects
+from savemend.analysis.reloading import config_gaps, configs, objects
 from savemend.analysis.reloading.configs import Config
+from savemend.analysis.tree import where
 from savemend.editing.editor import Editor
 from savemend.editing.reloading.config_methods import ConfigWriter
+from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
 _BY_HAND = "Leave it out of what `get_config` returns."
@@ -41,7 +43,7 @@ may_apply = objects.may_define
 
 def check(module: Module) -> Iterator[Fault]:
     for config in configs.in_module(module):
-        if keys := configs.unknown_keys(config):
+        if keys := config_gaps.unknown_keys(config):
             message = (
                 f"The config of `{config.cls.name}` has {quoted(keys)}, which its constructor can't be given, "
                 "so a saved model fails to load on Keras 2 and Keras 3."
@@ -53,6 +55,8 @@ def check(module: Module) -> Iterator[Fault]:
 def _fix(config: Config, keys: list[str], editor: Editor) -> str:
     writer = ConfigWriter(editor, config, __name__)
     for key in keys:
+        if reader := config_gaps.key_read_elsewhere(config, key):
+            raise NoFix(f"{where(reader)} reads `{key}` from the config")
         writer.drop(key)
     writer.finish()
     return f"Takes {quoted(keys)} out of the config."

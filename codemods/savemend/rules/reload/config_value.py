@@ -32,8 +32,9 @@ from functools import partial
 
 from savemend.analysis import classes
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import configs, objects
-from savemend.analysis.reloading.configs import BadValue, Config
+from savemend.analysis.reloading import config_values, configs, objects
+from savemend.analysis.reloading.config_values import BadValue
+from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.forms import Form
 from savemend.editing.editor import Editor
 from savemend.editing.reloading.config_methods import ConfigWriter
@@ -46,7 +47,7 @@ may_apply = objects.may_define
 
 def check(module: Module) -> Iterator[Fault]:
     for config in configs.in_module(module):
-        if bad := list(configs.bad_values(config)):
+        if bad := list(config_values.bad_values(config)):
             held = ", and ".join(f"`{value.key}` is {_described(value)}" for value in bad)
             message = f"In the config of `{config.cls.name}`, {held}, so a saved model fails to load, or loads wrong."
             node = bad[0].node if classes.class_around(bad[0].node) is config.cls else config.cls

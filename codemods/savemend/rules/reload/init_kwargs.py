@@ -14,15 +14,16 @@ After:
     def __init__(self, width, **kwargs):
         super().__init__(**kwargs)
 
-The project's own base classes get the same where they need it. The fix is safe. There is no finding where `**kwargs`
-swallow arguments that Keras would refuse.
+The project's own base classes get the same where they need it. The fix is safe, unless a caller passes
+something that was dropped, which then takes effect. There is no finding where Keras would refuse that.
 """
 
 from collections.abc import Iterator
 from functools import partial
 
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import configs, objects
+from savemend.analysis.reloading import configs, forwarding, objects
+from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.constructors import Step
 from savemend.editing.editor import Editor, span_of
 from savemend.editing.reloading import keywords
@@ -35,18 +36,25 @@ may_apply = objects.may_define
 
 def check(module: Module) -> Iterator[Fault]:
     for config in configs.in_module(module):
-        steps = configs.closed_steps(config)
-        if steps and not any(configs.swallows_more(config, step) for step in steps):
+        steps = forwarding.closed_steps(config)
+        if steps and all(forwarding.can_forward(config, step) for step in steps):
             if steps[0].method.args.kwarg:
                 effect = "drops its `**kwargs`, so it loses its name, dtype and trainability at load"
             else:
                 effect = "doesn't take the keys that Keras adds to its config, so a saved model fails to load"
             node = steps[0].method if steps[0].method in config.cls.body else config.cls
-            yield Fault(node, f"`{config.cls.name}` {effect}.", _BY_HAND, partial(_fix, steps), [config.cls])
+            yield Fault(node, f"`{config.cls.name}` {effect}.", _BY_HAND, partial(_fix, config, steps), [config.cls])
 
 
-def _fix(steps: list[Step], editor: Editor) -> str:
+def _fix(config: Config, steps: list[Step], editor: Editor) -> str:
     for step in steps:
         keywords.forward(editor, step)
     editor.witness = span_of(steps[0].call or steps[0].method.body[0])
+    if any(
+        forwarding.swallowed(config, step) or (step.method.args.kwarg and config.creations is None) for step in steps
+    ):
+        editor.safety = "unsafe"
+        return (
+            "Passes `**kwargs` on to the base class, so a name, a dtype or `trainable` that was dropped takes effect."
+        )
     return "Passes `**kwargs` on to the base class."

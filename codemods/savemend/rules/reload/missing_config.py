@@ -36,7 +36,7 @@ from functools import partial
 
 from savemend.analysis import classes
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import configs, objects
+from savemend.analysis.reloading import config_gaps, configs, objects
 from savemend.analysis.reloading.configs import Config
 from savemend.editing.editor import Editor
 from savemend.editing.reloading.config_methods import ConfigWriter
@@ -49,20 +49,25 @@ may_apply = objects.may_define
 
 def check(module: Module) -> Iterator[Fault]:
     for config in configs.in_module(module):
-        if missing := configs.missing(config):
-            names = quoted(parameter.arg for parameter in missing)
+        missing, keywords = config_gaps.missing(config), config_gaps.missing_keywords(config)
+        if missing or keywords:
+            names = quoted([*(parameter.arg for parameter in missing), *keywords])
             message = (
                 f"The config of `{config.cls.name}` lacks {names}, so a saved model fails to load, "
                 "or silently loads with the default."
             )
             method = classes.own_method(config.cls, "get_config") or classes.own_method(config.cls, "__init__")
-            yield Fault(method or config.cls, message, _BY_HAND, partial(_fix, config, missing), [config.cls])
+            yield Fault(
+                method or config.cls, message, _BY_HAND, partial(_fix, config, missing, keywords, names), [config.cls]
+            )
 
 
-def _fix(config: Config, missing: list[ast.arg], editor: Editor) -> str:
+def _fix(config: Config, missing: list[ast.arg], keywords: dict[str, str], names: str, editor: Editor) -> str:
     writer = ConfigWriter(editor, config, __name__)
     for parameter in missing:
         writer.put(parameter)
+    for key, attribute in keywords.items():
+        writer.put_attribute(key, attribute)
     writer.finish()
     caveat = " An array or a tensor comes back with a default dtype." if editor.safety == "unsafe" else ""
-    return f"Adds {quoted(parameter.arg for parameter in missing)} to `get_config`.{caveat}"
+    return f"Adds {names} to `get_config`.{caveat}"

@@ -55,4 +55,6 @@ def _fix(cls: ast.ClassDef, holder: ast.ClassDef, editor: Editor) -> str:
         editor.rename(forward, "call")
     if (constructor := classes.own_method(cls, "__init__")) and not classes.super_calls(constructor):
         members.add_at_start(editor, constructor, "super().__init__()")
+    for name in (given for call in (classes.super_calls(constructor) if constructor else ()) for given in call.args):
+        editor.surround(name, "name=", "")
     return "Makes it a Keras layer, which casts float inputs to its dtype. Weight files written before no longer load."

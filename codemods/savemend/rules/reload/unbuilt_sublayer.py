@@ -22,7 +22,7 @@ After:
 Where the shapes can't be read from `call`, the model gets a `build_from_config` that runs it once on zeros, at load
 only. `model.build(shape)` before `load_weights` becomes such a call too.
 
-The fix is safe. There is none for a model that takes several inputs.
+The fix is safe. There is none for a model that takes several inputs, or indices or text.
 """
 
 import ast
@@ -78,8 +78,8 @@ def _is_built_at_load(cls: ast.ClassDef, build: Def) -> bool:
 
 
 def _fix(cls: ast.ClassDef, build: Def, names: list[str], editor: Editor) -> str:
-    if not builds.takes_one_tensor(cls):
-        raise NoFix("the model takes more than one tensor")
+    if not builds.takes_one_float_tensor(cls):
+        raise NoFix("the model takes more than one tensor, or one that is not of floats")
     if links := builds.links(cls, names):
         building.build_in_order(editor, cls, build, links)
         return "Builds them in `build`."
@@ -88,7 +88,7 @@ def _fix(cls: ast.ClassDef, build: Def, names: list[str], editor: Editor) -> str
 
 
 def _fix_call(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
-    if not builds.takes_one_tensor(cls):
-        raise NoFix("the model takes more than one tensor")
+    if not builds.takes_one_float_tensor(cls):
+        raise NoFix("the model takes more than one tensor, or one that is not of floats")
     building.call_on_zeros(editor, call)
     return "Calls the model once on zeros instead."

@@ -26,6 +26,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from savemend.analysis import signatures
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, functions, objects
@@ -70,6 +71,8 @@ def _fix_function(saved: Saved, editor: Editor) -> str:
     editor.witness = span_of(statement_of(saved.node))
     if saved.function.receiver or isinstance(scope_of(function), ast.ClassDef):
         raise NoFix("it is a method")
+    if "function" in signatures.decorators(function):
+        raise NoFix("Keras can't write a `tf.function` by its name")
     if isinstance(function, Def) and isinstance(scope_of(function), ast.Module):
         registration.register(editor, function, saved.like)
         return f"Registers `{function.name}`."

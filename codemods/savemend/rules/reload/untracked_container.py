@@ -5,7 +5,7 @@
 | A set | Its layers load in another order, or not at all, without a word. | A list |
 | A dict whose keys aren't strings | SavedModel and `export` fail. | `str` around each key |
 | A list with replaced or removed items | Keras 2 can't export it, and Keras 3 never trains a new item. | A fresh copy |
-| Lists or dicts inside one another | Keras 2 leaves their layers out of `.keras` and `.weights.h5`. | A flat list too |
+| Nested containers, in a layer | Keras 2 leaves their layers out of `.keras` and `.weights.h5`. | A flat list too |
 
 Before:
 

@@ -13,8 +13,9 @@ After:
 
 Where the function does more, or the `Lambda` has a name, it becomes a small, registered layer that holds the weights.
 
-The fix is safe. Weight files written before it lack those weights. There is none for a variable that is made from
-local values, or that several layers share.
+The fix is safe, except for a whole model, which may have been kept from training on purpose. Weight files written
+before it lack those weights. There is none for a variable that is made from local values, or for weights that several
+such layers would share.
 """
 
 import ast
@@ -22,14 +23,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import captures, inference, kinds, outline
+from savemend.analysis import captures, inference, outline
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import lambdas
-from savemend.editing import fragments
+from savemend.analysis.reloading import lambdas, objects
+from savemend.analysis.reloading.objects import Sort
 from savemend.editing.editor import Editor
-from savemend.editing.reloading import layer_classes, layer_names
+from savemend.editing.reloading import layer_classes, unwrapping
 from savemend.rules import Fault, quoted
 
 _BY_HAND = "Write a layer class that keeps it on `self`."
@@ -52,13 +53,11 @@ def check(module: Module) -> Iterator[Fault]:
 
 
 def _fix(layer: LambdaLayer, editor: Editor) -> str:
-    inner = lambdas.sole_application(layer)
-    is_bare = len(layer.call.args) + len(layer.call.keywords) == 1 and layer.function in (
-        inner,
-        getattr(layer.definition, "node", None),
-    )
-    if inner and is_bare and all(map(kinds.is_layer, kinds.known(inference.values_of(inner)))):
-        layer_names.require_free_to_rename(layer)
-        editor.replace(layer.call, fragments.operand(inner))
-        return f"Applies `{ast.unparse(inner)}` directly. {_OLD_FILES}"
-    return f"Replaces it by a registered layer, `{layer_classes.replace_lambda(editor, layer)}`. {_OLD_FILES}"
+    values = inference.values_of_any(lambdas.hidden_state(layer))
+    caveat = _OLD_FILES
+    if any(objects.sort_of_value(value) is Sort.MODEL for value in values):
+        editor.safety = "unsafe"
+        caveat += " Unless it is frozen, `fit` will now train it."
+    if inner := unwrapping.apply_directly(editor, layer):
+        return f"Applies `{ast.unparse(inner)}` directly. {caveat}"
+    return f"Replaces it by a registered layer, `{layer_classes.replace_lambda(editor, layer)}`. {caveat}"

@@ -1,0 +1,67 @@
+"""The entries of a config that don't come back from a file as the argument that they stand for."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from savemend.analysis import classes, inference, uses
+from savemend.analysis.reloading import constructors, forms
+from savemend.analysis.reloading.configs import Config
+from savemend.analysis.reloading.forms import Form
+from savemend.analysis.tree import (
+    call_of,
+    is_stored,
+    last_name,
+    parent,
+)
+from savemend.analysis.uses import Role
+
+# Keras turns the dict that it writes for these back into the object, if it is handed the dict.
+_READ_BY_KERAS = (Form.FUNCTION, Form.OBJECT)
+
+
+class BadValue(NamedTuple):
+    key: str
+    node: ast.expr
+    parameter: ast.arg
+    form: Form
+    is_computed: bool  # whether the config holds something made from the argument, and not the argument
+
+
+def bad_values(config: Config) -> Iterator[BadValue]:
+    """The entries that would not come back from a file as the argument that they stand for."""
+    for key, node in config.entries.items():
+        parameter = config.parameters.get(key)
+        if parameter is None or key in config.handled or not isinstance(node, ast.Attribute):
+            continue
+        if not classes.is_self_attribute(node):
+            continue
+        if not config.users:
+            return
+        given = forms.form_of(constructors.values_of(parameter))
+        # Keras 2 puts every config into a SavedModel, even though it can load one without them.
+        if given is not Form.LAYER_CLASS and not config.is_read:
+            continue
+        assigned = constructors.assignments(config.cls, node.attr)
+        held = forms.form_of(inference.values_of_any(assigned))
+        is_transformed = len(assigned) == 1 and constructors.is_transformed(assigned[0], parameter)
+        if (
+            is_transformed
+            or _is_replaced_in_build(node, config.cls)
+            or (given is Form.PLAIN and held in (Form.ARRAY, Form.TENSOR, Form.LAYER, Form.LAYERS))
+        ):
+            yield BadValue(key, node, parameter, given if held is Form.PLAIN or is_transformed else held, True)
+        elif given not in (Form.PLAIN, Form.OTHER) and (given not in _READ_BY_KERAS or _is_called(parameter)):
+            yield BadValue(key, node, parameter, given, constructors.stored_as(parameter, config.cls) != node.attr)
+
+
+def _is_replaced_in_build(read: ast.Attribute, cls: ast.ClassDef) -> bool:
+    stores = (
+        use for member in classes.lineage(cls) for use in classes.self_attributes(member, read.attr) if is_stored(use)
+    )
+    values = [getattr(parent(store), "value", store) for store in stores]
+    return len(values) > 1 and any(last_name(getattr(value, "func", value)) == "add_weight" for value in values)
+
+
+def _is_called(parameter: ast.arg) -> bool:
+    return any(use.role is Role.USED and call_of(use.node) for use in uses.follow_binding(parameter, through_self=True))

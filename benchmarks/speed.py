@@ -17,6 +17,7 @@ from measuring import BIN, SAVEMEND, Cost, compile_savemend, cost, installed, me
 
 PYUPGRADE = "pyupgrade==3.22.0"
 SAMPLED_FILES = 60
+SELECTIONS: tuple[list[str], ...] = (["--select", "tracking"], [])
 MAX_TIMES_RUFF, MAX_MEGABYTES, MAX_SECONDS_FOR_ONE_FILE = 4, 500, 1
 BOWLER_QUERY = "from bowler import Query; Query('.').select_function('save').rename('save_model').diff()"
 # A layer with a finding in each of the two largest projects, and a file with no Keras in it.
@@ -80,20 +81,26 @@ def main() -> int:
         rows = {
             "`ruff check --no-cache`": ruff,
             "`savemend check --select tracking`": check,
-            "`savemend diff`": median_cost([SAVEMEND, "diff"], corpus, repeats),
+            "`savemend diff --select tracking`": median_cost([SAVEMEND, "diff", "--select", "tracking"], corpus, 1),
+            "`savemend check --select tracking,reload`": cost(
+                [SAVEMEND, "check", "--select", "tracking,reload"], corpus
+            ),
         }
         for name, command in peers().items():
             rows[f"{name} (sampled)"] = sampled(command, sample, lines / count_lines(sample))
-        singles = {name: median_cost([SAVEMEND, "check", name], corpus, repeats) for name in SINGLE_FILES}
+        singles = {
+            name: [median_cost([SAVEMEND, "check", *options, name], corpus, repeats).wall for options in SELECTIONS]
+            for name in SINGLE_FILES
+        }
 
     print(f"{len(files):,} files, {lines:,} lines\n")
     print("| Command | CPU s | Times ruff | Wall s | Peak MB |\n|---|--:|--:|--:|--:|")
     for name, (cpu, wall, megabytes) in rows.items():
         print(f"| {name} | {cpu:.1f} | {cpu / ruff.cpu:.1f} | {wall:.1f} | {megabytes:.0f} |")
-    print("\n| `savemend check` of one file | Wall s |\n|---|--:|")
-    for name, single in singles.items():
-        print(f"| `{name.partition('/')[2]}` | {single.wall:.2f} |")
-    is_slow = check.cpu > MAX_TIMES_RUFF * ruff.cpu or max(c.wall for c in singles.values()) > MAX_SECONDS_FOR_ONE_FILE
+    print("\n| Wall s for `check` of one file | `--select tracking` | Default rules |\n|---|--:|--:|")
+    for name, (tracking, default) in singles.items():
+        print(f"| `{name.partition('/')[2]}` | {tracking:.2f} | {default:.2f} |")
+    is_slow = check.cpu > MAX_TIMES_RUFF * ruff.cpu or max(map(max, singles.values())) > MAX_SECONDS_FOR_ONE_FILE
     return int(is_slow or check.megabytes > MAX_MEGABYTES)
 
 

@@ -22,6 +22,8 @@ from savemend.sources.source import MEGABYTE, Source
 _PARSED_TEXT_KEPT = 3 * MEGABYTE // 2
 # One search reads all the text, and a table of words costs about this many searches to build.
 _SEARCHES_BEFORE_TABLE = 50
+_LARGE_PROJECT = 8 * MEGABYTE
+_IMPORTS_ANOTHER_FRAMEWORK = re.compile(r"\n(?:import|from) (?:torch|flax)\b")
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
@@ -62,7 +64,11 @@ class Index:
 
     @cached_property
     def texts(self) -> list[tuple[Path, str]]:
-        return [(path, self.text(path)) for path in self.project.files]
+        """The files that are searched for context. In a large project, those of other frameworks are left out."""
+        texts = [(path, self.text(path)) for path in self.project.files]
+        if sum(len(text) for _, text in texts) <= _LARGE_PROJECT:
+            return texts
+        return [(path, text) for path, text in texts if not _is_of_another_framework(text)]
 
     def module(self, path: Path) -> Module:
         module = self._modules.pop(path, None)
@@ -112,6 +118,10 @@ class Index:
 
     def exists(self, path: Path) -> bool:
         return _exists(self, path)
+
+
+def _is_of_another_framework(text: str) -> bool:
+    return _IMPORTS_ANOTHER_FRAMEWORK.search(text) is not None and "keras" not in text and "tensorflow" not in text
 
 
 def summary(question: Question) -> Question:

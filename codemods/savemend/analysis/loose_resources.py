@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, kinds, saves, signatures, summaries, tracking, uses
-from savemend.analysis.index import Index
+from savemend.analysis import classes, inference, kinds, outline, saves, signatures, summaries, tracking, uses
+from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
 from savemend.analysis.saves import Format, Save
 from savemend.analysis.scopes import free_names
@@ -15,7 +15,8 @@ from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Closure, Result, Value
 
 _TABLE = re.compile(r"tensorflow\.lookup\.(experimental\.)?\w*Table|keras\.layers\.(\w+Lookup|TextVectorization)")
-_MAKERS = ("Variable", "StaticHashTable", "StaticVocabularyTable", "StringLookup", "Sequential", "load_model")
+_MAKERS = ("Variable(", "Table(", "Lookup(", "Sequential(", "load_model(")
+_MAKES_GLOBAL = re.compile(r"\w+ = [\w.]*(?:Variable|(?:Hash|Vocabulary)Table|Lookup|Sequential|load_model)\(")
 _PASSES_THROUGH = ("builtins.", "numpy.", "keras.optimizers.", "tensorflow.train.")
 
 
@@ -30,9 +31,11 @@ class Export(NamedTuple):
     loose: list[Loose]
 
 
+@summary
 def has_global_resource(index: Index) -> bool:
     """Whether some module's top level may make one, which is how the methods of a saved object come to use one."""
-    return any(index.mentioning(word, rf"(?m)^\w+ = [\w.]*\b{word}\(") for word in _MAKERS)
+    lines = (line for _, text in index.texts for word in _MAKERS for line in outline.lines_with(word, text))
+    return any(map(_MAKES_GLOBAL.match, lines))
 
 
 def exports(module: Module) -> Iterator[Export]:

@@ -56,6 +56,14 @@ def spellings(index: Index, word: str) -> set[str]:
     return found
 
 
+def lines_with(word: str, text: str) -> Iterator[str]:
+    position = text.find(word)
+    while position >= 0:
+        end = text.find("\n", position) % (len(text) + 1)
+        yield text[text.rfind("\n", 0, position) + 1 : end]
+        position = text.find(word, end)
+
+
 def may_define_trackable(index: Index, path: Path) -> bool:
     """Whether a class here may be a Keras layer or a `tf.Module`, or be mixed into one."""
     return path in class_graph(index).trackable_files

@@ -65,7 +65,7 @@ def unbuilt(build: Def | None, cls: ast.ClassDef) -> list[str]:
         for call in calls
         if isinstance(call.func, ast.Attribute) and call.func.attr == "build"
     }
-    for name in (name for name in _made_attributes(cls) if name not in built):
+    for name in (name for name in _made_attributes(cls) if name not in built and _is_called_or_walked(cls, name)):
         layers = filter(_is_unbuilt_at_first, containers.contents(attributes.of_instance(Instance(cls), name)))
         makers = filter(None, (getattr(layer, "call", None) for layer in layers))
         ends = (use.node for maker in makers for use in uses.follow(maker, through_self=True))
@@ -132,9 +132,32 @@ def _link(application: ast.Call, cls: ast.ClassDef, forward: Def) -> Link | None
 def _made_attributes(cls: ast.ClassDef) -> list[str]:
     """The attributes that are given more than a name or a constant."""
     statements = (s for member in classes.lineage(cls) for s in inside(member, ast.Assign))
-    made = (s for s in statements if not isinstance(s.value, ast.Attribute | ast.Constant))
+    made = (
+        s
+        for s in statements
+        if isinstance(s.value, containers.Display) or inside(s.value, ast.Call) or _is_local(s.value)
+    )
     targets = (target for statement in made for target in inside(statement.targets[0], ast.Attribute))
     return list(dict.fromkeys(target.attr for target in targets if is_stored(target) and classes.is_self(target.value)))
+
+
+def _is_called_or_walked(cls: ast.ClassDef, name: str) -> bool:
+    """By syntax alone, which spares working out what every setting holds."""
+    reads = (
+        use for member in classes.lineage(cls) for use in classes.self_attributes(member, name) if not is_stored(use)
+    )
+    passed_to = ((use, getattr(parent(use), "func", None)) for use in reads)
+    return any(
+        called is use
+        or last_name(called or use) in ("enumerate", "reversed", "zip")
+        or isinstance(parent(use), ast.For | ast.comprehension | ast.Subscript)
+        or method_call_on(use, "items", "values")
+        for use, called in passed_to
+    )
+
+
+def _is_local(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and all(isinstance(binding, ast.Name) for binding in bindings_of(node))
 
 
 def _is_applied(cls: ast.ClassDef, name: str) -> bool:

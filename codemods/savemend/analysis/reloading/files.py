@@ -7,17 +7,17 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import containers, inference, kinds, saves, signatures
+from savemend.analysis import containers, inference, kinds, outline, saves, signatures
 from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
 from savemend.analysis.tree import ancestors, call_of, inside, last_name, literal, statement_of
 from savemend.analysis.values import Closure, Kind
 
 _LOAD = "keras.models.load_model"
-_FILE_CALL = r"(?m)^(?![ \t]*(?:#|>>>|\.\.\.)).*(?:\.save|(?<!def )\b(?:save_model|load_model|ModelCheckpoint))\("
-_SURE_SIGN = re.compile(
-    r"""(?m)^[^#>'"`\n]*(?:keras\.(?:models|saving)\.(?:load|save)_model\(|\.save\(.*\.keras['"])"""
-)
+_FILE_CALLS = (".save(", "save_model(", "load_model(", "ModelCheckpoint(")
+_NOT_CODE = re.compile(r"\s*(?:#|>>>|\.\.\.|def )")
+_SURE_SIGN = re.compile(r"""[^#>'"`]*(?:keras\.(?:models|saving)\.(?:load|save)_model\(|\.save\(.*\.keras['"])""")
+_OTHER_FRAMEWORK = re.compile(r"\b(?:torch|np|numpy|saved_model)\.save\(")
 _GLOBAL_SCOPES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
 
 
@@ -35,9 +35,9 @@ class Loader(NamedTuple):
 
 @summary
 def uses_whole_model_files(index: Index) -> bool:
-    if any(_SURE_SIGN.search(text) for text in map(index.text, _candidates(index)) if "keras" in text):
+    if any(_SURE_SIGN.match(line) for lines in _candidates(index).values() for line in lines):
         return True
-    return any(True for _ in _file_kinds(index))
+    return any(True for module in index.modules(_candidates(index)) for _ in file_calls(module))
 
 
 @summary
@@ -46,7 +46,7 @@ def may_use(index: Index, *wanted: FileKind) -> bool:
     if index.keras == 3:
         return bool({FileKind.KERAS, FileKind.H5} & set(wanted))
     is_silent = True
-    for found in _file_kinds(index):
+    for found in filter(None, (_kinds_in(index, path) for path in _candidates(index))):
         if found & set(wanted):
             return True
         is_silent = False
@@ -126,26 +126,34 @@ def _is_keras_save(method: ast.Attribute, path: ast.expr) -> bool:
     if any(isinstance(value, Closure) for value in inference.values_of(method)):
         return False
     receivers = inference.values_of(method.value)
+    if any(map(kinds.is_layer, receivers)):
+        return True
     is_unseen = any(isinstance(value, Kind) or getattr(value, "callee", None) == "" for value in receivers)
-    is_named = any(ending.endswith(saves.GRAPHLESS) for ending in saves.endings(path))
-    return any(map(kinds.is_layer, receivers)) or (is_unseen and is_named)
+    return is_unseen and any(ending.endswith(saves.GRAPHLESS) for ending in saves.endings(path))
 
 
 @summary
-def _candidates(index: Index) -> list[Path]:
-    words = ("save", "save_model", "load_model", "ModelCheckpoint")
-    paths = {path for word in words for path in index.mentioning(word, _FILE_CALL)}
-    foreign = re.compile(r"(?m)^\s*(?:import|from) (?:torch|PIL|jax)\b")
-    ours = (p for p in paths if re.search("keras|tensorflow|\\.h5", index.text(p)) or not foreign.search(index.text(p)))
-    return sorted(ours, key=lambda path: ("keras" not in index.text(path), len(index.text(path)), path))
+def _candidates(index: Index) -> dict[Path, list[str]]:
+    """The lines that may save or load a model, in the likeliest files first."""
+    found = {}
+    for path, text in index.texts:
+        lines = [line for call in _FILE_CALLS for line in outline.lines_with(call, text) if not _NOT_CODE.match(line)]
+        lines = [line for line in lines if not _OTHER_FRAMEWORK.search(line)]
+        if lines and (
+            re.search(r"keras|tensorflow|\.h5", text) or not re.search("import (torch|PIL|jax)|from PIL", text)
+        ):
+            found[path] = lines
+    return dict(sorted(found.items(), key=lambda item: ("keras" not in index.text(item[0]), -len(item[1]), item[0])))
 
 
-def _file_kinds(index: Index) -> Iterator[set[FileKind]]:
-    for module in index.modules(_candidates(index)):
-        for call, path in file_calls(module):
-            stated = literal(signatures.argument(call, None, "save_format"))
-            endings = [f".{stated}"] if isinstance(stated, str) else saves.endings(path) if path else []
-            yield set(map(_kind_of, endings)) or set(FileKind)
+@summary
+def _kinds_in(index: Index, file: Path) -> set[FileKind]:
+    found: set[FileKind] = set()
+    for call, path in (each for module in index.modules([file]) for each in file_calls(module)):
+        stated = literal(signatures.argument(call, None, "save_format"))
+        endings = [f".{stated}"] if isinstance(stated, str) else saves.endings(path) if path else []
+        found |= set(map(_kind_of, endings)) or set(FileKind)
+    return found
 
 
 def _kind_of(ending: str) -> FileKind:

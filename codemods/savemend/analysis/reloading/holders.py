@@ -96,11 +96,15 @@ def _may_be_container(store: ast.Attribute) -> bool:
     values = [_value(store)]
     if isinstance(values[0], ast.Name):
         values = [getattr(parent(binding), "value", values[0]) for binding in bindings_of(values[0])]
-    return any(
-        isinstance(value, containers.Display | Comprehension | ast.BinOp)
-        or last_name(getattr(value, "func", value)) in ("OrderedDict", "defaultdict", "dict", "list", "set")
-        for value in values
-    )
+    return any(map(_makes_container, values))
+
+
+def _makes_container(value: ast.expr) -> bool:
+    if isinstance(value, ast.BinOp):
+        return _makes_container(value.left) or _makes_container(value.right)
+    is_call = last_name(getattr(value, "func", value)) in ("OrderedDict", "defaultdict", "dict", "list", "set")
+    is_copy = isinstance(value, ast.Call) and any(isinstance(given, ast.Attribute) for given in value.args)
+    return isinstance(value, containers.Display | Comprehension) or (is_call and not is_copy)
 
 
 def _is_set(value: object) -> bool:

@@ -32,7 +32,7 @@ class ClassGraph:
         imported: set[str] = set()
         unread = {}
         for path, text in index.texts:
-            bases = self._read(path, text, roots)
+            bases = self._read(path, text, imported)
             imported |= bases.keys() if bases and _LAYER_IMPORT.search(text, 0, max(bases.values())) else set()
             unread[path] = text
         roots |= imported - self._homes.keys()
@@ -67,12 +67,12 @@ class ClassGraph:
     def defining(self, names: set[str]) -> set[Path]:
         return {path for name in names for path in self._homes.get(name, ())}
 
-    def _read(self, path: Path, text: str, roots: set[str]) -> dict[str, int]:
+    def _read(self, path: Path, text: str, imported: set[str]) -> dict[str, int]:
         bases: dict[str, int] = {}  # with where each is first used
         for header in CLASS_HEADER.finditer(text):
             name, (words, layer_names) = header[1], _read_bases(header[2] or "")
             self._homes[name].add(path)
-            roots.update(layer_names)
+            imported.update(layer_names)
             for base in words:
                 self._children[base].add(name)
                 self._bases[name].add(base)

@@ -18,6 +18,7 @@ from savemend.analysis import (
     tracking,
     uses,
 )
+from savemend.analysis.class_graph import class_graph
 from savemend.analysis.keras_api import words
 from savemend.analysis.scopes import bindings_of, free_names, function_of, owner_of
 from savemend.analysis.tree import (
@@ -236,9 +237,23 @@ def _is_wrapper(call: ast.Call) -> bool:
 
 def may_hide_layers(method: Def) -> bool:
     """Whether `method` runs as the layer is put together, and keeps a function that it makes or is given."""
-    if method.name in ("call", "__call__"):
+    if method.name in ("call", "__call__") or not _may_run_in_construction(method):
         return False
     given = list(filter(_may_give_closure, inside(method, ast.Call)))
-    functions: list[Function | ast.Call] = [*inside(method, ast.Lambda), *inside(method, ast.FunctionDef)[1:], *given]
+    own: list[Function] = [*inside(method, ast.Lambda), *inside(method, ast.FunctionDef)[1:]]
+    functions: list[Function | ast.Call] = [*filter(_captures_a_local, own), *given]
     may_keep = any(classes.is_self_attribute(call.func) for call in given) or any(_is_kept(f) for f in functions)
     return may_keep and phases.during_construction(method.body[0])
+
+
+def _may_run_in_construction(method: Def) -> bool:
+    """By the text alone. Following what a public method returns would mean parsing all its callers."""
+    index, cls = module_of(method).index, classes.class_defining(method)
+    family = {module_of(method).path, *(class_graph(index).heir_files(cls.name) if cls else ())}
+    is_called = any(f"self.{method.name}" in index.text(path) for path in family)
+    return method.name in phases.CONSTRUCTION or is_called or (cls is not None and len(classes.lineage(cls)) > 1)
+
+
+def _captures_a_local(function: Function) -> bool:
+    names_read = (name for name in free_names(function) if not classes.is_self(name))
+    return bool(signatures.defaults(function)) or any(function_of(b) for name in names_read for b in bindings_of(name))

@@ -21,7 +21,7 @@ from savemend.sources.source import MEGABYTE, Source
 
 _PARSED_TEXT_KEPT = 3 * MEGABYTE // 2
 # One search reads all the text, and a table of words costs about this many searches to build.
-_SEARCHES_BEFORE_TABLE = 50
+_SEARCHES_BEFORE_TABLE = 35
 _LARGE_PROJECT = 8 * MEGABYTE
 _IMPORTS_ANOTHER_FRAMEWORK = re.compile(r"\n(?:import|from) (?:torch|flax)\b")
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))

@@ -16,6 +16,8 @@ from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
 _WORD = re.compile(r"\w+")
 _CALLED = re.compile(r"\b(\w++) *\(")
 _CLASS_CALLED = re.compile(r"([A-Z]\w*+)\(")
+_LOCAL_ASSIGNMENT = re.compile(r"\n[ \t]+(?!self\.)[\w, ]+(?: = |\.append\().*")
+_CALLS_ATTRIBUTE = re.compile(r"\w = self\.\w+\(")
 _STRING_OR_COMMENT = re.compile(
     r'''"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*''',
     re.DOTALL,
@@ -97,8 +99,7 @@ def may_make_layer_in_call(index: Index, path: Path) -> bool:
     functions = _functions(index, path)
     forward = "".join(function.text for function in functions if function.name == "call")
     helpers = "".join(function.text for function in functions if forward and f".{function.name}(" in forward)
-    made = set(_CLASS_CALLED.findall(forward + helpers))
-    return bool(made & class_graph(index).trackable - STATELESS_LAYERS - SEEDED_LAYERS)
+    return _may_make_layer(index, forward + helpers)
 
 
 @summary
@@ -187,13 +188,27 @@ def _definitions(index: Index) -> dict[str, set[Path]]:
     return {name: paths for name, paths in found.items() if not name.startswith("__") and name not in ("build", "call")}
 
 
+@summary
+def _may_be_factory(index: Index, name: str) -> bool:
+    functions = (f for path in _definitions(index).get(name, ()) for f in _functions(index, path) if f.name == name)
+    return any(f.has_closure and (_may_make_layer(index, f.text) or _CALLS_ATTRIBUTE.search(f.text)) for f in functions)
+
+
+def _may_make_layer(index: Index, code: str) -> bool:
+    return bool(set(_CLASS_CALLED.findall(code)) & class_graph(index).trackable - STATELESS_LAYERS - SEEDED_LAYERS)
+
+
 def _closure_fates(index: Index, function: _Function, *, follow_calls: bool) -> set[str]:
     """Whether the functions made in `function` may be "kept" on `self`, or "returned"."""
     text = function.text
     if follow_calls and not _STORES_ON_SELF.search(text):
         return set()
     called = _definitions(index).keys() & _CALLED.findall(text) if follow_calls else set()
-    sources = {name for name in called if may_return_closure(index, name)}
+    # A function that makes no layer can hide one only if it is handed one.
+    has_local = bool(called) and _may_make_layer(index, "\n".join(_LOCAL_ASSIGNMENT.findall(text)))
+    sources = {
+        name for name in called if may_return_closure(index, name) and (has_local or _may_be_factory(index, name))
+    }
     if not (function.has_closure or sources):
         return set()
     sources |= {"lambda", "partial"}

@@ -14,7 +14,7 @@ from savemend.rules import all_rules
 from savemend.sources.changes import relative
 from savemend.sources.walking import Patterns, is_valid_pattern
 
-_DEFAULT_GROUPS = ("tracking", "reload")
+_DEFAULT_GROUPS = ("tracking", "reload", "keras3")
 _LISTS = ("select", "ignore", "exclude", "layer-bases")
 _KEYS = (*_LISTS, "unsafe", "keras")
 

@@ -6,16 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend import fixing, settings
-from savemend.analysis import target
+from savemend import fixing, selection, settings
 from savemend.analysis.index import Index
-from savemend.analysis.reloading import files as model_files
 from savemend.analysis.target import Target
 from savemend.bowler_scripts import edits as bowler
 from savemend.errors import Unreadable
 from savemend.findings import Finding, Skipped
 from savemend.fixing import Choices, Plan, Reviewer
-from savemend.rules import all_rules
 from savemend.scanning import Progress, Scan, scan
 from savemend.settings import Options
 from savemend.sources import projects, reading
@@ -103,9 +100,7 @@ class _ProjectSurvey:
 
     def run(self, changed_elsewhere: set[Path], piped: Mapping[Path, Source | Unreadable], fix: bool) -> Plan:
         index = Index(self.project, self.settings.layer_bases).updated(piped)
-        self.target = self.settings.target or target.detect(index)
-        index.keras = self.target.keras
-        self._rules = self._rules_for(index)
+        self.target, self._rules = selection.for_project(index, self.settings)
         self._writable -= changed_elsewhere
         found, skipped = self._scan(index, self.files)
         branch = Branch(self.options.changed_since, self.project.root) if self.options.changed_since else None
@@ -117,12 +112,6 @@ class _ProjectSurvey:
         opening, unparsed = bowler.run(script, index, writable, self.given, self.cwd) if script else Scan([], [])
         choices = Choices(self.settings.unsafe, list(hidden), opening, self.review)
         return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
-
-    def _rules_for(self, index: Index) -> list[str]:
-        always = [name for name in self.settings.rules if all_rules()[name].group != "reload"]
-        is_chosen = not self.settings.is_default or len(always) == len(self.settings.rules)
-        is_wanted = is_chosen or index.keras == 3 or model_files.uses_whole_model_files(index)
-        return list(self.settings.rules) if is_wanted else always
 
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
         found = scan(index, sorted(set(files).intersection(self.files)), self._rules, self.options.jobs, self.progress)

@@ -1,0 +1,1 @@
+"""Questions that the `keras3` rules ask."""

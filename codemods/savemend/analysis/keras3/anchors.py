@@ -1,0 +1,89 @@
+"""What ties a project to Keras 2: a library that has no Keras 3 release, or its own choice of tf-keras."""
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from savemend.analysis.index import Index, summary
+from savemend.analysis.module import Module
+from savemend.analysis.tree import ancestors, inside, literal, parent, place
+
+CHOICE = "TF_USE_LEGACY_KERAS"
+# By package, the names in it that are built on Keras 2. Where there are none, all of it is.
+_LIBRARIES = {
+    "tensorflow_decision_forests": "",
+    "tensorflow_lattice": "",
+    "tensorflow_model_optimization": "",
+    "tensorflow_ranking": "",
+    "tensorflow_recommenders": "",
+    "tf_agents": "",
+    "tf_keras": "",
+    "tensorflow_hub": "KerasLayer",
+    "tensorflow_probability": "layers",
+    "transformers": r"TF\w+",
+}
+
+
+class Anchor(NamedTuple):
+    path: Path
+    line: int
+    what: str  # as in "tensorflow_hub.KerasLayer"
+
+
+@summary
+def first(index: Index) -> Anchor | None:
+    """The first thing that ties the project to Keras 2."""
+    paths = sorted({path for word in (*_LIBRARIES, CHOICE) for path in index.mentioning(word, _pattern(word))})
+    found = (Anchor(m.path, place(node)[0], what) for m in index.modules(paths) for node, what in in_module(m))
+    return next(found, None)
+
+
+def in_module(module: Module) -> list[tuple[ast.AST, str]]:
+    return sorted([*_imports(module), *_choices(module)], key=lambda found: place(found[0]))
+
+
+def _pattern(word: str) -> str:
+    """What a file must hold to be worth parsing."""
+    if word == CHOICE:
+        return rf"{word}['\"]"
+    imported = rf"(?m)^[ \t]*(?:import|from) .*\b{word}\b"
+    return rf"{imported}(?s:.*)\b{_LIBRARIES[word]}\b" if _LIBRARIES[word] else imported
+
+
+def _imports(module: Module) -> Iterator[tuple[ast.AST, str]]:
+    for alias in module.all(ast.alias):
+        statement = parent(alias)
+        if isinstance(statement, ast.ImportFrom) and statement.level:
+            continue
+        origin = statement.module if isinstance(statement, ast.ImportFrom) else None
+        package, *rest = ".".join(filter(None, [origin, alias.name])).split(".")
+        if package not in _LIBRARIES or _is_optional(alias):
+            continue
+        if not _LIBRARIES[package]:
+            yield alias, package
+            continue
+        bound = module.names(alias.asname or package) if not rest else []
+        read = [above.attr for above in map(parent, bound) if isinstance(above, ast.Attribute)]
+        if used := next((name for name in (*rest, *read) if re.fullmatch(_LIBRARIES[package], name)), None):
+            yield alias, f"{package}.{used}"
+
+
+def _is_optional(alias: ast.alias) -> bool:
+    """Code that goes on without the library doesn't need it."""
+    attempts = (above for above in ancestors(alias) if isinstance(above, ast.Try))
+    return any(not inside(handler, ast.Raise) for attempt in attempts for handler in attempt.handlers)
+
+
+def _choices(module: Module) -> Iterator[tuple[ast.AST, str]]:
+    for key in (node for node in module.all(ast.Constant) if node.value == CHOICE):
+        match parent(key):
+            case ast.Subscript(ctx=ast.Store()) as target:
+                value = getattr(parent(target), "value", None)
+            case ast.Call(func=ast.Attribute(attr="setdefault" | "putenv"), args=[_, given]):
+                value = given
+            case _:
+                continue
+        if str(literal(value)).lower() in ("1", "true"):
+            yield key, CHOICE

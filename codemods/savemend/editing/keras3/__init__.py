@@ -1,0 +1,1 @@
+"""Edits that the `keras3` rules make."""

@@ -1,0 +1,1 @@
+"""What Keras 3 removed or changed."""

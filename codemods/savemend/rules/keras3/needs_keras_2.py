@@ -1,0 +1,44 @@
+"""The project needs Keras 2, so it can't be ported.
+
+TensorFlow Recommenders, Ranking, Lattice, Decision Forests, Agents and Model Optimization are built on Keras 2, as are
+`hub.KerasLayer`, `tfp.layers` and the TensorFlow models of transformers. Their layers can't be mixed with those of
+Keras 3. A project that imports `tf_keras`, or sets `TF_USE_LEGACY_KERAS`, has chosen Keras 2 itself.
+
+Such a project still runs on a current TensorFlow. Install the `tf-keras` release that has TensorFlow's version number,
+and set this before TensorFlow is imported:
+
+    export TF_USE_LEGACY_KERAS=1
+
+There is one finding for the project, and no fix. The other `keras3` rules leave the project alone, and the remaining
+rules take Keras 2 as its target. An import whose failure the code tolerates doesn't count.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import anchors
+from savemend.analysis.module import Module
+from savemend.editing.editor import Editor
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_BY_HAND = (
+    "To stay on Keras 2, install `tf-keras` and set `TF_USE_LEGACY_KERAS=1` before TensorFlow is imported. "
+    "To port the project, first do without this."
+)
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    anchor = anchors.first(index)
+    return anchor is not None and anchor.path == path
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for node, what in anchors.in_module(module)[:1]:
+        message = f"`{what}` ties this project to Keras 2, so the `keras3` rules leave all of it alone."
+        yield Fault(node, message, _BY_HAND, _refuse)
+
+
+def _refuse(editor: Editor) -> str:
+    raise NoFix("no rewrite makes it work with Keras 3")

@@ -12,7 +12,8 @@ The gates, in order, each model in processes of its own:
   exports, serves  as a SavedModel, in a new process, at another batch size, and with equal outputs
 
 A cell names the first gate that any of the release's models fails. Installs and untouched runs are cached.
-vit-keras needs Python 3.11, the last that tensorflow-addons has a wheel for. Exits 1 if a migrated release fails.
+vit-keras and keras-lmu give a reference on TensorFlow 2.15 only, not on tf-keras, and vit-keras needs Python 3.11 to
+install tensorflow-addons. Exits 1 unless every migrated release passes.
 """
 
 import argparse
@@ -93,9 +94,13 @@ def run_models(release: Release, runtime: Runtime, sources: Path, references: Pa
 def run_untouched(release: Release, runtime: Runtime, references: Path) -> Results:
     runs = references / cache_folder(release, runtime).name
     record = runs / "results.json"
-    if not record.exists():
-        record.write_text(json.dumps(run_models(release, runtime, references / "sources", references, runs)))
-    return {model: failure and Failure(*failure) for model, failure in json.loads(record.read_text()).items()}
+    if record.exists():
+        return {model: failure and Failure(*failure) for model, failure in json.loads(record.read_text()).items()}
+    results = run_models(release, runtime, references / "sources", references, runs)
+    # A process that was killed, or ran out of time, may say more about the machine than about the release.
+    if all("Traceback" in failure.traceback for failure in results.values() if failure):
+        record.write_text(json.dumps(results))
+    return results
 
 
 def migrate(sources: Path, arguments: Sequence[str]) -> int:

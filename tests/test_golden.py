@@ -12,6 +12,7 @@ from savemend.rules import all_rules
 from workspace import files_in
 
 RUNS = [(runtime, case) for runtime in RUNTIMES for case in CASES if runtime.keras in case.spec["keras"]]
+REPORT_ONLY = {"needs-keras-2"}
 
 
 def name_of(value):
@@ -68,6 +69,8 @@ def test_on_tensorflow(runtime, case, run_on, tmp_path):
     def run(folder):
         return run_on(runtime, shutil.copytree(folder, tmp_path / folder.name) / "main.py")
 
+    if runtime.name == "tf2.15" and b"import tf_keras" in (case.before / "main.py").read_bytes():
+        pytest.skip("tf-keras is for TensorFlow 2.16 and later")
     is_broken = any(each in case.spec["broken_on"] for each in (runtime.keras, runtime.name))
     if is_broken or not case.changes:
         before = run(case.before)
@@ -87,7 +90,7 @@ def test_the_verifier_passes_the_fixed_code(runtime, case, workspace, monkeypatc
     assert run["status"] in ("passed", "not-exercised") and run["problems"] == [], run["problems"]
 
 
-@pytest.mark.parametrize("rule", all_rules())
+@pytest.mark.parametrize("rule", sorted(all_rules().keys() - REPORT_ONLY))
 def test_each_rule_has_rewrites_and_no_change_cases(rule):
     cases = [case for case in CASES if case.rule == rule]
     assert any(case.changes and case.spec["broken_on"] for case in cases)

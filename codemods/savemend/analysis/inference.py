@@ -68,7 +68,12 @@ def external_names(node: ast.expr) -> set[str]:
 
 def callee(node: ast.AST) -> str:
     """The canonical name of the outside function or class that `node` calls by name, or "" if there is not just one."""
-    called = external_names(node.func) if isinstance(node, ast.Call) and _is_imported(node.func) else set()
+    return imported_name(node.func) if isinstance(node, ast.Call) else ""
+
+
+def imported_name(node: ast.expr) -> str:
+    """The canonical name of the outside thing that `node` names, or "" if there is not just one."""
+    called = external_names(node) if _is_imported(node) else set()
     # A fallback for a missing import is often a stand-in from elsewhere.
     called = set(filter(frameworks.is_framework, called)) or called
     return called.pop() if len(called) == 1 else ""

@@ -90,23 +90,23 @@ def may_be_given_object(index: Index, path: Path, cls: str, name: str, is_placeh
 
 def may_keep_closure(index: Index, path: Path) -> bool:
     """Whether a method here may put a function on `self`: its own, or one that another function returns."""
-    methods = (f for f in _functions(index, path) if f.name not in ("call", "__call__"))
+    methods = (f for f in functions(index, path) if f.name not in ("call", "__call__"))
     return any("kept" in _closure_fates(index, method, follow_calls=True) for method in methods)
 
 
 def may_make_layer_in_call(index: Index, path: Path) -> bool:
     """Whether a `call` here, or a method that it calls, may make a layer with weights."""
-    functions = _functions(index, path)
-    forward = "".join(function.text for function in functions if function.name == "call")
-    helpers = "".join(function.text for function in functions if forward and f".{function.name}(" in forward)
+    defined = functions(index, path)
+    forward = "".join(function.text for function in defined if function.name == "call")
+    helpers = "".join(function.text for function in defined if forward and f".{function.name}(" in forward)
     return _may_make_layer(index, forward + helpers)
 
 
 @summary
 def may_return_closure(index: Index, name: str) -> bool:
     """Whether a function or a layer's method of this name may return, or keep, a function that it defines."""
-    functions = (f for path in _definitions(index).get(name, ()) for f in _functions(index, path) if f.name == name)
-    return any(_closure_fates(index, function, follow_calls=False) for function in functions)
+    defined = (f for path in _definitions(index).get(name, ()) for f in functions(index, path) if f.name == name)
+    return any(_closure_fates(index, function, follow_calls=False) for function in defined)
 
 
 @summary
@@ -120,7 +120,7 @@ def may_log_in_graph(index: Index) -> bool:
         return is_root and bool(set(index.mentioning(name)) - {path} or _SAVES.search(index.text(path)))
 
     logging = {*index.mentioning("summary", r"summary[. ]"), *index.mentioning("as_default")}
-    found = [(path, f) for path in logging for f in _functions(index, path) if _LOGS.search(f.text)]
+    found = [(path, f) for path in logging for f in functions(index, path) if _LOGS.search(f.text)]
     seen: set[str] = set()
     for _ in range(_HELPER_LEVELS):
         if any(is_exported(path, function) for path, function in found):
@@ -130,7 +130,7 @@ def may_log_in_graph(index: Index) -> bool:
         seen |= {name for _, name in homes}
         users = {(user, name) for path, name in homes for user in _dependents(index, path)}
         calling = ((path, f"{name}(") for path, name in users if f"{name}(" in index.text(path))
-        found = [(path, f) for path, call in calling for f in _functions(index, path) if call in f.text]
+        found = [(path, f) for path, call in calling for f in functions(index, path) if call in f.text]
     return False
 
 
@@ -160,7 +160,7 @@ class _Function(NamedTuple):
 
 
 @summary
-def _functions(index: Index, path: Path) -> list[_Function]:
+def functions(index: Index, path: Path) -> list[_Function]:
     """The functions and methods that no other function contains."""
     text, found = index.text(path), []
     start, name, width, has_inner = 0, "", -1, False
@@ -190,8 +190,8 @@ def _definitions(index: Index) -> dict[str, set[Path]]:
 
 @summary
 def _may_be_factory(index: Index, name: str) -> bool:
-    functions = (f for path in _definitions(index).get(name, ()) for f in _functions(index, path) if f.name == name)
-    return any(f.has_closure and (_may_make_layer(index, f.text) or _CALLS_ATTRIBUTE.search(f.text)) for f in functions)
+    defined = (f for path in _definitions(index).get(name, ()) for f in functions(index, path) if f.name == name)
+    return any(f.has_closure and (_may_make_layer(index, f.text) or _CALLS_ATTRIBUTE.search(f.text)) for f in defined)
 
 
 def _may_make_layer(index: Index, code: str) -> bool:

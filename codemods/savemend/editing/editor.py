@@ -121,14 +121,14 @@ class Editor:
             self.insert_before(statement, "pass", LAST)
         self._plans[statement].removed = True
 
-    def remove_with_its_loop(self, statement: ast.stmt) -> None:
-        """Remove a simple statement, and the loop that would be left with nothing to do."""
-        loop = parent(statement)
-        is_idle = isinstance(loop, ast.For) and loop.body == [statement] and not loop.orelse and is_lookup(loop.iter)
-        if not (isinstance(loop, ast.For) and is_idle and len(block_of(loop)) > 1):
+    def remove_with_its_block(self, statement: ast.stmt) -> None:
+        """Remove a simple statement, and the `for` or `if` that would be left with nothing to do."""
+        holder = parent(statement)
+        is_idle = isinstance(holder, ast.For | ast.If) and holder.body == [statement] and not holder.orelse
+        if not (isinstance(holder, ast.For | ast.If) and is_idle and _has_no_effect(holder)):
             self.remove(statement)
-        elif kept := fragments.comments(self.cut_block(loop)):
-            self.insert_before(loop, "\n".join(kept))
+        elif kept := fragments.comments(self.cut_block(holder)):
+            self.insert_before(holder, "\n".join(kept))
 
     def cut(self, statement: ast.stmt) -> tuple[str, str]:
         """Remove a simple statement that goes elsewhere, and return the comments above and beside it."""
@@ -168,6 +168,10 @@ class Editor:
 
 def span_of(node: ast.AST) -> Span:
     return Span(module_of(node).path, *span(node))
+
+
+def _has_no_effect(holder: ast.For | ast.If) -> bool:
+    return len(block_of(holder)) > 1 and is_lookup(holder.iter if isinstance(holder, ast.For) else holder.test)
 
 
 def _text(node: ast.AST) -> str:

@@ -25,7 +25,7 @@ def adapt(editor: Editor, adaptation: Adaptation) -> None:
         case Change.AS_DTYPE, _:
             editor.surround(node, f"{spell('as_dtype')}(", ")")
         case Change.REMOVE, ast.stmt():
-            editor.remove(node)
+            editor.remove_with_its_block(node)
         case Change.SET_VALUE, ast.Call(args=[variable, value]):
             editor.replace(node, f"{operand(variable)}.assign({fragment(value)})")
         case _, ast.Call(func=ast.Attribute(value=variable, attr="get_shape")):

@@ -43,15 +43,15 @@ def choose(layer: LambdaLayer, meaning: object) -> str:
     own = [last_name(function), re.sub(r"_?\d+$", "", given) if isinstance(given, str) else None]
     hints = [*own, _called_in(layer), target if is_result else None, _operation_in(layer)]
     wish = next(filter(None, (naming.camel_case(hint) for hint in hints if hint and hint.lower() not in _VAGUE)))
-    wishes = [name for name in (wish, f"{wish}Layer") if name not in LAYERS and not _may_clash(name, layer)]
+    wishes = [name for name in (wish, f"{wish}Layer") if name not in LAYERS and not may_clash(name, layer.call)]
     return naming.lasting(layer.call, *wishes or [f"{wish}Function"], meaning=meaning)
 
 
-def _may_clash(cls: str, layer: LambdaLayer) -> bool:
+def may_clash(cls: str, call: ast.Call) -> bool:
     """Whether the automatic name of a layer of this class may be one that the program gives to another."""
-    stem, index = naming.snake_case(cls), module_of(layer.call).index
+    stem, index = naming.snake_case(cls), module_of(call).index
     pattern = re.compile(rf"""['"]{stem}(?:_[\d{{%]|_?['"])""")
-    is_unnamed = signatures.argument(layer.call, None, "name") is None
+    is_unnamed = signatures.argument(call, None, "name") is None
     return is_unnamed and any(stem in text and pattern.search(text) for _, text in index.texts)
 
 

@@ -58,7 +58,7 @@ def check(module: Module) -> Iterator[Fault]:
 def _fix(found: Naming, cls: ast.ClassDef, editor: Editor) -> str:
     editor.safety = "unsafe"
     if isinstance(parent(found.call), ast.Expr) and auto_names.is_needless(found, cls):
-        editor.remove_with_its_loop(statement_of(found.call))
+        editor.remove_with_its_block(statement_of(found.call))
         return f"Removes it, since a container on `self` holds the layer. {_OLD_FILES}"
     for maker in found.makers:
         if not auto_names.can_be_named(maker, cls):

@@ -34,6 +34,7 @@ from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
 from savemend.analysis.loose_resources import Export
 from savemend.analysis.module import Module
 from savemend.analysis.saves import Format
+from savemend.analysis.tree import module_of
 from savemend.editing import fragments, naming, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.saves import reached_from, statement_saving
@@ -75,7 +76,10 @@ def _fix(export: Export, editor: Editor) -> str:
         code = reached_from(editor, call, read)
         if save is None:
             assert isinstance(call.func, ast.Attribute)
-            lines.append(f"{fragments.operand(call.func.value)}.track({code})")
+            archive = fragments.operand(call.func.value)
+            lines.append(f"{archive}.track({code})")
+            if module_of(call).index.keras != 3 and not kinds.has_weights(inference.values_of(read)):
+                lines.append(f"{archive}.{read.id.lower()}_resource = {code}  # TensorFlow 2.15 needs this too")
             continue
         owners = sorted(kinds.classes_of(save.model), key=lambda cls: cls.name)
         wishes = [read.id.lower(), f"{read.id.lower()}_resource"]

@@ -1,0 +1,101 @@
+"""Where a layer reads its input's batch size as a Python number, and builds a tensor with it."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from savemend.analysis import frameworks, inference, kinds, signatures
+from savemend.analysis.keras_api import words
+from savemend.analysis.scopes import bindings_of, reads_of, scope_of
+from savemend.analysis.tree import Def, inside, is_stored, last_name, literal, parent
+
+_TAKE_SHAPES = words(
+    """broadcast_to eye fill normal ones random_normal random_uniform range repeat reshape tile truncated_normal uniform
+    zeros"""
+)
+_MAX_STEPS = 40
+
+
+class StaticBatch(NamedTuple):
+    node: ast.expr  # `x.shape[0]`, or the first name in `batch, length = x.shape`
+    tensor: ast.expr
+
+
+def static_batches(forward: Def) -> Iterator[StaticBatch]:
+    for item in inside(forward, ast.Subscript):
+        if literal(item.slice) == 0 and (tensor := _shape_owner(item.value)):
+            yield from [StaticBatch(item, tensor)] if _is_batched(tensor) and _only_shapes_tensors([item]) else []
+    for statement in inside(forward, ast.Assign):
+        first = getattr(statement.targets[0], "elts", [None])[0]
+        if isinstance(first, ast.Name) and isinstance(tensor := _shape_owner(statement.value), ast.Name):
+            is_fault = _is_batched(tensor) and _only_shapes_tensors(list(reads_of(first)))
+            yield from [StaticBatch(first, tensor)] if is_fault else []
+
+
+def _shape_owner(node: ast.expr) -> ast.expr | None:
+    match node:
+        case ast.Call(func=ast.Attribute(attr="as_list", value=shape)):
+            return _shape_owner(shape)
+        case ast.Attribute(attr="shape", value=owner) | ast.Call(func=ast.Attribute(attr="get_shape", value=owner)):
+            return owner
+        case ast.Call(args=[owner]) if inference.callee(node) == frameworks.STATIC_SHAPE:
+            return owner
+    return None
+
+
+def _is_batched(tensor: ast.expr) -> bool:
+    """Whether it comes from the layer's input by steps that keep the batch axis first."""
+    pending: list[ast.AST] = [tensor]
+    for node in pending:
+        method = scope_of(node) if isinstance(node, ast.arg) else None
+        if isinstance(method, Def) and method.name == "call" and signatures.positional(method)[1:2] == [node]:
+            return True
+        pending += [source for source in _sources(node) if source not in pending and len(pending) < _MAX_STEPS]
+    return False
+
+
+def _sources(node: ast.AST) -> list[ast.AST]:
+    match node:
+        case ast.Name() | ast.Tuple() if isinstance(node.ctx, ast.Store):
+            above = parent(node)
+            return [above] if isinstance(above, ast.Tuple) else list(filter(None, [getattr(above, "value", None)]))
+        case ast.Name():
+            return list(bindings_of(node))
+        case ast.BinOp():
+            return [node.left, node.right]
+        case ast.Subscript(slice=ast.Constant()):
+            return [node.value]
+        case ast.Call(args=[first, *_]) if any(map(kinds.is_layer, inference.values_of(node.func))):
+            return [first]
+    return []
+
+
+def _only_shapes_tensors(pending: list[ast.expr]) -> bool:
+    """Whether a number goes into the shapes of TensorFlow ops, and nowhere that needs a Python number."""
+    is_used = False
+    for node in pending:
+        above, call = parent(node), signatures.call_passing(node)
+        if call:
+            name = inference.callee(call)
+            if not name.startswith(("tensorflow.", "keras.backend.")) or last_name(call.func) not in _TAKE_SHAPES:
+                return False
+            is_used = True
+        elif isinstance(above, ast.BinOp | ast.List | ast.Tuple) and not _repeats_a_list(above):
+            pending.append(above)
+        elif isinstance(above, ast.Assign) and (target := _target_of(node, above)):
+            pending += [read for read in reads_of(target) if read not in pending]
+        else:
+            return False
+    return is_used
+
+
+def _target_of(value: ast.expr, statement: ast.Assign) -> ast.Name | None:
+    target = statement.targets[0]
+    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+        target = target.elts[0] if "[0]" in ast.unparse(value.elts[0]) else target
+    return target if isinstance(target, ast.Name) and is_stored(target) and len(statement.targets) == 1 else None
+
+
+def _repeats_a_list(node: ast.expr) -> bool:
+    sides = (node.left, node.right) if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) else ()
+    return any(isinstance(side, ast.List | ast.Tuple) for side in sides)

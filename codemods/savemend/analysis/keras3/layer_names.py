@@ -1,0 +1,141 @@
+"""Follows a string to where it names a Keras object, or looks one up by its name."""
+
+import ast
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from savemend.analysis import classes, containers, frameworks, inference, kinds, signatures, uses
+from savemend.analysis.keras_api import LAYERS, MERGING_FUNCTIONS
+from savemend.analysis.reloading import objects
+from savemend.analysis.scopes import bindings_of
+from savemend.analysis.tree import call_of, code, last_name, module_of, parent
+from savemend.analysis.uses import Role
+from savemend.analysis.values import Super, Value, Values
+
+_NAMED = re.compile(rf"keras\.(Input|backend\.variable|optimizers\.[A-Z]\w+|layers\.({'|'.join(MERGING_FUNCTIONS)}))")
+_KEYED_BY_NAME = frozenset({"compile", "evaluate", "fit", "predict", "predict_on_batch", "train_on_batch"})
+_JOINS = frozenset({"builtins.str", "os.path.join", "posixpath.join"})
+_MAX_STEPS = 400
+
+
+class Purpose(Enum):
+    LAYER = auto()  # it names a layer or a model
+    PART = auto()  # it names a weight, a metric or an optimizer
+    LOOKUP = auto()
+    OTHER = auto()
+
+
+class End(NamedTuple):
+    purpose: Purpose
+    node: ast.expr
+
+
+def ends_of(text: ast.expr) -> list[End]:
+    """Where `text` ends up, itself or as a part of a longer string."""
+    found: list[End] = []
+    pending = [text]
+    for start in pending:
+        if _is_key(start):
+            found.append(End(Purpose.LOOKUP if _keys_a_model(parent(start)) else Purpose.OTHER, start))
+            continue
+        for use in uses.follow(start, through_self=True):
+            if use.role is Role.LOST or (use.role is Role.STORED and not classes.is_self_attribute(use.node)):
+                found.append(End(Purpose.OTHER, use.node))
+            elif use.role is Role.USED and (longer := _longer(use.node)) and len(pending) < _MAX_STEPS:
+                pending += [longer] if longer not in pending else []
+            elif use.role is Role.USED and not _only_asks_if_given(use.node):
+                found.append(End(Purpose.OTHER if use.nesting else _purpose(use.node), use.node))
+    return list(dict.fromkeys(found))
+
+
+def _longer(node: ast.expr) -> ast.expr | None:
+    """The string that `node` is made a part of."""
+    above, call = parent(node), signatures.call_passing(node)
+    if (isinstance(above, ast.BinOp) and isinstance(above.op, ast.Add | ast.Mod)) or isinstance(above, ast.JoinedStr):
+        return above
+    if isinstance(above, ast.FormattedValue):
+        return above
+    if isinstance(above, ast.AugAssign):
+        return above.target if above.target is not node else None
+    if isinstance(above, ast.Attribute) and above.attr in ("format", "join", "lower"):
+        return call_of(above)
+    return call if call and (last_name(call.func) in ("format", "join") or inference.callee(call) in _JOINS) else None
+
+
+def _only_asks_if_given(node: ast.expr) -> bool:
+    above = parent(node)
+    is_none_test = isinstance(above, ast.Compare) and isinstance(above.ops[0], ast.Is | ast.IsNot)
+    return is_none_test or isinstance(above, ast.If | ast.IfExp | ast.BoolOp | ast.UnaryOp | ast.AugAssign)
+
+
+def _purpose(node: ast.expr) -> Purpose:
+    above, call = parent(node), signatures.call_passing(node)
+    if isinstance(above, ast.Compare):
+        return (
+            Purpose.LOOKUP
+            if any(_is_layer_name(side, node) for side in (above.left, *above.comparators))
+            else Purpose.OTHER
+        )
+    if call is None:
+        return Purpose.OTHER
+    method, is_name = last_name(call.func), isinstance(above, ast.keyword) and above.arg == "name"
+    if method == "get_layer":
+        return Purpose.LOOKUP
+    if method in ("startswith", "endswith") and _is_layer_name(getattr(call.func, "value", call), node):
+        return Purpose.LOOKUP
+    if method == "add_weight" and (is_name or call.args[:1] == [node]):
+        return Purpose.PART
+    return _named_by(call) if is_name else Purpose.OTHER
+
+
+def _named_by(call: ast.Call) -> Purpose:
+    if last_name(call.func) == "__init__":
+        owners = inference.values_of(getattr(call.func, "value", call))
+        made: Values = frozenset(value.instance for value in owners if isinstance(value, Super))
+    else:
+        made = inference.values_of(call)
+    name = inference.callee(call)
+    # Some libraries are handed their `layers` module, so that only the class's name tells.
+    is_by_name = (
+        not name
+        and last_name(call.func) in LAYERS | {"Input"}
+        and last_name(getattr(call.func, "value", call)) == "layers"
+    )
+    if any(map(kinds.is_layer, made)) or is_by_name or name == frameworks.INPUT:
+        return Purpose.LAYER
+    if _NAMED.fullmatch(name):
+        return Purpose.LAYER if ".layers." in name else Purpose.PART
+    return Purpose.PART if any(objects.sort_of_value(value) is objects.Sort.METRIC for value in made) else Purpose.OTHER
+
+
+def _is_layer_name(node: ast.expr, compared: ast.expr) -> bool:
+    """On Keras 2 the name of a weight has slashes of its own, so the owner must be seen to be a layer."""
+    if not (isinstance(node, ast.Attribute) and node.attr == "name") or code(compared).strip("'\"") == "/":
+        return False
+    loops = (parent(binding) for binding in bindings_of(node.value)) if isinstance(node.value, ast.Name) else ()
+    if any(
+        re.search(r"\.layers\b", code(loop.iter)) for loop in loops if isinstance(loop, ast.For | ast.comprehension)
+    ):
+        return True
+    return "layer" in (last_name(node.value) or "") or any(map(kinds.is_layer, inference.values_of(node.value)))
+
+
+def _is_key(node: ast.expr) -> bool:
+    return node in getattr(parent(node), "keys", ())
+
+
+def _keys_a_model(mapping: ast.AST | None) -> bool:
+    """Whether a dict maps a model's inputs or outputs, by their layers' names."""
+    ends = uses.follow(mapping) if isinstance(mapping, ast.Dict) else []
+    calls = (signatures.call_passing(use.node) for use in ends if use.role is Role.USED)
+    if not any(call and last_name(call.func) in _KEYED_BY_NAME for call in calls):
+        return False
+    # A model whose inputs are a dict is keyed by that dict's keys instead.
+    return not any(map(containers.is_mapping, _model_ends(mapping)))
+
+
+def _model_ends(at: ast.AST | None) -> Iterator[Value]:
+    for call in inference.calls_of(module_of(at), frameworks.MODEL) if at else ():
+        yield from inference.values_of_any(signatures.arguments(call))

@@ -1,0 +1,84 @@
+"""TensorFlow ops that are given the symbolic tensors of a functional model."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from savemend.analysis import classes, containers, inference, kinds, signatures, tensors
+from savemend.analysis.keras3 import graph_code
+from savemend.analysis.keras_api import words
+from savemend.analysis.module import Module
+from savemend.analysis.scopes import bindings_of, function_of, reads_of
+from savemend.analysis.tree import ancestors, last_name, per_project, place
+from savemend.analysis.values import Kind
+
+_OP = re.compile(
+    r"""tensorflow(\.compat\.v1|\.python\.ops\.\w+_ops|\.experimental\.numpy|\.raw_ops
+      |\.(bitwise|dtypes|image|linalg|losses|math|nn|random|signal|sparse|strings)(\.special)?)?\.[a-z]\w*
+    |keras\.backend\.[a-z]\w*""",
+    re.VERBOSE,
+)
+# These take a symbolic tensor on Keras 3, or are no function of its value.
+_NO_OPS = words(
+    """as_dtype eval function get_static_value get_value gradients int_shape is_keras_tensor is_sparse is_tensor
+    name_scope print result_type standardize_dtype"""
+)
+
+
+def op_name(node: ast.AST) -> str:
+    """The canonical name of the op that `node` calls, or ""."""
+    name = inference.callee(node)
+    return name if _OP.fullmatch(name) and name.rpartition(".")[2] not in _NO_OPS else ""
+
+
+def outermost_ops(module: Module) -> Iterator[ast.Call]:
+    """The ops on symbolic tensors that are no argument of another."""
+    calls = (call for call in module.all(ast.Call) if (last_name(call.func) or "")[:1].islower())
+    for call in sorted(filter(graph_code.may_handle_symbols, calls), key=place):
+        if is_symbolic_op(call) and not _is_inside_op(call):
+            yield call
+
+
+@per_project
+def is_symbolic_op(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and bool(op_name(node)) and any(map(is_symbolic, signatures.arguments(node)))
+
+
+def is_symbolic(node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant) or _runs_in_a_layer(node):
+        return False
+    if isinstance(node, ast.Starred):
+        return is_symbolic(node.value)
+    return tensors.is_symbolic(node) or (isinstance(node, ast.Name) and _is_wired(node))
+
+
+def _is_inside_op(call: ast.Call) -> bool:
+    for above in ancestors(call):
+        if is_symbolic_op(above):
+            return True
+        if not is_part(above):
+            return False
+    return False
+
+
+def is_part(node: ast.AST) -> bool:
+    """Whether this syntax can move into a layer, around the ops that it holds."""
+    return isinstance(node, ast.BinOp | ast.UnaryOp | ast.Subscript | ast.Slice | ast.List | ast.Tuple | ast.keyword)
+
+
+def _runs_in_a_layer(node: ast.expr) -> bool:
+    """What a `Lambda`'s function takes from outside is `lambda-capture`'s to judge."""
+    function = function_of(node)
+    return isinstance(function, ast.Lambda) and last_name(getattr(signatures.call_passing(function), "func", node)) == (
+        "Lambda"
+    )
+
+
+def _is_wired(name: ast.Name) -> bool:
+    """Whether a library function also gives this parameter, whose callers are out of sight, to a new layer."""
+    cls = classes.class_around(name)
+    if (cls and classes.is_trackable(cls)) or Kind.OPEN not in containers.contents(inference.values_of(name)):
+        return False
+    calls = (signatures.call_passing(read) for binding in bindings_of(name) for read in reads_of(binding))
+    makers = (call.func for call in calls if call and isinstance(call.func, ast.Call))
+    return any(kinds.is_layer(value) for maker in makers for value in inference.values_of(maker))

@@ -1,0 +1,131 @@
+"""`add_weight` is called by Keras 2's signature.
+
+Keras 3 changed the order of the parameters, in layers and in metrics, and dropped some. A metric's weight now needs an
+initializer, and `trainable=None` freezes a weight where it used to train.
+
+Before:
+
+    self.kernel = self.add_weight("kernel", (rows, columns), use_resource=True)
+
+After:
+
+    self.kernel = self.add_weight(name="kernel", shape=(rows, columns))
+
+The fix is safe, and runs on both generations, but for an `aggregation`, which becomes a string that only Keras 3
+takes: that is unsafe. There is none for a setting that Keras 3 has no counterpart of.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, containers, inference, kinds
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import fallbacks
+from savemend.analysis.module import Module
+from savemend.analysis.tree import call_of, last_name, literal
+from savemend.analysis.values import Closure, Instance, Kind, Super
+from savemend.editing import fragments, syntax
+from savemend.editing.editor import Editor
+from savemend.editing.style import style_of
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+LAYER_ORDER = (
+    *("name", "shape", "dtype", "initializer", "regularizer", "trainable", "constraint"),
+    *("use_resource", "synchronization", "aggregation"),
+)
+METRIC_ORDER = ("name", "shape", "aggregation", "synchronization", "initializer", "dtype")
+# Each with the values that mean what Keras 3 always does.
+_DROPPED = {
+    **dict.fromkeys(["caching_device", "collections", "getter", "partitioner"], ("None",)),
+    "use_resource": ("None", "True"),
+    "synchronization": ("AUTO", "ON_READ"),
+}
+_CHANGED = "|".join([*_DROPPED, "aggregation", "experimental_autocast"])
+_SUSPECT = re.compile(rf"add_weight\((?!\s*\w+ ?=)|(?:{_CHANGED}) ?=|trainable ?= ?None|Metric")
+_MESSAGE = "This call suits Keras 2's `add_weight`, and on Keras 3 it raises or means something else."
+_BY_HAND = "Pass `name`, `shape` and `initializer` by keyword."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return "add_weight" in index.text(path) and bool(_SUSPECT.search(index.text(path)))
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for method in module.attributes("add_weight"):
+        call = call_of(method)
+        order = call and _order_for(method)
+        if call and order and _is_outdated(call, order) and not fallbacks.has_fallback(call):
+            yield Fault(call, _MESSAGE, _BY_HAND, partial(_fix, call, order))
+
+
+def _order_for(method: ast.Attribute) -> tuple[str, ...] | None:
+    if any(isinstance(value, Closure) for value in inference.values_of(method)):
+        return None
+    for value in inference.values_of(method.value):
+        owner = value.instance if isinstance(value, Super) else value
+        if kinds.is_layer(owner) or (isinstance(owner, Instance) and classes.is_mixed_into_layer(owner.cls)):
+            return LAYER_ORDER
+        bases = classes.external_bases(owner.cls) if isinstance(owner, Instance) else ()
+        if any(base.name.startswith("keras.metrics.") for base in bases):
+            return METRIC_ORDER
+    return None
+
+
+def _is_outdated(call: ast.Call, order: tuple[str, ...]) -> bool:
+    given = {keyword.arg: keyword.value for keyword in call.keywords}
+    if call.args and ("shape" in given or not ("name" in given or _is_shape(call.args[0]))):
+        return True
+    if given.keys() & {*_DROPPED, "experimental_autocast"} or isinstance(given.get("aggregation"), ast.Attribute):
+        return True
+    if order is METRIC_ORDER:
+        return "aggregation" in given or not (call.args[1:] or given.keys() & {"initializer", None})
+    return literal(given.get("trainable")) is None
+
+
+def _is_shape(node: ast.expr) -> bool:
+    """Keras 3 takes the shape first."""
+    values = inference.values_of(node)
+    is_one = any(containers.is_container(value) or value is Kind.SHAPE for value in values)
+    return is_one or isinstance(node, ast.Starred) or "shape" in (last_name(node) or "")
+
+
+def _fix(call: ast.Call, order: tuple[str, ...], editor: Editor) -> str:
+    by_position = order if call.args and not _is_shape(call.args[0]) else ("shape", "initializer")
+    if len(call.args) > len(by_position) or any(isinstance(node, ast.Starred) for node in call.args):
+        raise NoFix("its arguments are not all spelled out")
+    given = dict(zip(by_position, call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
+    changes, added = _changes(given, order is METRIC_ORDER, editor)
+    for node, name in zip(call.args, by_position, strict=False):
+        if value := changes.get(node, fragments.fragment(node)):
+            changes[node] = f"{name}={value}"
+    editor.replace(call, syntax.changed_call(call, changes, added))
+    caveat = " Its `aggregation` then suits Keras 3 only." if editor.safety == "unsafe" else ""
+    return f"Passes what Keras 3 takes, by keyword.{caveat}"
+
+
+def _changes(
+    given: dict[str, ast.expr], is_metric: bool, editor: Editor
+) -> tuple[dict[ast.expr, str | None], list[str]]:
+    changes: dict[ast.expr, str | None] = {}
+    added = []
+    for name, node in given.items():
+        word = last_name(node) or ast.unparse(node)
+        if (
+            word in _DROPPED.get(name, ())
+            or (name, word) == ("trainable", "None")
+            or (name, word) == ("aggregation", "SUM" if is_metric else "NONE")
+        ):
+            changes[node] = None
+        elif name == "aggregation" and word.isupper() and not is_metric:
+            changes[node], editor.safety = style_of(node).string(word.lower()), "unsafe"
+        elif name in (*_DROPPED, "experimental_autocast") or (name == "aggregation" and is_metric):
+            raise NoFix(f"Keras 3 has no `{name}`")
+    if is_metric and not given.keys() & {"initializer", "None"}:
+        is_whole = re.search("int|bool", ast.unparse(given["dtype"])) if "dtype" in given else None
+        initializer = style_of(next(iter(given.values()))).string("zeros" if is_whole else "glorot_uniform")
+        added.append(f"initializer={initializer}")
+    return changes, added

@@ -1,0 +1,125 @@
+"""A layer's `call` counts on how Keras 2 passed `training` and `mask`.
+
+Keras 3 doesn't fill in either one if it has no default. It doesn't put `training` into `**kwargs`, so a layer that
+looks for it there never learns that it is training, and raises nothing. And where several inputs have no mask, it
+passes a list of Nones instead of None.
+
+Before:
+
+    def call(self, inputs, training):
+        return self.dropout(inputs, training=training)
+
+After:
+
+    def call(self, inputs, training=None):
+        return self.dropout(inputs, training=training)
+
+The fix is safe, and runs on both generations. A parameter that every caller passes needs no default.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, outline, signatures
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import applications, masks
+from savemend.analysis.module import Module
+from savemend.analysis.scopes import reads_of
+from savemend.analysis.tree import Def, call_of, inside, is_stored, literal, parent, place
+from savemend.editing import fragments, members, naming, spelling
+from savemend.editing.editor import Editor
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_BY_HAND = "Give `call` the parameters `training=None` and `mask=None`."
+_SUSPECT = re.compile(
+    r"""def call\([^)]*\b(?:training|mask)\s*(?::[^=,)]*)?[,)]|[(\[]['"]training['"]|= mask\b|\bmask\["""
+)
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return outline.may_define_trackable(index, path) and bool(_SUSPECT.search(index.text(path)))
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in module.all(ast.ClassDef):
+        forward = classes.own_method(cls, "call")
+        if forward and len(signatures.positional(forward)) > 1 and classes.is_layer(cls):
+            yield from _faults(forward)
+
+
+def _faults(forward: Def) -> Iterator[Fault]:
+    parameters = {parameter.arg: parameter for parameter in signatures.named(forward)[2:]}
+    # A recurrent layer passes `training` to its cell itself.
+    is_cell = "states" in parameters or "state" in parameters
+    bare = [
+        p for name, p in parameters.items() if name in ("training", "mask") and p not in signatures.defaults(forward)
+    ]
+    if not is_cell and (unfilled := [p for p in bare if not applications.is_always_given(forward, p)]):
+        message = f"Keras 3 doesn't fill in `{unfilled[0].arg}` when it has no default, so applying the layer raises."
+        yield Fault(unfilled[0], message, _BY_HAND, partial(_add_defaults, forward, unfilled))
+    if "training" not in parameters and (lookups := _lookups_of_training(forward)):
+        message = "Keras 3 doesn't put `training` into `**kwargs`, so this layer never learns that it is training."
+        yield Fault(lookups[0], message, _BY_HAND, partial(_add_parameter, forward, lookups))
+    if "mask" in parameters and masks.trusts_its_items(forward, parameters["mask"]):
+        message = "Where no input has a mask, Keras 3 passes a list of Nones, which this layer takes for masks."
+        by_hand = "Test each item of the mask for None."
+        yield Fault(parameters["mask"], message, by_hand, partial(_drop_empty_masks, forward))
+
+
+def _lookups_of_training(forward: Def) -> list[ast.expr]:
+    found: list[ast.expr] = []
+    for read in reads_of(forward.args.kwarg) if forward.args.kwarg else ():
+        above = parent(read)
+        call = call_of(above) if isinstance(above, ast.Attribute) and above.attr in ("get", "pop") else None
+        if call and call.args and literal(call.args[0]) == "training":
+            found.append(call)
+        elif isinstance(above, ast.Subscript) and literal(above.slice) == "training" and not is_stored(above):
+            found.append(above)
+    return found
+
+
+def _add_defaults(forward: Def, unfilled: list[ast.arg], editor: Editor) -> str:
+    # Python wants a default on every positional parameter after one that has it.
+    later = [p for p in signatures.positional(forward) if place(p) > place(unfilled[0])]
+    for parameter in {*unfilled, *later} - signatures.defaults(forward).keys():
+        default = "False" if parameter.annotation and ast.unparse(parameter.annotation) == "bool" else "None"
+        editor.surround(parameter, "", f" = {default}" if parameter.annotation else f"={default}")
+    return "Gives it a default."
+
+
+def _add_parameter(forward: Def, lookups: list[ast.expr], editor: Editor) -> str:
+    defaults = {fragments.fragment(node) for lookup in lookups for node in getattr(lookup, "args", [])[1:]}
+    is_plain = all(literal(node) is not ... for lookup in lookups for node in getattr(lookup, "args", []))
+    mentions = [node for node in inside(forward, ast.Constant) if node.value == "training"]
+    copies = [lookup for lookup in lookups if _is_assigned_to_training(lookup)]
+    others = [name for name in inside(forward, ast.Name) if name.id == "training" and is_stored(name)]
+    if len(defaults) > 1 or not is_plain or len(mentions) > len(lookups) or len(others) > len(copies):
+        raise NoFix("`call` uses `training` in other ways too")
+    last = max([*signatures.named(forward), *filter(None, [forward.args.vararg])], key=place)
+    is_one_to_a_line = forward.args.kwarg is not None and forward.args.kwarg.lineno > last.lineno
+    end: ast.AST = signatures.defaults(forward).get(last, last)
+    editor.append_item(end, f"training={min(defaults, default='None')}", on_new_line=is_one_to_a_line)
+    for lookup in lookups:
+        statement = parent(lookup)
+        if isinstance(statement, ast.stmt) and (lookup in copies or isinstance(statement, ast.Expr)):
+            editor.remove(statement)
+        else:
+            editor.replace(lookup, "training")
+    return "Makes `training` a parameter."
+
+
+def _is_assigned_to_training(lookup: ast.expr) -> bool:
+    statement = parent(lookup)
+    return isinstance(statement, ast.Assign) and [ast.unparse(target) for target in statement.targets] == ["training"]
+
+
+def _drop_empty_masks(forward: Def, editor: Editor) -> str:
+    item = naming.local(forward.body[0], "item")
+    flatten = spelling.spell(editor, "tensorflow.nest.flatten", forward)
+    header = f"if all({item} is None for {item} in {flatten}(mask)):"
+    members.add_at_start(editor, forward, fragments.block(header, ["mask = None"], forward))
+    return "Takes a list of Nones for no mask."

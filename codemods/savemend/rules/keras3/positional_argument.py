@@ -1,0 +1,111 @@
+"""A layer is given, by position, what Keras 3 takes only by keyword.
+
+When a layer is applied, only tensors may be positional, and `training` and `mask` never. `Layer.__init__` and
+`Model.__init__` take no positional settings at all.
+
+Before:
+
+    x = self.block(x, training, padding_mask)
+
+After:
+
+    x = self.block(x, training=training, padding_mask=padding_mask)
+
+The fix is safe, and runs on both generations. There is none where the layer may be one of several classes whose
+parameters have different names.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, frameworks, inference, outline
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import applications
+from savemend.analysis.module import Module
+from savemend.analysis.scopes import bindings_of
+from savemend.analysis.tree import last_name
+from savemend.editing import syntax
+from savemend.editing.editor import Editor
+from savemend.editing.keras3 import keywords
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_BY_HAND = "Pass everything but the input tensors by keyword."
+_FLAG = re.compile(r", *(?:\w*train\w*|mask|True|False|None) *[,)]")
+_LAYER_SETTINGS = ("trainable", "name", "dtype")
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    is_keras = "keras" in text or "tensorflow" in text
+    return outline.may_define_trackable(index, path) or (is_keras and bool(_FLAG.search(text)))
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for call in filter(_may_apply_a_layer, module.all(ast.Call)):
+        options = applications.parameters_after_inputs(call)
+        if first := min(filter(None, (_first_refused(call, names) for names in options)), default=None):
+            message = "Keras 3 takes this argument of a layer only by keyword, and raises."
+            yield Fault(call.args[first], message, _BY_HAND, partial(_fix_application, call, first, options))
+    for call, given in _base_constructors(module):
+        message = "Keras 3's base class takes no positional settings, and raises."
+        yield Fault(given[0], message, _BY_HAND, partial(_fix_constructor, call, given))
+
+
+def _may_apply_a_layer(call: ast.Call) -> bool:
+    """Most calls can be ruled out by their looks, which spares inferring what they call."""
+    if len(call.args) < 2 or inference.callee(call):
+        return False
+    is_held = isinstance(call.func, ast.Call | ast.Subscript) or classes.is_self_attribute(call.func)
+    bindings = bindings_of(call.func) if isinstance(call.func, ast.Name) else []
+    is_held = is_held or any(isinstance(binding, ast.Name) for binding in bindings)
+    return is_held or any(_looks_like_flag(node) for node in call.args[1:])
+
+
+def _looks_like_flag(node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant):
+        return node.value is None or isinstance(node.value, bool)
+    return re.search("train|mask", last_name(node) or "") is not None
+
+
+def _first_refused(call: ast.Call, names: tuple[str, ...]) -> int | None:
+    pairs = enumerate(zip(call.args[1:], names, strict=False), 1)
+    return next(
+        (n for n, (node, name) in pairs if name in ("training", "mask") or applications.may_be_plain(node)), None
+    )
+
+
+def _fix_application(call: ast.Call, first: int, options: set[tuple[str, ...]], editor: Editor) -> str:
+    names = {each[first - 1 : len(call.args) - 1] for each in options}
+    if len(names) > 1 or len(min(names)) < len(call.args) - first or any(isinstance(a, ast.Starred) for a in call.args):
+        raise NoFix("the names of the parameters are not certain")
+    keywords.name_arguments(editor, dict(zip(call.args[first:], min(names), strict=True)))
+    return "Passes it by keyword."
+
+
+def _base_constructors(module: Module) -> Iterator[tuple[ast.Call, list[ast.expr]]]:
+    for cls in module.all(ast.ClassDef):
+        method = classes.own_method(cls, "__init__")
+        for call in classes.super_calls(method) if method else ():
+            assert isinstance(call.func, ast.Attribute)
+            given = call.args[not isinstance(call.func.value, ast.Call) :]
+            if not given or isinstance(given[0], ast.Starred):
+                continue
+            bases = {base.name for base in classes.external_bases(cls)}
+            is_direct = not any(classes.own_method(base, "__init__") for base in classes.lineage(cls)[1:])
+            is_stray_self = bases == {frameworks.MODEL} and len(given) == 1 and classes.is_self(given[0])
+            if is_direct and (bases == {frameworks.LAYER} or is_stray_self):
+                yield call, given
+
+
+def _fix_constructor(call: ast.Call, given: list[ast.expr], editor: Editor) -> str:
+    if len(given) == 1 and classes.is_self(given[0]):
+        editor.replace(call, syntax.changed_call(call, {given[0]: None}))
+        return "Drops the stray `self`."
+    if len(given) > len(_LAYER_SETTINGS) or "name" in ast.unparse(given[0]):
+        raise NoFix("Keras 2 took these as `trainable`, `name`, `dtype` and `dynamic`, which may not be what was meant")
+    keywords.name_arguments(editor, dict(zip(given, _LAYER_SETTINGS, strict=False)))
+    return "Passes the settings by keyword."

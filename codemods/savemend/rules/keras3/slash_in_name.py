@@ -1,0 +1,98 @@
+"""The name of a layer, a weight or a metric has a `/`, which Keras 3 refuses.
+
+The slash becomes `_`, as it did in Keras's own applications. So it does wherever the project looks a layer up: in
+`get_layer`, in tests on a layer's `name`, and in the dicts given to `compile` and `fit`. A string that serves as
+something else too, such as a key into a file of weights, stays, and only its use as a name changes.
+
+Before:
+
+    x = keras.layers.Dense(8, name="encoder/dense")(x)
+    kernel = model.get_layer(key).kernel  # where `key` also reads a file
+
+After:
+
+    x = keras.layers.Dense(8, name="encoder_dense")(x)
+    kernel = model.get_layer(key.replace("/", "_")).kernel
+
+The fix is unsafe, because code and files outside the project know the old names. There is none for layers if the
+project loads weights with `by_name=True`, which skips a renamed layer without a word.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import inference
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import layer_names
+from savemend.analysis.keras3.layer_names import End, Purpose
+from savemend.analysis.module import Module
+from savemend.analysis.tree import code, inside, module_of, parent
+from savemend.analysis.values import is_none
+from savemend.editing import fragments
+from savemend.editing.editor import Editor
+from savemend.editing.style import style_of
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_NAME_LIKE = re.compile(r"(?!.*(?://|\./|\.[a-z]\w*$))[\w{}%:.-]*/[\w{}%:./-]*")
+_IN_TEXT = re.compile(r"""/(?<![\s/.]/)[\w{}%/.:\[\]+ -]*['"]""")
+_BY_HAND = "Take the slash out of the name, and out of the code that looks it up."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    if not re.search(r"name|get_layer|keras|tensorflow", text):
+        return False
+    lines = (text[text.rfind("\n", 0, found.start()) + 1 : found.end()] for found in _IN_TEXT.finditer(text))
+    return any("://" not in line and not re.search(r"\.[a-z]\w*['\"]$", line) for line in lines)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for text in _strings_with_slash(module):
+        ends = layer_names.ends_of(text)
+        names = [end for end in ends if end.purpose is not Purpose.OTHER]
+        if any(end.purpose is not Purpose.LOOKUP for end in names):
+            message = "This becomes a name with a `/`, which Keras 3 refuses."
+        else:
+            message = "This looks up a name with a `/`, which no layer has on Keras 3."
+        if names:
+            yield Fault(text, message, _BY_HAND, partial(_fix, text, ends), [end.node for end in names])
+
+
+def _strings_with_slash(module: Module) -> Iterator[ast.expr]:
+    found = (c for c in module.all(ast.Constant) if isinstance(c.value, str) and _NAME_LIKE.fullmatch(c.value))
+    whole = (above if isinstance(above := parent(piece), ast.JoinedStr) else piece for piece in found)
+    yield from (text for text in dict.fromkeys(whole) if not isinstance(parent(text), ast.Expr))
+
+
+def _fix(text: ast.expr, ends: list[End], editor: Editor) -> str:
+    index, names = module_of(text).index, [end for end in ends if end.purpose is not Purpose.OTHER]
+    by_name = index.mentioning("by_name", r"(?m)^[^#\n]*by_name ?= ?True")
+    if by_name and any(end.purpose is not Purpose.PART for end in names):
+        raise NoFix(f"{by_name[0].name} loads weights with `by_name=True`, which would skip the renamed layers")
+    new = code(text).replace("/", "_")
+    is_whole_name = any(end.node is text and end.purpose is Purpose.LAYER for end in names)
+    if is_whole_name and re.search(rf"name ?= ?{re.escape(new)}", module_of(text).source.text):
+        raise NoFix(f"the name {new} is taken")
+    editor.safety = "unsafe"
+    divides = any("/" in ast.unparse(part.value) for part in inside(text, ast.FormattedValue))
+    if names == ends and not divides:
+        editor.replace(text, fragments.fragment(text).replace("/", "_"))
+        return "Puts `_` for `/`. Whatever knows the old name must follow."
+    for end in names:
+        _replace_at_run_time(end.node, editor)
+    return "Puts `_` for `/` only where it serves as a name. Whatever knows the old name must follow."
+
+
+def _replace_at_run_time(name: ast.expr, editor: Editor) -> None:
+    string = style_of(name).string
+    cure = f".replace({string('/')}, {string('_')})"
+    if isinstance(name, ast.Name | ast.Attribute) and any(map(is_none, inference.values_of(name))):
+        editor.surround(name, f"{code(name)} and ", cure)
+    elif fragments.operand(name) == fragments.fragment(name):
+        editor.surround(name, "", cure)
+    else:
+        editor.surround(name, "(", f"){cure}")

@@ -1,0 +1,60 @@
+"""A layer reads the batch size from a static shape.
+
+Keras 3 builds and exports a model with an unknown batch size, so `x.shape[0]` is None there and the op raises. Where
+it is a number, the export serves only that batch size.
+
+Before:
+
+    tokens = tf.tile(self.token, [x.shape[0], 1, 1])
+
+After:
+
+    tokens = tf.tile(self.token, [tf.shape(x)[0], 1, 1])
+
+The fix is safe, and runs on both generations. There is no finding where the number is also used as a Python number, as
+in a loop or a test.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, outline
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import batches
+from savemend.analysis.keras3.batches import StaticBatch
+from savemend.analysis.module import Module
+from savemend.analysis.tree import statement_of
+from savemend.editing import fragments, spelling
+from savemend.editing.editor import Editor
+from savemend.rules import Fault
+
+_MESSAGE = "Keras 3 builds and exports with an unknown batch size, so this is None and the op that takes it raises."
+_BY_HAND = "Read it with `tf.shape(x)[0]`."
+_SUSPECT = re.compile(
+    r"(?:\.shape|get_shape\(\)|as_list\(\)|int_shape\(\w+\))\[0\]|, *\w+ = (?:\w+\.(?:shape\b(?!\()|get_sh)|.*int_sh)"
+)
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    functions = outline.functions(index, path) if outline.may_define_trackable(index, path) else []
+    return any(function.name == "call" and _SUSPECT.search(function.text) for function in functions)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for cls in module.all(ast.ClassDef):
+        forward = classes.own_method(cls, "call")
+        for batch in batches.static_batches(forward) if forward and classes.is_layer(cls) else ():
+            yield Fault(batch.node, _MESSAGE, _BY_HAND, partial(_fix, batch))
+
+
+def _fix(batch: StaticBatch, editor: Editor) -> str:
+    size = f"{spelling.spell(editor, 'tensorflow.shape', batch.node)}({fragments.fragment(batch.tensor)})[0]"
+    if isinstance(batch.node, ast.Name):
+        editor.replace(batch.node, "_")
+        editor.insert_after(statement_of(batch.node), f"{batch.node.id} = {size}")
+    else:
+        editor.replace(batch.node, size)
+    return "Reads it when the layer runs."

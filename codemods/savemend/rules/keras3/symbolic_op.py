@@ -1,0 +1,87 @@
+"""A TensorFlow op is given a symbolic tensor of a functional model.
+
+Keras 2 wrapped such an op in a layer by itself. Keras 3 raises "A KerasTensor cannot be used as input to a TensorFlow
+function". The tensor is followed from its `Input` through the project's own functions. Ops inside a layer's `call` get
+real tensors, and are no finding.
+
+Before:
+
+    x = tf.reshape(x, (-1, side, side, 8))
+
+After:
+
+    @keras.utils.register_keras_serializable(package="zoo.blocks")
+    class ReshapeOp(keras.layers.Layer):
+        def call(self, inputs, dims):
+            return tf.reshape(inputs, dims)
+
+    x = ReshapeOp()(x, dims=(-1, side, side, 8))
+
+The op stays TensorFlow's own, so the result is the same, and the code still runs on Keras 2, which has no `keras.ops`.
+An activation becomes Keras's function of the same name.
+
+The fix is safe. There is none where the op takes a variable or a function, or where the program uses the name that
+Keras 2 gave the op's layer.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import fallbacks, graph_code, symbols
+from savemend.analysis.keras_api import words
+from savemend.analysis.module import Module
+from savemend.analysis.tree import module_of, parent
+from savemend.editing import fragments, spelling
+from savemend.editing.editor import Editor
+from savemend.editing.keras3 import op_layers
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_BY_HAND = "Move the op into the `call` of a small, registered layer."
+_ACTIVATIONS = words("elu gelu relu selu sigmoid softplus softsign swish tanh")
+_IMPORTED = re.compile(r"(?:import|from) (?:tensorflow|keras)\b[^\n(]*(?:\([^)]*)?")
+_ALIASES = re.compile(r"(?m)^(\w+) = (?:tf|tensorflow|keras)\.[\w.]+$")
+_CALLED = re.compile(r"(?<![\w.])(\w+)((?:\.\w+)*)\(")
+_KERAS_ITSELF = re.compile(r"(?:\.keras)?\.(?:layers|models|[A-Z])|.*\.[A-Z]\w*$")
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    functions, text = graph_code.functions(index, path), index.text(path)
+    if not functions:
+        return False
+    roots = {"tf", "K", "backend", *re.findall(r"\b[a-z]\w*", " ".join(_IMPORTED.findall(text)))}
+    roots = (roots | set(_ALIASES.findall(text))) - {"layers", "models", "ops"}
+    calls = (call for body in functions.values() for call in _CALLED.findall(body))
+    return any(root in roots and not _KERAS_ITSELF.match(rest) for root, rest in calls)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for op in symbols.outermost_ops(module):
+        if not fallbacks.has_fallback(op) or not module.index.mentioning("ops", r"keras\.ops|import ops"):
+            message = f"`{ast.unparse(op.func)}` is given a symbolic tensor, so Keras 3 can't build the model."
+            yield Fault(op, message, _BY_HAND, partial(_fix, op))
+
+
+def _fix(op: ast.Call, editor: Editor) -> str:
+    name = symbols.op_name(op).rpartition(".")[2]
+    is_unary = len(op.args) == 1 and not op.keywords and not isinstance(op.args[0], ast.Starred)
+    if name == "ndim" and is_unary:
+        editor.replace(op, f"len({fragments.operand(op.args[0])}.shape)")
+        return "Reads the rank from the shape."
+    if name == "dtype" and is_unary:
+        as_dtype = spelling.spell(editor, "tensorflow.as_dtype", op)
+        editor.replace(op, f"{as_dtype}({fragments.operand(op.args[0])}.dtype).name")
+        return "Reads the type from the tensor."
+    if isinstance(parent(op), ast.Expr):
+        raise NoFix("its result is not used, so it would be no part of the model")
+    automatic = rf"""['"]tf[._](?:op_layer_|(?:math|nn|linalg)\.)?{name}(?:_\d+)?['"]"""
+    if any("tf" in text and re.search(automatic, text) for _, text in module_of(op).index.texts):
+        raise NoFix("the project uses the name that Keras 2 gave this op's layer")
+    if name in _ACTIVATIONS and is_unary and not symbols.is_symbolic_op(op.args[0]):
+        editor.replace(op.func, spelling.spell(editor, f"keras.activations.{name}", op))
+        return "Uses Keras's activation of the same name."
+    return f"Moves it into a registered layer, `{op_layers.replace_op(editor, op)}`."

@@ -1,0 +1,146 @@
+"""A shape is used as a `TensorShape`, and Keras 3 gives a tuple.
+
+That holds for the shape that `build` and `compute_output_shape` are given, and for that of a symbolic tensor. At load,
+`build` gets a list, so `isinstance(input_shape, list)` no longer tells one input from several. Symbolic tensors and
+weights have also lost `get_shape()`. Tensors inside `call` are still TensorFlow's, and are no finding.
+
+Before:
+
+    def build(self, input_shape):
+        leading = input_shape.as_list()[:-1]
+        width = input_shape[-1].value
+
+After:
+
+    def build(self, input_shape):
+        leading = list(input_shape)[:-1]
+        width = input_shape[-1]
+
+The fix is safe, and runs on both generations.
+"""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import inference, outline
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import fallbacks, graph_code, shapes
+from savemend.analysis.keras_api import words
+from savemend.analysis.module import Module
+from savemend.analysis.scopes import reads_of, scope_of
+from savemend.analysis.tree import call_of, code, inside, last_name, literal, parent
+from savemend.editing import fragments, spelling
+from savemend.editing.editor import Editor
+from savemend.rules import Fault
+
+_BY_HAND = "Wrap the shape in `tf.TensorShape(...)`."
+_BUILT_IN = {"as_list": "list", "ndims": "len", "rank": "len"}
+_OTHERS = words(
+    """assert_has_rank assert_is_compatible_with assert_is_fully_defined concatenate dims is_compatible_with
+    is_fully_defined merge_with num_elements with_rank with_rank_at_least with_rank_at_most"""
+)
+_MEMBER = rf"\.(?:{'|'.join(sorted({*_BUILT_IN, *_OTHERS} - {'concatenate', 'rank'}))})\b|\]\.value\b"
+_SUSPECT = re.compile(rf"{_MEMBER}|shape[\w\]]*\.(?:rank|concatenate)|\] ?\+ ?[\w.]*shape|shape\S* ?\+ ?\[|get_shape\(")
+_TYPE_TEST = re.compile(r"(?:isinstance|type)\(\w*shape")
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    functions = outline.functions(index, path) if outline.may_define_trackable(index, path) else []
+    texts = [function.text for function in functions if function.name != "call"]
+    texts += graph_code.functions(index, path).values()
+    is_suspect = any(_SUSPECT.search(text) or _TYPE_TEST.search(text) or "._keras_shape" in text for text in texts)
+    return is_suspect or any(re.search(r"self\.\w+\.get_shape\(|shape\.as_list", f.text) for f in functions)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    for node, message, fix in (*_members(module), *_lost_methods(module), *_sums(module)):
+        if not fallbacks.has_fallback(node):
+            yield Fault(node, message, _BY_HAND, fix)
+    for test in filter(_mistakes_one_for_several, inference.calls_of(module, "builtins.isinstance")):
+        message = "One shape passes this test too, as a tuple or at load as a list, and is taken for several."
+        yield Fault(test, message, _BY_HAND, partial(_fix_test, test))
+
+
+_Found = Iterator[tuple[ast.expr, str, Callable[[Editor], str]]]
+
+
+def _members(module: Module) -> _Found:
+    for member in (found for name in (*_BUILT_IN, *_OTHERS, "value") for found in module.attributes(name)):
+        is_dimension = isinstance(member.value, ast.Subscript | ast.Name) and not call_of(member)
+        if (member.attr != "value" or is_dimension) and shapes.is_from_keras(member.value):
+            message = f"On Keras 3 this shape is a plain tuple of numbers, so `.{member.attr}` raises."
+            yield member, message, partial(_fix_member, member)
+
+
+def _lost_methods(module: Module) -> _Found:
+    for member in (*module.attributes("get_shape"), *module.attributes("_keras_shape")):
+        is_read = call_of(member) if member.attr == "get_shape" else isinstance(member.ctx, ast.Load)
+        if is_read and shapes.is_keras_object(member.value):
+            yield member, f"On Keras 3 this has no `{member.attr}`.", partial(_fix_lost_method, member)
+
+
+def _sums(module: Module) -> _Found:
+    for total in (node for node in module.all(ast.BinOp) if isinstance(node.op, ast.Add)):
+        for shape, other in (total.left, total.right), (total.right, total.left):
+            is_part = isinstance(shape, ast.Subscript) and isinstance(shape.slice, ast.Slice)
+            is_whole = shapes.parameter_of(shape) is not None or last_name(shape) == "shape"
+            if _is_list(other) and (is_part or is_whole) and shapes.is_from_keras(shape):
+                yield shape, "On Keras 3 this shape is a tuple, so adding a list raises.", partial(_fix_sum, shape)
+
+
+def _is_list(node: ast.expr) -> bool:
+    if isinstance(node, ast.BinOp):
+        return _is_list(node.left) or _is_list(node.right)
+    return isinstance(node, ast.List | ast.ListComp) or inference.callee(node) == "builtins.list"
+
+
+def _mistakes_one_for_several(test: ast.Call) -> bool:
+    """As in `if isinstance(input_shape, list): input_shape = input_shape[0]`."""
+    parameter = shapes.parameter_of(test.args[0]) if len(test.args) == 2 else None
+    choice = parent(test)
+    if not (parameter and isinstance(choice, ast.If | ast.IfExp) and choice.test is test):
+        return False
+    classes = {last_name(node) for node in getattr(test.args[1], "elts", [test.args[1]])}
+    is_in_build = getattr(scope_of(test), "name", None) == "build"
+    if not classes <= {"list", "tuple"} or not (is_in_build or "tuple" in classes):
+        return False
+    if f"isinstance({parameter.arg}[" in code(scope_of(test)):
+        return False
+    branch = choice.body if isinstance(choice.body, list) else [choice.body]
+    reads = [name for part in branch for name in inside(part, ast.Name) if name in reads_of(parameter)]
+    return any(type(literal(getattr(parent(read), "slice", None))) is int or _is_unpacked(read) for read in reads)
+
+
+def _is_unpacked(read: ast.Name) -> bool:
+    above = parent(read)
+    return isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Tuple)
+
+
+def _fix_member(member: ast.Attribute, editor: Editor) -> str:
+    if member.attr == "value":
+        editor.replace(member, fragments.fragment(member.value))
+    elif member.attr in _BUILT_IN:
+        editor.replace(call_of(member) or member, f"{_BUILT_IN[member.attr]}({fragments.fragment(member.value)})")
+    else:
+        editor.surround(member.value, f"{spelling.spell(editor, 'tensorflow.TensorShape', member)}(", ")")
+    return "Spells it to suit a tuple, a list and a `TensorShape`."
+
+
+def _fix_lost_method(member: ast.Attribute, editor: Editor) -> str:
+    shape = f"{fragments.operand(member.value)}.shape"
+    editor.replace(call_of(member) or member, shape if member.attr == "get_shape" else f"tuple({shape})")
+    return "Reads `.shape`."
+
+
+def _fix_sum(shape: ast.expr, editor: Editor) -> str:
+    editor.surround(shape, "list(", ")")
+    return "Makes it a list."
+
+
+def _fix_test(test: ast.Call, editor: Editor) -> str:
+    kinds = f"(list, tuple, {spelling.spell(editor, 'tensorflow.TensorShape', test)})"
+    editor.replace(test, f"isinstance({fragments.fragment(test.args[0])}[0], {kinds})")
+    return "Tests whether its first item is a shape."

@@ -6,6 +6,7 @@
 import re
 from functools import cache, reduce
 
+from savemend.analysis.keras3.public_names import KEPT
 from savemend.analysis.keras_api import LAYERS, MERGING_FUNCTIONS, words
 
 # Never looked for in the project, which may well have a folder named `keras`.
@@ -87,7 +88,8 @@ def canonical(dotted: str, base: str = "") -> str:
 
 
 def star_exports(module: str, name: str) -> bool:
-    return name in _STAR_EXPORTS.get(module, ())
+    is_public = module.startswith("keras.") and name in KEPT.get(module.removeprefix("keras."), ())
+    return is_public or name in _STAR_EXPORTS.get(module, ())
 
 
 def is_layer_class(name: str) -> bool:

@@ -1,0 +1,170 @@
+"""The methods and attributes that the objects of Keras 3 no longer have."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from savemend.analysis import classes, inference, signatures
+from savemend.analysis.keras3 import receivers, version_guards
+from savemend.analysis.keras3.receivers import Sort
+from savemend.analysis.keras3.successors import CallChange, Successor
+from savemend.analysis.keras_api import words
+from savemend.analysis.module import Module
+from savemend.analysis.tree import call_of, is_stored, literal
+from savemend.analysis.values import Result
+
+WORKER_OPTIONS = words("max_queue_size use_multiprocessing workers")
+_QUEUE = ("max_queue_size", "workers", "use_multiprocessing")
+_FIT = ("steps_per_epoch", "epochs", "verbose", "callbacks", "validation_data", "validation_steps", "validation_freq")
+WORKERS_CAVEAT = "The data is read by one worker, unless it is a `PyDataset` that is given `workers`."
+_ONE_NODE = "Use `input` or `output`, or keep the tensor that each call of the layer returns."
+_SHAPE = "It needs the layer to have been called once, with one tensor in and out."
+
+
+def _without_generator(name: str, parameters: tuple[str, ...], **added: str) -> Successor:
+    change = CallChange(("generator", *parameters), 1, added, {"generator": "x"}, WORKER_OPTIONS)
+    return Successor(name, f"Call `{name}`.", call=change)
+
+
+def _advice(names: str, advice: str) -> dict[str, Successor]:
+    return dict.fromkeys(names.split(), Successor(advice=advice))
+
+
+_OF_LAYERS_AND_MODELS = {
+    "add_metric": Successor(advice="Make a `keras.metrics.Mean` in `__init__`, and call its `update_state` here."),
+    "add_update": Successor(advice="Call `assign` on the weight directly."),
+    "add_variable": Successor("add_weight"),
+    **_advice("get_input_at get_input_shape_at get_output_at get_output_shape_at", _ONE_NODE),
+    **_advice("get_input_mask_at get_output_mask_at input_mask output_mask", "Call `compute_mask`."),
+    **_advice("compute_output_signature", "Call `compute_output_spec`."),
+    **_advice("dynamic", "Do without it: `compile(run_eagerly=True)` runs every layer eagerly."),
+    **_advice("inbound_nodes outbound_nodes", "Follow the tensors from `input` and `output` instead."),
+    **_advice("name_scope with_name_scope", "Use `keras.name_scope`."),
+    **_advice("submodules", "Walk `layers` instead."),
+    **_advice("updates", "Do without it: updates run when the layer is called."),
+}
+MEMBERS = {
+    Sort.LAYER: {
+        **_OF_LAYERS_AND_MODELS,
+        "input_shape": Successor("input.shape", "Use the `shape` of each tensor in `input`.", _SHAPE),
+        "output_shape": Successor("output.shape", "Use the `shape` of each tensor in `output`.", _SHAPE),
+    },
+    Sort.MODEL: {
+        **_OF_LAYERS_AND_MODELS,
+        "add_loss": Successor(advice="Call `self.add_loss` in the `call` of a layer that takes these tensors."),
+        "evaluate_generator": _without_generator("evaluate", ("steps", "callbacks", *_QUEUE, "verbose"), verbose="0"),
+        "fit_generator": _without_generator("fit", (*_FIT, "class_weight", *_QUEUE, "shuffle", "initial_epoch")),
+        "predict_generator": _without_generator("predict", ("steps", "callbacks", *_QUEUE, "verbose"), verbose="0"),
+        "predict_classes": Successor(
+            advice='Use `predict(x).argmax(axis=-1)`, or `(predict(x) > 0.5).astype("int32")` for one output unit.'
+        ),
+        "predict_proba": Successor("predict"),
+        "reset_states": Successor(advice="Call `reset_states()` on each stateful layer."),
+        **_advice("_make_predict_function", "Delete the call."),
+        **_advice("autotune_steps_per_execution state_updates", "Do without it."),
+        **_advice("get_weight_paths", "Use the `path` of each of its `weights`."),
+        **_advice("input_names", "Use the `name` of each of its `inputs`."),
+        **_advice("save_spec", "Give `export` an `input_signature`."),
+        **_advice("to_yaml", "Use `to_json`."),
+    },
+    Sort.METRIC: {
+        "reset_states": Successor("reset_state"),
+        **_advice("merge_state", "Add up the metrics' `variables` with `assign_add`."),
+    },
+    Sort.OPTIMIZER: {
+        "lr": Successor("learning_rate"),
+        "variables": Successor("variables"),
+        **_advice("_decayed_lr", "Read `learning_rate`, which is the current value of a schedule."),
+        **_advice("aggregate_gradients", "Do without it: `apply_gradients` aggregates them."),
+        **_advice(
+            "compute_gradients get_gradients get_updates minimize", "Use a `GradientTape` and `apply_gradients`."
+        ),
+        **_advice("get_scaled_loss", "Call `scale_loss`."),
+        **_advice("get_unscaled_gradients", "Do without it: `apply_gradients` unscales them."),
+        **_advice("get_weights", "Read its `variables`."),
+    },
+}
+# Only Keras has methods of these names, so the object need not be known.
+TELLING = {
+    **dict.fromkeys(words("evaluate_generator fit_generator predict_generator predict_classes"), Sort.MODEL),
+    **dict.fromkeys(words("get_input_at get_input_shape_at get_output_at get_output_shape_at"), Sort.LAYER),
+}
+# Keras 3 has these, but not for the use that `_is_old_use` tests.
+PARTLY_KEPT = words("add_loss add_metric add_variable variables")
+NAMES = frozenset(name for members in MEMBERS.values() for name in members)
+
+
+class Member(NamedTuple):
+    node: ast.Attribute
+    sort: Sort
+    successor: Successor
+
+
+def in_module(module: Module) -> Iterator[Member]:
+    for node in (node for name in sorted(NAMES) for node in module.attributes(name) if _is_old_use(node)):
+        sort = sort_of_owner(node)
+        successor = MEMBERS.get(sort, {}).get(node.attr)
+        if successor and _is_keras_member(node, sort) and not version_guards.is_provided_for(node):
+            yield Member(node, sort, successor)
+
+
+def sort_of_owner(node: ast.Attribute) -> Sort:
+    sort = receivers.sort_of(node.value)
+    if sort is not Sort.UNKNOWN:
+        return sort
+    if receivers.is_defined_anywhere(node, node.attr):
+        return sort
+    if node.attr in ("reset_states", "_make_predict_function"):
+        names = {Sort.MODEL: receivers.MODEL_NAME, Sort.METRIC: r"\w*(metric|loss|acc|accuracy|tracker)"}
+        return next((each for each, name in names.items() if receivers.is_named_like(node.value, name)), sort)
+    return TELLING.get(node.attr, sort)
+
+
+def old_resets(module: Module) -> Iterator[ast.FunctionDef]:
+    """The `reset_states` of metrics that have no `reset_state`, which is the one that Keras 3 calls."""
+    for cls in module.all(ast.ClassDef):
+        method = classes.own_method(cls, "reset_states")
+        if isinstance(method, ast.FunctionDef) and receivers.sort_of_class(cls) is Sort.METRIC:
+            yield from () if classes.find_method(cls, "reset_state") else [method]
+
+
+def assignments_by_backend(module: Module) -> Iterator[ast.Call]:
+    """The calls of `backend.set_value` on a variable of Keras's own, whose dtype it can't read on Keras 3."""
+    for call in inference.calls_of(module, "keras.backend.set_value") if "set_value" in module.source.text else ():
+        target = call.args[0] if len(call.args) == 2 else None
+        if target and _is_keras_variable(target) and not version_guards.is_provided_for(call):
+            yield call
+
+
+def _is_keras_variable(node: ast.expr) -> bool:
+    if isinstance(node, ast.Attribute) and node.attr in ("learning_rate", "iterations"):
+        return receivers.sort_of(node.value) is Sort.OPTIMIZER
+    makers = [
+        value.call.func if isinstance(value, Result) and value.call else None for value in inference.values_of(node)
+    ]
+    return bool(makers) and all(getattr(maker, "attr", "") == "add_weight" for maker in makers)
+
+
+def _is_old_use(node: ast.Attribute) -> bool:
+    """As far as the syntax tells."""
+    call = call_of(node)
+    if node.attr == "add_variable" and call and not signatures.has_splat(call):
+        is_named_first = bool(call.args) and isinstance(call.args[0], ast.JoinedStr | ast.Constant)
+        is_named_first = is_named_first and not isinstance(literal(call.args[0]), int)
+        return is_named_first or signatures.argument(call, 1, "initializer") is None
+    if node.attr in PARTLY_KEPT:
+        return call is not None and node.attr != "add_variable"
+    return node.attr == "lr" or not is_stored(node)
+
+
+def _is_keras_member(node: ast.Attribute, sort: Sort) -> bool:
+    values = inference.values_of(node.value)
+    made_by = {value.callee for value in values if isinstance(value, Result)}
+    if node.attr == "add_loss":
+        return bool(made_by) and made_by <= {"keras.Model", "keras.Sequential"}
+    if sort is Sort.LAYER and receivers.picked_from(node.value) and receivers.is_defined_anywhere(node, node.attr):
+        return False
+    # This layer has an argument of that name.
+    if node.attr == "output_shape" and made_by & {"keras.layers.MultiHeadAttention"}:
+        return False
+    return not receivers.defines(node.value, node.attr)

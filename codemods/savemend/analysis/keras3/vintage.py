@@ -1,0 +1,20 @@
+"""Whether code was written for Keras 2, which matters where it still runs on Keras 3 but means something else."""
+
+from savemend.analysis import target
+from savemend.analysis.index import Index, summary
+
+_ONLY_KERAS_3 = {
+    "ops": r"keras\.ops\b|keras import .*\bops\b",
+    "KERAS_BACKEND": r"KERAS_BACKEND.*(?:jax|torch)",
+    "keras_hub": r"(?:import|from) keras_hub",
+    "PyDataset": r"PyDataset",
+    "SeedGenerator": r"random\.SeedGenerator",
+}
+
+
+@summary
+def is_for_keras_2(index: Index) -> bool:
+    """False if the project's pins or any of its code say Keras 3."""
+    if target.detect(index).keras == 3:
+        return False
+    return not any(index.mentioning(word, pattern) for word, pattern in _ONLY_KERAS_3.items())

@@ -1,0 +1,103 @@
+"""Rewrites the use of a method or an attribute that Keras 3 has removed."""
+
+import ast
+
+from savemend.analysis import inference
+from savemend.analysis.keras3 import old_members, receivers
+from savemend.analysis.keras3.old_members import Member
+from savemend.analysis.keras3.receivers import Sort
+from savemend.analysis.keras_api import MERGING_FUNCTIONS
+from savemend.analysis.scopes import bindings_of
+from savemend.analysis.tree import call_of, is_lookup, is_stored, literal, module_of, parent, statement_of, where
+from savemend.analysis.values import Instance, Result
+from savemend.editing import fragments, naming
+from savemend.editing.editor import Editor
+from savemend.editing.keras3 import call_changes
+from savemend.editing.style import style_of
+from savemend.errors import NoFix
+
+_SEVERAL_INPUTS = {f"keras.layers.{name.title()}" for name in (*MERGING_FUNCTIONS, "attention")}
+
+
+def rewrite(member: Member, editor: Editor) -> str:
+    node, successor, call = member.node, member.successor, call_of(member.node)
+    if node.attr == "reset_states" and member.sort is Sort.MODEL:
+        return _reset_each_layer(node, editor)
+    if not successor.name:
+        raise NoFix("Keras 3 has nothing that does the same")
+    new = f"{fragments.operand(node.value)}.{successor.name}"
+    caveat = successor.caveat
+    if successor.call:
+        if not call:
+            raise NoFix(f"`{successor.name}` takes its arguments in another order, and this is no call")
+        edit, given = call_changes.adapted(call, successor.call)
+        edit.function = new
+        edit.apply(editor)
+        caveat = old_members.WORKERS_CAVEAT if given.keys() & old_members.WORKER_OPTIONS else ""
+    elif node.attr == "variables" and call:
+        editor.replace(call, new)
+        return "Reads it as a property."
+    elif node.attr in ("input_shape", "output_shape"):
+        _require_one_tensor(node)
+        above = parent(node)
+        is_indexed = isinstance(above, ast.Subscript) and not isinstance(above.slice, ast.Slice)
+        editor.replace(node, new if is_indexed else f"tuple({new})")
+    else:
+        editor.replace(node, new)
+    if caveat:
+        editor.safety = "unsafe"
+    return f"Uses `{successor.name}`. {caveat}".strip()
+
+
+def rename_reset(method: ast.FunctionDef, editor: Editor) -> str:
+    """Rename a metric's `reset_states`, together with the calls that reach it."""
+    index = module_of(method).index
+    for module in index.modules(index.mentioning("reset_states")):
+        for use in module.attributes("reset_states"):
+            sort = receivers.sort_of(use.value)
+            if sort is Sort.UNKNOWN:
+                raise NoFix(f"{where(use)} may call it by its old name")
+            if sort is Sort.METRIC:
+                editor.replace(use, f"{fragments.operand(use.value)}.reset_state")
+        for each in old_members.old_resets(module):
+            editor.rename(each, "reset_state")
+    return "Renames it to `reset_state`, in every metric and every call."
+
+
+def assign_directly(call: ast.Call, editor: Editor) -> str:
+    if not isinstance(parent(call), ast.Expr | ast.Lambda):
+        raise NoFix("its result is used")
+    variable, value = call.args
+    editor.replace(call, f"{fragments.operand(variable)}.assign({fragments.fragment(value)})")
+    return "Calls the variable's own `assign`."
+
+
+def _reset_each_layer(node: ast.Attribute, editor: Editor) -> str:
+    statement, call = statement_of(node), call_of(node)
+    if not (call and parent(call) is statement and isinstance(statement, ast.Expr) and is_lookup(node.value)):
+        raise NoFix("it is not a statement of its own")
+    layer = naming.local(node, "layer", "stateful_layer")
+    test = f"if getattr({layer}, {style_of(node).string('stateful')}, False):"
+    body = fragments.block(test, [f"{layer}.reset_states()"], node)
+    loop = fragments.block(f"for {layer} in {fragments.operand(node.value)}.layers:", [body], node)
+    editor.replace(statement, loop)
+    editor.safety = "unsafe"
+    return "Resets each stateful layer. One inside a nested model or a custom layer is no longer reached."
+
+
+def _require_one_tensor(node: ast.Attribute) -> None:
+    owner = node.value
+    if is_stored(node):
+        raise NoFix("it is assigned to")
+    is_first = isinstance(owner, ast.Subscript) and literal(owner.slice) == 0
+    in_loop = isinstance(owner, ast.Name) and any(
+        not isinstance(parent(binding), ast.Assign) for binding in bindings_of(owner)
+    )
+    values = inference.values_of(owner)
+    has_several = any(isinstance(value, Result) and value.callee in _SEVERAL_INPUTS for value in values)
+    if is_first:
+        raise NoFix("the first layer may be an `InputLayer`, whose shapes were in a list")
+    if node.attr == "input_shape" and (has_several or (in_loop and receivers.picked_from(owner))):
+        raise NoFix("the layer may have several inputs, or none")
+    if any(isinstance(value, Instance) and value.call is None for value in values):
+        raise NoFix("a layer has no `input` or `output` until a functional model has called it")

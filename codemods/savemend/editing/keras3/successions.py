@@ -1,0 +1,221 @@
+"""Rewrites stale imports and attribute chains to name their successors."""
+
+import ast
+from collections.abc import Sequence
+
+from savemend.analysis import kinds
+from savemend.analysis.keras3 import addons, old_paths, stale_names, successors
+from savemend.analysis.keras3.old_paths import PRIVATE_COPY, PUBLIC, Fate, is_below
+from savemend.analysis.keras3.public_names import KEPT
+from savemend.analysis.keras3.stale_names import Import, Stale, Use
+from savemend.analysis.scopes import bindings_in, bindings_of, bound_name, owner_of
+from savemend.analysis.tree import call_of, code, literal, module_of, parent, place, statement_in, statement_of, where
+from savemend.editing import fragments
+from savemend.editing.editor import Editor
+from savemend.editing.keras3 import call_changes, own_functions
+from savemend.editing.keras3.call_changes import CallEdit
+from savemend.editing.keras3.import_lines import ImportLines, Line
+from savemend.editing.style import style_of
+from savemend.errors import NoFix
+
+_NONE = "Keras 3 has nothing that does the same"
+_DEFAULT_RATE = "0.001"
+
+
+def rewrite(found: Sequence[Stale], editor: Editor) -> list[str]:
+    """Makes the edits, and returns what changes besides the spelling."""
+    rewriter = _Rewriter(editor)
+    # Imports first, so that the chains are spelled with the names that stay.
+    pending = [use for stale in found if isinstance(stale, Import) for use in rewriter.change_import(stale)]
+    uses = [*pending, *(stale for stale in found if isinstance(stale, Use))]
+    for use in sorted(uses, key=lambda use: (module_of(use.node).path, place(use.node))):
+        rewriter.change_use(use)
+    rewriter.finish()
+    every = [*found, *(use for stale in found if isinstance(stale, Import) for use in stale.uses)]
+    caveats = sorted({stale.verdict.successor.caveat for stale in every} - {""})
+    if caveats:
+        editor.safety = "unsafe"
+    return caveats
+
+
+def refusal(stale: Stale) -> str:
+    """Why `stale` can't be rewritten, or "" if it can."""
+    try:
+        rewrite([stale], Editor(stale.node))
+    except NoFix as reason:
+        return str(reason)
+    return ""
+
+
+class _Rewriter:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._lines = ImportLines(editor)
+        self._calls: list[CallEdit] = []
+        self._replacements: dict[ast.expr, str] = {}
+
+    def change_import(self, stale: Import) -> list[Use]:
+        """Returns the uses that must change with it."""
+        alias, new, name = stale.node, stale.verdict.successor.name, bound_name(stale.node)
+        if stale_names.binds_root(alias):
+            is_bound = any(b is not alias and not _is_stale(b) for b in bindings_in(owner_of(alias), name))
+            if name == addons.PACKAGE:
+                raise NoFix("it binds the whole package")
+            self._lines.change(alias, *[] if is_bound else [Line(name, name, is_from=False)])
+            return []
+        if alias.name == "*":
+            return self._change_star(stale)
+        is_fixed = stale_names.is_exported(alias) or len(bindings_in(owner_of(alias), name)) > 1
+        is_module = any(isinstance(use.node, ast.Attribute) for use in stale.uses)
+        if is_module and not is_fixed and not _keeps_name(stale):
+            self._lines.change(alias)
+            return stale.uses
+        if is_module:
+            new = _common_module(stale) or new
+        if not new and not stale.uses and not is_fixed:
+            self._lines.change(alias)
+            return []
+        if not new:
+            raise NoFix("other code may take this name from here" if is_module else _NONE)
+        if stale.verdict.successor.call and is_fixed:
+            raise NoFix("its calls must change too, and other code may take this name from here")
+        short = new.rpartition(".")[2]
+        if not (is_module or is_fixed or alias.asname or short == name or not stale.uses):
+            self._lines.change(alias)
+            if self._lines.is_free(alias, short):
+                self._lines.add(statement_of(alias), Line(new, short))
+            return stale.uses
+        self._lines.change(alias, Line(new, name, isinstance(parent(alias), ast.ImportFrom)))
+        return [use for use in stale.uses if _differs(use, stale, new)]
+
+    def change_use(self, use: Use) -> None:
+        successor, call = use.verdict.successor, call_of(use.node)
+        if not successor.name:
+            raise NoFix(_NONE)
+        is_base = isinstance(parent(use.node), ast.ClassDef)
+        if is_base and use.verdict.key.startswith("optimizers.legacy."):
+            raise NoFix("a subclass overrides methods that the current optimizers never call")
+        if successor.call is None:
+            self._replacements[use.node] = self._spelled(use)
+        elif call:
+            edit, given = call_changes.adapted(call, successor.call)
+            edit.function = self._spelled(use)
+            if use.verdict.key == addons.GELU_LAYER:
+                edit.added = {"activation": self._gelu(use, given.get("approximate"))}
+            elif use.verdict.key == addons.ADAMW:
+                _scale_decay(edit, given.get("weight_decay"), given.get("learning_rate") or given.get("lr"))
+            self._calls.append(edit)
+        elif use.verdict.key == addons.GELU:
+            self._replacements[use.node] = self._gelu(use, None)
+        else:
+            raise NoFix(f"its successor needs other arguments, and {where(use.node)} is no call")
+
+    def finish(self) -> None:
+        self._lines.write()
+        # Inner calls first: an outer one takes in the edits within it.
+        for edit in sorted(self._calls, key=lambda edit: len(code(edit.call))):
+            edit.take_in(self._replacements)
+            self._replacements[edit.call] = edit.text()
+        for node, text in self._replacements.items():
+            if text != fragments.fragment(node):
+                self._editor.replace(node, text)
+
+    def _change_star(self, stale: Import) -> list[Use]:
+        new, module = stale.verdict.successor.name, module_of(stale.node)
+        if not new:
+            raise NoFix("what it brings in is spread over several modules")
+        if not new.endswith(stale.path.rpartition(".")[2]):
+            # The public module has more names, which must not hide any of the file's own.
+            brought = KEPT.get(new.partition("keras.")[2], frozenset())
+            earlier = (b for name in brought for b in bindings_in(module.tree, name) if place(b) < place(stale.node))
+            if hidden := next((b for b in earlier if "keras" not in code(statement_of(b))), None):
+                raise NoFix(f"`from {new} import *` would hide `{bound_name(hidden)}`")
+        if leaked := _leaked_name(stale):
+            raise NoFix(f"`{leaked}` may come from it, and the public module has no such name")
+        self._lines.change(stale.node, Line(f"{new}.*", ""))
+        return [use for use in stale.uses if use.verdict.successor.name != f"{new}.{code(use.node)}"]
+
+    def _spelled(self, use: Use) -> str:
+        new, node, path = use.verdict.successor.name, use.node, use.path
+        bindings = bindings_of(stale_names.root_of(node))
+        stays = all(stale_names.binds_root(b) or not _is_stale(b) for b in bindings if isinstance(b, ast.alias))
+        # As much of the chain stays as still leads there.
+        while isinstance(node, ast.Attribute):
+            node, path = node.value, path.rpartition(".")[0]
+            kept = old_paths.normal(path)
+            # `tensorflow.python` is no attribute of `tensorflow`.
+            if stays and is_below(new, kept) and not (kept == "tensorflow" and is_below(new, PRIVATE_COPY)):
+                return code(node) + new.removeprefix(kept)
+        after = statement_of(bindings[0]) if len(bindings) == 1 and isinstance(bindings[0], ast.alias) else None
+        return self._lines.spell(new, use.node, after, any_keras=use.verdict.fate is Fate.ADDON)
+
+    def _gelu(self, use: Use, approximate: ast.expr | None) -> str:
+        """The activation that the addon's `gelu` is, which is approximate unless it is told otherwise."""
+        if literal(approximate) is False:
+            return style_of(use.node).string("gelu")
+        if approximate and literal(approximate) is not True:
+            raise NoFix("`approximate` is not a constant")
+        top = statement_in(module_of(use.node).tree, use.node)
+        gelu, register = (
+            self._lines.spell(f"{PUBLIC}.{name}", top, any_keras=True)
+            for name in ("activations.gelu", "utils.register_keras_serializable")
+        )
+        return own_functions.define(
+            self._editor, use.node, "approximate_gelu", f"{gelu}(x, approximate=True)", register
+        )
+
+
+def _scale_decay(edit: CallEdit, decay: ast.expr | None, rate: ast.expr | None) -> None:
+    if decay is None or not all(_is_number(node) for node in (decay, rate) if node):
+        raise NoFix("Keras multiplies the decay by the learning rate, and one of them may be a schedule")
+    edit.values[decay] = f"{_factor(decay)} / {_factor(rate) if rate else _DEFAULT_RATE}"
+
+
+def _factor(node: ast.expr) -> str:
+    return code(node) if isinstance(node, ast.Constant) else fragments.operand(node)
+
+
+def _is_number(node: ast.expr) -> bool:
+    return all(isinstance(value, int | float) for value in kinds.constants(node) or [None])
+
+
+def _keeps_name(stale: Import) -> bool:
+    """Whether the name that a module is imported under suits its successor too."""
+    new = _common_module(stale) or stale.verdict.successor.name
+    if not new or stale.verdict.fate is Fate.ADDON:
+        return False
+    is_passed_on = any(isinstance(use.node, ast.Name) for use in stale.uses)
+    return bool(is_passed_on or stale.node.asname or new.endswith(f".{bound_name(stale.node)}"))
+
+
+def _common_module(stale: Import) -> str:
+    """The module that has, under the same names, all that the file takes from the old one."""
+    modules = {use.verdict.successor.name.rpartition(".")[0] for use in stale.uses}
+    is_flat = all(isinstance(getattr(use.node, "value", None), ast.Name) for use in stale.uses)
+    has_better = stale.verdict.successor.name.endswith("keras")
+    return modules.pop() if len(modules) == 1 and is_flat and not has_better else ""
+
+
+def _differs(use: Use, stale: Import, new: str) -> bool:
+    """Whether `use` is still wrong once its import names `new`."""
+    successor = use.verdict.successor
+    is_base = isinstance(parent(use.node), ast.ClassDef) and use.verdict.key in successors.STUBS
+    return bool(successor.name) and bool(
+        successor.call or is_base or successor.name != new + use.path.removeprefix(stale.path)
+    )
+
+
+def _leaked_name(stale: Import) -> str:
+    """A name that nothing else accounts for. The old modules also passed on what they had imported."""
+    module = module_of(stale.node)
+    stars = [alias for alias in module.all(ast.alias) if alias.name == "*"]
+    if not all("keras" in stale_names.path_of(alias) for alias in stars):
+        return ""
+    leaks = {"K", "activations", "constraints", "initializers", "regularizers", "np", "tf"}
+    if stale.verdict.successor.name.endswith("keras"):
+        leaks &= {"K", "np", "tf"}
+    return min((name for name in leaks if any(not bindings_of(read) for read in module.names(name))), default="")
+
+
+def _is_stale(binding: ast.AST) -> bool:
+    return isinstance(binding, ast.alias) and stale_names.verdict_on(binding) is not None

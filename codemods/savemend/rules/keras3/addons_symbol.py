@@ -1,0 +1,38 @@
+"""`tensorflow_addons` is imported, which fails on Keras 3.
+
+Keras now has many of its symbols, some with other defaults or another order of arguments.
+
+Before:
+
+    import tensorflow_addons as tfa
+
+    x = tfa.layers.InstanceNormalization()(tfa.activations.gelu(x))
+
+After:
+
+    x = layers.GroupNormalization(groups=-1)(keras.activations.gelu(x, approximate=True))
+
+The import goes once nothing uses it, and each symbol that has no successor is reported. The fix is safe where the
+successor computes the same and keeps its names. It is unsafe for `AdamW`, whose decay Keras multiplies by the learning
+rate, and wherever a default name changes. An import whose failure the code tolerates is left alone.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import addons, stale_names
+from savemend.analysis.keras3.old_paths import Fate
+from savemend.analysis.module import Module
+from savemend.editing.keras3 import stale_faults
+from savemend.rules import Fault, quoted
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    return addons.PACKAGE in index.text(path)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    found = (stale for stale in stale_names.in_file(module.tree) if stale.verdict.fate is Fate.ADDON)
+    for group in stale_faults.grouped(found):
+        yield Fault(group.node, f"{quoted(group.paths)} can't be imported on Keras 3.", group.advice, group.fix)

@@ -1,0 +1,89 @@
+"""A private or moved module of Keras 2 is imported, or named in an attribute chain.
+
+Keras 3 has no `keras.engine`, `keras.utils.generic_utils`, `layers.experimental`, `tf.keras.saving` or their like. Only
+`tensorflow.keras`, and not the bare `keras`, still has `preprocessing.text` and most functions of `backend`.
+
+Before:
+
+    from keras import backend as K
+    from keras.layers.core import Dense
+    from keras.utils import np_utils
+
+    labels = np_utils.to_categorical(K.eval(classes))
+
+After:
+
+    from tensorflow.keras import backend as K
+    from keras.layers import Dense
+    from keras import utils
+
+    labels = utils.to_categorical(K.eval(classes))
+
+Each name is looked up by itself, and the new spelling works on Keras 2 too. The fix is safe where it names the same
+object. An import with a working fallback, or under a version test that keeps Keras 3 from it, is left alone.
+
+`tensorflow.python.keras` is an old copy of Keras that can still be imported. Its layers don't mix with those of Keras
+3, so one unsafe fix moves the whole project off it. There is no fix while the project uses a name of it that has no
+successor, unless it mixes the two already. Helpers that hold no Keras object, such as `conv_utils.normalize_tuple`,
+stay there, and are taken from there when their other home is gone.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import private_copy, stale_names
+from savemend.analysis.keras3.old_paths import Fate
+from savemend.analysis.module import Module
+from savemend.analysis.tree import where
+from savemend.editing.editor import Editor
+from savemend.editing.keras3 import stale_faults, successions
+from savemend.errors import NoFix
+from savemend.rules import Fault, quoted
+
+_PRIVATE_PATH = re.compile(r"keras(?:\.src\b|(?<=python\.keras)|(?<=python import keras)|(?<=compat\.v\d\.keras))")
+_BARE_IMPORT = r"(?:from|import) keras\b"
+_OF_COPY = "is of an old copy of Keras, whose objects don't work with Keras 3 and can't be saved in its formats."
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    if not stale_names.may_use_keras(text):
+        return False
+    words = stale_names.words_in(text)
+    if _PRIVATE_PATH.search(text) or any(_names_module(text, word) for word in words & stale_names.MOVED_WORDS):
+        return True
+    is_legacy = "K" in words or "preprocessing" in words or "backend" in words or "Reduction" in words
+    is_legacy = is_legacy or bool(words & {"RandomHeight", "RandomWidth", "ThresholdedReLU"})
+    return is_legacy and bool(index.mentioning("keras", _BARE_IMPORT))
+
+
+def _names_module(text: str, word: str) -> bool:
+    return f".{word}" in text or bool(re.search(rf"keras[\w.]* import (?:\([^)]*|.*)\b{word}\b", text))
+
+
+def check(module: Module) -> Iterator[Fault]:
+    found = stale_names.in_file(module.tree)
+    moved = (stale for stale in found if stale.verdict.fate is Fate.MOVED and not private_copy.is_of_copy(stale))
+    for group in stale_faults.grouped(moved):
+        yield Fault(group.node, f"Keras 3 has no {quoted(group.paths)}.", group.advice, group.fix)
+    of_copy = list(filter(private_copy.is_of_copy, found))
+    for group in stale_faults.grouped(stale for stale in of_copy if successions.refusal(stale)):
+        yield Fault(group.node, f"{quoted(group.paths)} {_OF_COPY}", group.advice, group.fix)
+    if movable := [stale for stale in of_copy if not successions.refusal(stale)]:
+        by_hand = "Replace that first, and run savemend again."
+        involved = [stale.node for stale in movable]
+        yield Fault(involved[0], f"`{movable[0].path}` {_OF_COPY}", by_hand, partial(_leave_copy, module), involved)
+
+
+def _leave_copy(module: Module, editor: Editor) -> str:
+    everything = private_copy.everywhere(module.tree)
+    stuck = [stale for stale in everything if successions.refusal(stale)]
+    if stuck and not private_copy.is_mixed(module.index):
+        raise NoFix(f"`{stuck[0].path}` at {where(stuck[0].node)} can't move, and a project must not mix the two")
+    caveats = successions.rewrite([stale for stale in everything if stale not in stuck], editor)
+    editor.safety = "unsafe"
+    summary = "Moves the whole project to `tensorflow.keras`, whose classes are newer than those of the copy."
+    return " ".join([summary, *caveats])

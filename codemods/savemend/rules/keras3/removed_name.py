@@ -1,0 +1,68 @@
+"""A function, class, method or attribute that Keras 3 has removed or renamed is used.
+
+Among them are `fit_generator`, the legacy optimizers, `optimizer.lr`, a metric's `reset_states`, a layer's
+`output_shape`, `K.learning_phase` and `add_loss` on a functional model.
+
+Before:
+
+    model.compile(tf.keras.optimizers.legacy.Adam(), tf.keras.losses.mean_squared_error)
+    model.fit_generator(batches, 100, epochs=2)
+    K.set_value(model.optimizer.lr, 0.01)
+
+After:
+
+    model.compile(tf.keras.optimizers.Adam(), tf.keras.losses.mse)
+    model.fit(batches, steps_per_epoch=100, epochs=2)
+    model.optimizer.learning_rate.assign(0.01)
+
+A new name for the same thing is a safe fix. The fix is unsafe where the successor differs, as the current optimizers
+do, and says how. Where there is no successor, the finding says what to do by hand. A method is reported only if its
+object is known to be Keras's, or if no other library has a method of that name.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import old_members, private_copy, stale_names
+from savemend.analysis.keras3.old_paths import Fate
+from savemend.analysis.module import Module
+from savemend.editing.keras3 import member_changes, stale_faults
+from savemend.rules import Fault, quoted
+
+_NAMES = stale_names.REMOVED_WORDS - {"function"} | {"AUTO", "set_value"}
+_FUNCTION = re.compile(r"(?:K|backend)\.function\b|backend import")
+_ONLY_IN_PART = {
+    "add_loss": "Keras 3 can't add a symbolic tensor to a model's losses.",
+    "add_variable": "Keras 3's `add_variable` takes other arguments.",
+    "variables": "An optimizer's `variables` can't be called on Keras 3.",
+}
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    if not stale_names.may_use_keras(text):
+        return "_generator(" in text or "predict_classes" in text
+    words = stale_names.words_in(text)
+    if words & _NAMES or "def reset_states" in text or ("function" in words and _FUNCTION.search(text)):
+        return True
+    return any(f".{name}{'()' * (name == 'variables')}" in text for name in words & old_members.NAMES)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    found = (stale for stale in stale_names.in_file(module.tree) if not private_copy.is_of_copy(stale))
+    for group in stale_faults.grouped(stale for stale in found if stale.verdict.fate is Fate.REMOVED):
+        yield Fault(group.node, f"Keras 3 has no working {quoted(group.paths)}.", group.advice, group.fix)
+    for member in old_members.in_module(module):
+        name, successor = member.node.attr, member.successor
+        message = _ONLY_IN_PART.get(name, f"Keras 3 has removed `{name}` from its {member.sort.name.lower()}s.")
+        by_hand = successor.advice or f"Use `{successor.name}`."
+        yield Fault(member.node, message, by_hand, partial(member_changes.rewrite, member))
+    for method in old_members.old_resets(module):
+        message = "Keras 3 never calls `reset_states`, and sets the metric's variables to zero instead."
+        yield Fault(method, message, "Rename it to `reset_state`.", partial(member_changes.rename_reset, method))
+    for call in old_members.assignments_by_backend(module):
+        message = "`set_value` fails on a variable of Keras 3."
+        yield Fault(call, message, "Call the variable's `assign`.", partial(member_changes.assign_directly, call))

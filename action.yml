@@ -8,6 +8,9 @@ inputs:
   verify:
     description: "For `prepare`: a shell command that saves the model. Without it, fixes are labelled as not verified."
     default: ""
+  baseline:
+    description: "For `prepare`, with `verify`: a shell command that runs the old code in its own environment."
+    default: ""
   args:
     description: "For `prepare`: more arguments for `savemend bot prepare`, split at white space."
     default: ""
@@ -50,11 +53,13 @@ runs:
       shell: bash
       env:
         SAVEMEND_VERIFY: ${{ inputs.verify }}
+        SAVEMEND_BASELINE: ${{ inputs.baseline }}
         SAVEMEND_ARGS: ${{ inputs.args }}
       run: |
         read -r -d '' -a arguments <<< "$SAVEMEND_ARGS" || true
         "$RUNNER_TEMP/savemend-env/bin/savemend" bot prepare --artifact "$RUNNER_TEMP/savemend-artifact" \
-          ${SAVEMEND_VERIFY:+--verify "$SAVEMEND_VERIFY"} "${arguments[@]}"
+          ${SAVEMEND_VERIFY:+--verify "$SAVEMEND_VERIFY"} \
+          ${SAVEMEND_BASELINE:+--baseline "$SAVEMEND_BASELINE"} "${arguments[@]}"
 
     - if: inputs.job == 'prepare'
       uses: actions/upload-artifact@v7

@@ -31,6 +31,7 @@ def bot() -> None:
 @_artifact
 @click.option("--changed-since", metavar="REF", help="Only the findings in what this branch changed since REF.")
 @click.option("--verify", "command", metavar="COMMAND", help="Run this shell command on the old and the new code.")
+@options.baseline
 @options.verification
 def prepare(
     paths: tuple[Path, ...], artifact: Path, changed_since: str | None, command: str | None, **how: Any

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,12 @@ verification = _all_of(
     click.option("--stop-after-save", is_flag=True, help="End the program at its first save."),
 )
 
+baseline = click.option(
+    "--baseline",
+    metavar="COMMAND",
+    help="Run the old code with this shell command instead, in its own environment, and compare the models.",
+)
+
 rewriting = _all_of(
     click.option(
         "--bowler", type=click.Path(path_type=Path), metavar="SCRIPT", help="Also apply this Bowler script's edits."
@@ -79,6 +86,7 @@ rewriting = _all_of(
         metavar="COMMAND",
         help="Run this shell command on the old and the new code, and check each save that it makes.",
     ),
+    baseline,
     verification,
 )
 
@@ -91,8 +99,11 @@ def shell_request(command: str | None, cwd: Path, given: dict[str, Any]) -> Requ
     if command is not None:
         if not command.strip():
             raise click.UsageError("--verify needs a command.")
-        return request(ShellCommand(command), cwd, given)
-    for name in _VERIFICATION_OPTIONS:
+        old = given["baseline"]
+        if old is not None and not old.strip():
+            raise click.UsageError("--baseline needs a command.")
+        return replace(request(ShellCommand(command), cwd, given), baseline=old and ShellCommand(old))
+    for name in ("baseline", *_VERIFICATION_OPTIONS):
         if click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
             raise click.UsageError(f"--{name.replace('_', '-')} goes with --verify.")
     return None

@@ -86,3 +86,11 @@ def test_the_actions_arguments_are_split_and_never_run(actions):
     run_step(actions, "Prepare", actions.project, args="a.py\n$(false);*.py\n")
     assert [fix["place"] for fix in actions.manifest["report"]["fixes"]] == ["$(false);*.py:6", "a.py:6"]
     assert actions.manifest["report"]["verification"] is None
+
+
+def test_the_action_gives_the_old_code_its_own_command(actions):
+    actions.open_pull_request({"a.py": FAULTY})
+    run_step(actions, "Prepare", actions.project, verify="true", baseline="echo 'two words'; exit 3")
+    verification = actions.manifest["report"]["verification"]
+    assert [run["status"] for run in verification["runs"]] == ["failed", "not-exercised"]
+    assert verification["equivalence"] == "not-shown"

@@ -15,6 +15,7 @@ from savemend_verifier.request import Request
 from savemend_verifier.results import CannotVerify, Check, Problem, Run, Runtime, Save, Status
 
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+SCRATCH_SAVE = re.compile(r"/[^\s='\"]*/savemend-\w+/before/file-\w+/")  # the folder of a file that the old code left
 LONGEST_MESSAGE = 700
 NAMED_FILES = 5
 
@@ -72,16 +73,36 @@ class Judge:
 
     @property
     def comparisons(self) -> dict[ComparisonKey, Check]:
-        saves = self.saves
+        saves, void = self.saves, self._mispaired
         return {
             ComparisonKey(event["save"], event["name"]): self._check(event, saves[event["save"]].target)
             for event in self._events.of("comparison")
+            if event["save"] not in void
         }
+
+    @property
+    def places(self) -> dict[ComparisonKey, tuple[Path | None, int | None, int | None]]:
+        """The file, line and cell that a comparison blames, if it blames any."""
+        return {
+            ComparisonKey(event["save"], event["name"]): (path, event["line"], event["cell"])
+            for event in self._events.of("comparison")
+            if (path := self._path(event))
+        }
+
+    @property
+    def counterparts(self) -> dict[str, tuple[str, bool]]:
+        """For each save, the old code's that it was compared with, and whether more than their order pairs them."""
+        events, void = self._events.of("counterpart"), self._mispaired
+        return {event["save"]: (event["old"], event["is_sure"]) for event in events if event["save"] not in void}
+
+    @property
+    def _mispaired(self) -> set[str]:
+        return {event["save"] for event in self._events.of("not-counterpart")}
 
     def clean(self, text: str) -> str:
         """One printable line that names the user's own files, relative to the working directory."""
         mirror, cwd = self._mirror, self._request.cwd
-        text = text.replace(str(mirror.base), "")
+        text = SCRATCH_SAVE.sub("", text.replace(str(mirror.base), ""))
         for folder in (cwd, mirror.root):
             real = mirror.real_root / folder.relative_to(mirror.root)
             relative = "" if folder == cwd else f"{os.path.relpath(folder, cwd)}/"

@@ -33,3 +33,4 @@ class Request:
     timeout: float | None = None  # seconds for each run
     full_training: bool = False
     stop_after_save: bool = False
+    baseline: Subject | None = None  # what runs the old code, if that needs an environment of its own

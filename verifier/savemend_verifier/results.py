@@ -7,6 +7,7 @@ from typing import Literal
 
 Status = Literal["passed", "failed", "inconclusive", "not-exercised"]
 Verdict = Status | Literal["fixed", "already-passing", "regressed", "still-failing"]
+Equivalence = Literal["same", "same-in-part", "different", "not-shown"]
 
 
 class CannotVerify(Exception):
@@ -69,6 +70,7 @@ class Verification:
     verdict: Verdict
     runs: tuple[Run, ...]
     comparisons: tuple[Check, ...] = ()  # old code against new code
+    equivalence: Equivalence | None = None  # of the old models and the new; None without a baseline command
 
     @property
     def passed(self) -> bool:

@@ -4,7 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +30,8 @@ class Outcome:
     folder: Path
     comparisons: Mapping[ComparisonKey, Check]
     saves_by_key: Mapping[str, Save]
+    places: Mapping[ComparisonKey, tuple[Path | None, int | None, int | None]]
+    counterparts: Mapping[str, tuple[str, bool]]
 
     @property
     def changed_outputs(self) -> list[ComparisonKey]:
@@ -52,6 +54,9 @@ class Runner:
         leaves_baseline: bool = False,
     ) -> Outcome:
         request, rewritten = self._request, rewritten or {}
+        runs_baseline = False
+        if request.baseline and label != "after":
+            request, runs_baseline = replace(request, subject=request.baseline), True
         folder = self._scratch / label
         mirror = Mirror(request.root, folder / "mirror", self._scratch)
         argv = launch.command(request, mirror, self._boot)
@@ -71,6 +76,7 @@ class Runner:
             traced=[str(mirror.inside(path).resolve()) for path in rewritten],
             leaves_baseline=leaves_baseline,
             baseline=str(baseline.folder) if baseline else None,
+            is_across=request.baseline is not None,
             uses_load_model=loads.uses_load_model or isinstance(request.subject, ModelFactory),
             load_options=loads.options,
         )
@@ -85,12 +91,13 @@ class Runner:
             env = launch.environment(request, mirror, folder, self._boot)
             ending = watch.run(argv, mirror.inside(request.cwd), env)
             if isinstance(request.subject, ShellCommand) and ending.exit_code in SHELL_CANNOT_RUN and not judge.saves:
-                raise CannotVerify(f"the shell could not run the command: {judge.clean(logs.last_line(log))}")
+                which = "the baseline command" if runs_baseline else "the command"
+                raise CannotVerify(f"the shell could not run {which}: {judge.clean(logs.last_line(log))}")
             reloaded_in_time = watch.reload_saves(mirror.tree)
         finally:
             logs.remove_text(log, str(mirror.base))
         run = judge.run(label, ending, reloaded_in_time, list(rewritten))
-        return Outcome(run, folder, judge.comparisons, judge.saves)
+        return Outcome(run, folder, judge.comparisons, judge.saves, judge.places, judge.counterparts)
 
 
 class _Watch:

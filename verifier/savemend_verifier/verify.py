@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from savemend_verifier import across
 from savemend_verifier.processes import exiting_on_termination
 from savemend_verifier.request import Request
 from savemend_verifier.results import CannotVerify, Check, Problem, Status, Verdict, Verification
@@ -19,13 +20,15 @@ def verify(request: Request, rewritten: Mapping[Path, bytes], progress: Callable
     _validate(request, rewritten)
     with exiting_on_termination(), tempfile.TemporaryDirectory(prefix="savemend-", ignore_cleanup_errors=True) as temp:
         runner = Runner(request, Path(temp).resolve(), progress)
-        if not rewritten:
+        if not rewritten and request.baseline is None:
             current = runner.run("current").run
             return Verification(current.status, (current,))
 
         before = runner.run("before", leaves_baseline=True)
         progress(f"old code: {before.run.status}")
         after = runner.run("after", rewritten, baseline=before)
+        if request.baseline:
+            return _across_environments(runner, before, after, progress)
         if after.changed_outputs:
             progress("the outputs changed: running the old code again to see whether it repeats itself")
             after = _judge_changed_outputs(after, control=runner.run("control", baseline=before))
@@ -40,6 +43,18 @@ def verdict(before: Status, after: Status) -> Verdict:
     if after == "failed":
         return "regressed" if before == "passed" else "still-failing"
     return after
+
+
+def _across_environments(
+    runner: Runner, before: Outcome, after: Outcome, progress: Callable[[str], None]
+) -> Verification:
+    def repeat_old_code() -> Outcome:
+        progress("the models differ: running the old code again to see whether it repeats itself")
+        return runner.run("control", baseline=before)
+
+    run, comparisons = across.judge(before, after, repeat_old_code)
+    runs = (before.run, run)
+    return Verification(verdict(before.run.status, run.status), runs, comparisons, across.equivalence(comparisons))
 
 
 def _validate(request: Request, rewritten: Mapping[Path, bytes]) -> None:

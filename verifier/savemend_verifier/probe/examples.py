@@ -8,7 +8,7 @@ import sys
 import threading
 from dataclasses import dataclass, field
 from types import ModuleType
-from typing import Any, Iterator, NamedTuple
+from typing import Any, Callable, Iterator, NamedTuple
 
 from . import activity, frames, kinds, patching
 from .sidetable import SideTable
@@ -39,6 +39,7 @@ class Seen:
     batch: Any = None  # the first element that a generator gave
 
 
+listeners: list[Callable[[Any, Any], None]] = []  # each is given the callee and the result of every call
 _seen: SideTable[Seen] = SideTable()
 _thread = threading.local()
 
@@ -114,9 +115,12 @@ def _on_call(call: patching.Function, callee: Any, /, *args: Any, **kwargs: Any)
             _remember_call(callee, Call(args, dict(kwargs)), nested)
     _thread.nested = True
     try:
-        return call(callee, *args, **kwargs)
+        result = call(callee, *args, **kwargs)
     finally:
         _thread.nested = nested
+    for listener in listeners:
+        listener(callee, result)
+    return result
 
 
 def _remember_call(callee: Any, call: Call, nested: bool) -> None:

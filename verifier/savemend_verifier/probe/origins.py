@@ -6,7 +6,7 @@ import contextlib
 import itertools
 from typing import Any, Iterator, NamedTuple
 
-from . import frames, kinds, patching
+from . import activity, frames, kinds, patching
 from .frames import Place
 from .sidetable import SideTable
 
@@ -25,6 +25,7 @@ CONSTRUCTORS: list[tuple[str | tuple[str, ...], str]] = [
 class Origin(NamedTuple):
     serial: int
     place: Place | None
+    is_programs_own: bool
 
 
 _origins: SideTable[Origin] = SideTable()
@@ -40,7 +41,7 @@ def install() -> None:
 def _record(initialize: patching.Function, made: Any, /, *args: Any, **kwargs: Any) -> Any:
     # Each `assign` returns an _UnreadVariable, which is only a view of the real one.
     if type(made).__name__ != "_UnreadVariable" and _origins.get(made) is None:
-        _origins.set(made, Origin(next(_serials), frames.current_place()))
+        _origins.set(made, Origin(next(_serials), frames.current_place(), activity.is_programs_own()))
         for collection in _collections:
             collection.append(made)
     return initialize(made, *args, **kwargs)
@@ -54,6 +55,11 @@ def place_of(made: Any) -> Place | None:
 def serial_of(made: Any) -> int:
     origin = _origins.get(made)
     return origin.serial if origin else -1
+
+
+def is_programs_own(made: Any) -> bool:
+    origin = _origins.get(made)
+    return origin is not None and origin.is_programs_own
 
 
 def alive(*class_names: str) -> list[Any]:

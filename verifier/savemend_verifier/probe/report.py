@@ -32,8 +32,8 @@ class Report(NamedTuple):
     def note(self, message: str, place: Place | None) -> None:
         session.emit("note", message=message, **frames.fields(place))
 
-    def compared(self, name: str, outcome: str, reason: str | None = None) -> None:
-        session.emit("comparison", save=self.save, name=name, outcome=outcome, reason=reason)
+    def compared(self, name: str, outcome: str, reason: str | None = None, place: Place | None = None) -> None:
+        session.emit("comparison", save=self.save, name=name, outcome=outcome, reason=reason, **frames.fields(place))
 
 
 def new_report(subject: Any, target: str, place: Place | None) -> Report:

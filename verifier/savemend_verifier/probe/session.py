@@ -32,6 +32,7 @@ class Settings:
     traced: list[str]
     leaves_baseline: bool
     baseline: str | None  # the folder of the old code's run
+    is_across: bool  # whether the old code has an environment of its own
     uses_load_model: bool
     load_options: dict[str, bool]
 

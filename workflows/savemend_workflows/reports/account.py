@@ -10,7 +10,7 @@ from savemend.editing.fixes import Safety
 from savemend.findings import Finding
 from savemend.sources.changes import relative
 from savemend_verifier import results
-from savemend_verifier.results import Status, Verdict
+from savemend_verifier.results import Equivalence, Status, Verdict
 from savemend_workflows.outcome import Outcome
 
 
@@ -47,6 +47,7 @@ class Evidence:
     runs: tuple[Run, ...]
     comparisons: tuple[Remark, ...]  # of the old code with the new
     gaps: tuple[Remark, ...]  # the checks that could not be made, and the last run's notes
+    equivalence: Equivalence | None = None  # of the old models and the new, with a baseline command
 
     @property
     def passed(self) -> bool:
@@ -99,6 +100,7 @@ def _evidence(verification: results.Verification, outcome: Outcome) -> Evidence:
         runs=tuple(_run(run, outcome) for run in verification.runs),
         comparisons=tuple(dict.fromkeys(Remark(check.target, _check(check)) for check in made)),
         gaps=tuple(dict.fromkeys(_gaps(verification, outcome))),
+        equivalence=verification.equivalence,
     )
 
 

@@ -1,6 +1,7 @@
 """`--format json`. Fields may be added; none may go or change its meaning. See docs/json.md."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from savemend.findings import Finding
@@ -8,6 +9,8 @@ from savemend.fixing import Applied
 from savemend.sources.changes import patch, relative
 from savemend_verifier.results import Check, Problem, Run, Save, Verification
 from savemend_workflows.outcome import Outcome
+from savemend_workflows.reports.account import Entry, account_of
+from savemend_workflows.reports.ledger import by_rule, ledger_of
 
 VERSION = 1
 _Object = dict[str, object]
@@ -30,9 +33,23 @@ class _Report:
             "skipped": [{"path": self._path(path), "reason": reason} for path, reason in outcome.skipped],
             "verification": outcome.verification and self._verification(outcome.verification),
         }
+        if outcome.command in ("diff", "fix"):
+            report["summary"] = self._summary()
         if outcome.command == "diff":
             report["patch"] = patch(outcome.changes, outcome.cwd).decode("utf-8", "surrogateescape")
         return report
+
+    def _summary(self) -> _Object:
+        def listed(entries: Iterable[Entry]) -> list[_Object]:
+            groups = by_rule(entries).items()
+            return [{"rule": rule, "count": len(alike), "places": [e.place for e in alike]} for rule, alike in groups]
+
+        ledger = ledger_of(account_of(self._outcome))
+        return {
+            "verified": listed(ledger.verified),
+            "not_verified": listed(ledger.not_verified),
+            "left_by_hand": listed(ledger.left),
+        }
 
     def _path(self, path: Path | None) -> str | None:
         return None if path is None else relative(path, self._outcome.cwd)
@@ -58,7 +75,8 @@ class _Report:
         return {
             "verdict": verification.verdict,
             "runs": list(map(self._run, verification.runs)),
-            "comparisons": list(map(self._check, verification.comparisons)),
+            "comparisons": [self._check(check) | {"target": check.target} for check in verification.comparisons],
+            "equivalence": verification.equivalence,
         }
 
     def _run(self, run: Run) -> _Object:

@@ -1,12 +1,13 @@
 """`--format markdown`: the description of a migration pull request."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from savemend_workflows.outcome import Outcome
 from savemend_workflows.reports import text_diff
 from savemend_workflows.reports.account import Account, Entry, Evidence, Remark, account_of
+from savemend_workflows.reports.ledger import EQUIVALENCES, LONG, by_rule, ledger_of
 from savemend_workflows.reports.markdown_text import code, fenced, folded, prose, shown
 from savemend_workflows.reports.terminal import counted
 
@@ -51,7 +52,7 @@ class _Description:
         account = self.account
         title = "Fixes withheld" if account.has_failed else "What changed" if self.is_applied else "What would change"
         sections = {
-            title: [self._entries(account.fixes, is_fixed=True)],
+            title: list(self._fixes()),
             "Verification": list(self._verification(account.verification)) if account.verification else [],
             "Not verified": [self._list(list(self._unverified()))],
             "Left to do": [self._entries(account.left, is_fixed=False)],
@@ -70,11 +71,28 @@ class _Description:
             sentences.append(f"**{amount}, {_proof(account)}.**")
         elif account.verification:
             sentences.append(f"**Verification {'did not pass' if account.has_failed else 'passed'}.**")
+        if account.verification and account.verification.equivalence:
+            sentences.append(EQUIVALENCES[account.verification.equivalence])
         if account.left:
             sentences.append(f"{counted(len(account.left), 'finding')} left to do.")
         if account.skipped:
             sentences.append(f"{counted(len(account.skipped), 'file')} skipped.")
         return " ".join(sentences) or "No findings."
+
+    def _fixes(self) -> Iterator[str]:
+        entries = self._entries(self.account.fixes, is_fixed=True)
+        if len(self.account.fixes) <= LONG:
+            yield entries
+            return
+        verified = by_rule(ledger_of(self.account).verified)
+        rows = ["| Rule | Fixes | Unsafe | Verified | Not verified |", "|---|--:|--:|--:|--:|"]
+        for rule, alike in list(by_rule(self.account.fixes).items())[: self.longest]:
+            unsafe, proven = sum(entry.fix == "unsafe" for entry in alike), len(verified.get(rule, ()))
+            rows.append(
+                f"| {code(rule.replace('|', ' '))} | {len(alike)} | {unsafe} | {proven} | {len(alike) - proven} |"
+            )
+        yield "\n".join(rows)
+        yield folded("Each fix", entries)
 
     def _entries(self, entries: Iterable[Entry], is_fixed: bool) -> str:
         alike = defaultdict(list)
@@ -105,9 +123,16 @@ class _Description:
         if fixes and not evidence:
             yield "Every fix: no save was run. `--verify COMMAND` runs one on the old code and on the new."
         if evidence and evidence.passed:
-            if missed := [entry for entry in fixes if not entry.exercised]:
+            missed = ledger_of(self.account).not_verified
+            if len(missed) > LONG:
+                files = Counter(entry.place.rpartition(":")[0] for entry in missed).most_common()
+                named = self._shortened([f"{count} in {code(file)}" for file, count in files])
+                yield f"The run did not exercise {len(missed)} fixes: {', '.join(named)}."
+            elif missed:
                 yield f"The run did not exercise the {'fixes' if missed[1:] else 'fix'} at {self._places(missed)}."
             yield from map(_remark, evidence.gaps)
+            if evidence.equivalence:
+                yield "Training: the models were compared in inference only."
             yield "Any other runtime, and any save that the command doesn't make."
 
     def _places(self, entries: Sequence[Entry]) -> str:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from savemend.sources.changes import patch, relative
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports import text_diff, text_findings, text_verification
+from savemend_workflows.reports import text_diff, text_findings, text_ledger, text_verification
+from savemend_workflows.reports.ledger import LONG
 from savemend_workflows.reports.terminal import Terminal, counted
 
 
@@ -44,16 +45,20 @@ def _review(outcome: Outcome, terminal: Terminal) -> str:
 def _summary(outcome: Outcome, terminal: Terminal, lists_fixes: bool) -> Iterator[str]:
     for path, reason in outcome.skipped:
         yield terminal.paragraph("skipped", f"{relative(path, outcome.cwd)}: {reason}", "unsure")
+    fixes = outcome.fixed or outcome.withheld
+    listed = fixes if lists_fixes and len(fixes) <= LONG else []
+    ending = ":" if listed else "."
     if outcome.fixed:
         verb = "Would fix" if outcome.command == "diff" else "Fixed"
         amount = f"{counted(len(outcome.fixed), 'finding')} in {counted(len(outcome.changes), 'file')}"
         caveat = "" if outcome.verification else " (not verified)"
-        yield terminal.paint(f"{verb} {amount}{caveat}{':' if lists_fixes else '.'}", "good")
+        yield terminal.paint(f"{verb} {amount}{caveat}{ending}", "good")
     if outcome.withheld:
         amount = counted(len(outcome.withheld), "fix", "fixes")
-        yield terminal.paint(f"Wrote nothing, because verification did not pass. {amount} withheld:", "bad")
-    listed = (outcome.fixed or outcome.withheld) if lists_fixes else []
+        yield terminal.paint(f"Wrote nothing, because verification did not pass. {amount} withheld{ending}", "bad")
     yield from (text_findings.describe_fix(applied, outcome, terminal) for applied in listed)
+    if text_ledger.is_due(outcome):
+        yield from text_ledger.describe(outcome, terminal)
     yield terminal.paragraph(_tally(outcome), f"{_remedies(outcome)}{_targets(outcome)}", "strong")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from savemend.sources.changes import relative
 from savemend_verifier.results import Check, Problem, Run, Save, Verdict, Verification
 from savemend_workflows.outcome import Outcome
+from savemend_workflows.reports.ledger import EQUIVALENCES
 from savemend_workflows.reports.terminal import Terminal, Tone, counted
 
 _RUN_TITLES = {"before": "Old code", "after": "New code"}
@@ -40,6 +41,10 @@ def _meaning(verification: Verification) -> str:
     if verification.verdict == "failed" and kinds == {"command-failed"}:
         return "The command failed outside any save."
     sentences = [_MEANINGS[verification.verdict][1]]
+    if verification.equivalence:
+        if verification.verdict == "already-passing" and verification.runs[0].status == "passed":
+            sentences = ["The old code passes in its environment, and the new code in its own."]
+        sentences.append(EQUIVALENCES[verification.equivalence])
     if verification.passed:
         if missing := sum(check.outcome == "not-made" for save in run.saves for check in save.checks):
             sentences.append(f"{counted(missing, 'check')} could not be made.")

@@ -39,7 +39,7 @@ class Routes:
     def is_recurrent_state(self, variable: Any) -> bool:
         return any(
             step.name in ("states", "_states") and step.parent and kinds.inherits(step.parent.value, "RNN")
-            for step in self._route(variable)
+            for step in self.route(variable)
         )
 
     def is_transient(self, variable: Any) -> bool:
@@ -47,11 +47,11 @@ class Routes:
         return (
             is_random_state(variable)
             or self.is_recurrent_state(variable)
-            or any(kinds.is_training_state(step.value) for step in self._route(variable))
+            or any(kinds.is_training_state(step.value) for step in self.route(variable))
         )
 
     def is_global(self, variable: Any) -> bool:
-        return any(step.how == "global" for step in self._route(variable))
+        return any(step.how == "global" for step in self.route(variable))
 
     def culprits(self, lost: Iterable[Any], keras_format: bool) -> list[Culprit]:
         tracked = _tracked_by_keras(self._root) if keras_format else _tracked_by_tensorflow(self._root)
@@ -66,23 +66,21 @@ class Routes:
         if not kinds.is_layer(self._root):
             return []
         weights = {id(weight) for weight in self._root.weights}
-        return [
-            v for v in variables if id(v) not in weights and all(id(s.value) not in weights for s in self._route(v))
-        ]
+        return [v for v in variables if id(v) not in weights and all(id(s.value) not in weights for s in self.route(v))]
 
     def owner_of(self, variable: Any) -> Culprit:
         """The innermost layer that holds a variable, or the variable itself."""
-        modules = [step.value for step in self._route(variable)[1:] if kinds.is_module(step.value)]
+        modules = [step.value for step in self.route(variable)[1:] if kinds.is_module(step.value)]
         owner = modules[-1] if modules else variable
         return Culprit(subject_of(owner), None, origins.place_of(owner))
 
-    def _route(self, thing: Any) -> list[Step]:
+    def route(self, thing: Any) -> list[Step]:
         container = kinds.distributed_container(thing)
         step = self._steps.get(id(thing if container is None else container))
         return step.route() if step else []
 
     def _culprit(self, thing: Any, tracked: set[int]) -> Culprit:
-        route = self._route(thing)
+        route = self.route(thing)
         if not route:
             return Culprit(subject_of(thing), "nothing in the saved object refers to it", origins.place_of(thing))
         modules = [i for i, step in enumerate(route) if kinds.is_module(step.value)]

@@ -13,6 +13,7 @@ import tensorflow as tf
 
 from .. import devices, examples, frames, kinds, loads, origins, session
 from ..frames import Place
+from ..generations import baseline, crossing
 from ..report import Report, new_report
 from ..saves import SaveCall
 from . import branches, configs, definitions, pickling, restoring, rewrites, serving, state
@@ -93,7 +94,9 @@ class _Inspection:
         else:
             self._report_failure(sample.variables)
         if settings.leaves_baseline:
-            rewrites.leave(self._report, save, sample, file)
+            (baseline if settings.is_across else rewrites).leave(self._report, save, sample, file)
+        elif settings.baseline and settings.is_across:
+            crossing.compare(self._report, save, sample, self._job)
         elif settings.baseline:
             self._compare_with_old_code(sample)
 

@@ -42,6 +42,7 @@ class Job:
     restores_in_place: bool = False  # whether `load_weights` gave the live model its outputs back
     weights: dict[str, Culprit] = field(default_factory=dict)  # by the fingerprint of the value that was saved
     layers: list[LayerSettings] = field(default_factory=list)
+    old_name: str | None = None  # of a file from another environment
     cwd: str = field(default_factory=os.getcwd)
 
     def submit(self) -> None:

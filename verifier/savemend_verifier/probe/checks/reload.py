@@ -65,7 +65,7 @@ class _Reload:
                 self._load_and_compare("when loaded a second time in one process")
         except Failure as failure:
             if job.check == "old-files-load":
-                job.report.compared(job.check, "failed", f"a file that the old code saved {failure}")
+                self._report_old_file(failure)
                 return
             if job.restores_in_place and self._project_loads_only_weights():
                 job.report.passed(job.check, f"with load_weights, as the project does; with load_model, it {failure}")
@@ -74,14 +74,24 @@ class _Reload:
             job.report.failed(self._check, failure.kind, f"{job.report.name} {failure}", failure.place)
             return
         if job.check == "old-files-load":
-            job.report.compared(
-                job.check, "passed", None if self._compared else "it loads; its outputs were not compared"
-            )
+            self._report_old_file(None)
             return
         cause = job.obstacle or "the loaded object has no function for the program's inputs"
         _abandon(job, f"it loads, but its outputs were not compared: {cause}")
         for check in self._compared:
             job.report.passed(check)
+
+    def _report_old_file(self, failure: Failure | None) -> None:
+        job = self._job
+        if failure:
+            way_on = ". Its weights do load into the new model, with load_weights" if job.restores_in_place else ""
+            reason = f"{job.old_name or 'a file that the old code saved'} {failure}"
+            job.report.compared(job.check, "failed", reason.rstrip(".") + way_on)
+        elif job.old_name and job.definitions is None:
+            job.report.compared(job.check, "passed", "it loads with tf.saved_model.load, which gives no Keras model")
+        else:
+            remark = None if self._compared else "it loads; its outputs were not compared"
+            job.report.compared(job.check, "passed", remark)
 
     def _project_loads_only_weights(self) -> bool:
         record = self._job.load_record
@@ -110,7 +120,7 @@ class _Reload:
         return [
             functools.partial(load, custom_objects=given),
             with_classes,
-            *([] if settings.uses_load_model else [serve]),
+            *([] if settings.uses_load_model or job.old_name else [serve]),
         ]
 
     def _load(self, when: str) -> Any:

@@ -1,0 +1,66 @@
+"""The summary of a migration, or of any large change: a line for each rule, not for each fix."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from savemend.rules import all_rules
+from savemend_workflows.outcome import Outcome
+from savemend_workflows.reports.account import Entry, account_of
+from savemend_workflows.reports.ledger import EQUIVALENCES, LONG, by_rule, ledger_of
+from savemend_workflows.reports.terminal import Terminal, counted
+
+_NAMED_PLACES = 3
+
+
+def is_due(outcome: Outcome) -> bool:
+    fixes = outcome.fixed or outcome.withheld
+    has_baseline = outcome.verification is not None and outcome.verification.equivalence is not None
+    return has_baseline or len(fixes) > LONG or _migrates(outcome)
+
+
+def describe(outcome: Outcome, terminal: Terminal) -> Iterator[str]:
+    ledger, verification = ledger_of(account_of(outcome)), outcome.verification
+    equivalence = verification and verification.equivalence
+    if ledger.verified:
+        yield terminal.paragraph("Verified:", f"{_fixes(ledger.verified)} ran, and the command passed.", "good")
+        yield from _rules(ledger.verified, terminal)
+    elif ledger.not_verified:
+        yield terminal.paragraph("Verified:", "no fix.", "unsure")
+    if ledger.not_verified:
+        yield terminal.paragraph("Not verified:", f"{_fixes(ledger.not_verified)}: {ledger.why_not}.", "unsure")
+        yield from _rules(ledger.not_verified, terminal)
+    if equivalence:
+        is_same = equivalence == "same"
+        yield terminal.paragraph("Old against new:", EQUIVALENCES[equivalence], "good" if is_same else "unsure")
+    elif _migrates(outcome):
+        words = 'not compared across generations. `--verify "NEW COMMAND" --baseline "OLD COMMAND"` does that.'
+        yield terminal.paragraph("Old against new:", words, "unsure")
+    if ledger.left:
+        yield terminal.paragraph("Left by hand:", f"{counted(len(ledger.left), 'finding')}.", "unsure")
+        yield from _rules(ledger.left, terminal)
+
+
+def _migrates(outcome: Outcome) -> bool:
+    rules = (all_rules().get(applied.finding.rule) for applied in outcome.fixed or outcome.withheld)
+    return any(rule and rule.group == "keras3" for rule in rules)
+
+
+def _fixes(entries: Sequence[Entry]) -> str:
+    return counted(len(entries), "fix", "fixes")
+
+
+def _rules(entries: Sequence[Entry], terminal: Terminal) -> Iterator[str]:
+    for rule, alike in by_rule(entries).items():
+        unsafe = sum(entry.fix == "unsafe" for entry in alike)
+        yield terminal.paragraph(
+            f"{rule} ({len(alike)}{f', {unsafe} unsafe' if unsafe else ''}):", _places(alike), "strong", "  "
+        )
+
+
+def _places(entries: Sequence[Entry]) -> str:
+    if len(entries) <= _NAMED_PLACES:
+        return ", ".join(entry.place for entry in entries)
+    files = Counter(entry.place.rpartition(":")[0].partition(":cell ")[0] for entry in entries).most_common()
+    named = ", ".join(f"{count} in {file}" for file, count in files[:_NAMED_PLACES])
+    rest = files[_NAMED_PLACES:]
+    return named + (f", and {sum(count for _, count in rest)} in {counted(len(rest), 'other file')}" if rest else "")

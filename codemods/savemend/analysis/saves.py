@@ -74,7 +74,7 @@ def graph_saves(module: Module) -> Iterator[Save]:
                 yield from _of(call, Format.SAVED_MODEL, signatures.argument(call, 0, "model"))
             case "keras.callbacks.ModelCheckpoint" if _writes_graph(call, 0):
                 if not any(kinds.constants(signatures.argument(call, 4, "save_weights_only") or call) or [False]):
-                    fitted = (save for model in _fitted_with(call) for save in _of(call, Format.CALLBACK, model))
+                    fitted = (save for model in fitted_with(call) for save in _of(call, Format.CALLBACK, model))
                     yield from (save for save in fitted if not _has_own_save(save.model))
             case "" if isinstance(call.func, ast.Attribute) and method == "write_out":
                 yield from (save for model in _served_by(call.func.value) for save in _of(call, Format.EXPORT, model))
@@ -170,7 +170,7 @@ def endings(path: ast.expr, levels: int = 6) -> list[str]:
     return found
 
 
-def _fitted_with(callback: ast.Call) -> Iterator[ast.expr]:
+def fitted_with(callback: ast.Call) -> Iterator[ast.expr]:
     for use in uses.follow(callback):
         call = signatures.call_passing(use.node) if use.role is Role.USED else None
         if call and isinstance(call.func, ast.Attribute) and call.func.attr == "fit":

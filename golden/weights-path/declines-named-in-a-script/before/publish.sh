@@ -1,0 +1,2 @@
+#!/bin/sh
+tar czf weights.tgz out/final.ckpt.*

@@ -17,6 +17,9 @@ from savemend.analysis.tree import last_name, literal, module_of
 _KEYWORDS = frozenset(keyword for entry in KEYWORDS.values() for keyword in entry)
 _SUSPECT_KEYWORDS = _KEYWORDS - {
     "name",
+    "layer",
+    "input",
+    "output",
     "dtype",
     "trainable",
     "batch_size",
@@ -28,7 +31,7 @@ _SUSPECT_CALLEES = re.compile(
     r"""Input|InputLayer|Sequential|compile|\w+_on_batch|__init__|to_categorical|load_img|dot|l1_l2|Lion|SGD|RMSprop|N?[aA]da\w+
     |(?:AveragePooling|AvgPool|ConvLSTM|SpatialDropout|(?:Depthwise|Separable)Conv\w*)\dD|Conv\w*3DTranspose|RNN|GRU|LSTM
     |SimpleRNN|Embedding|BatchNormalization|RandomContrast|TensorBoard|BackupAndRestore|apply_gradients|partial
-    |[sS]parse_?[cC]ategorical_?[cC]rossentropy|MultiHeadAttention|Activation|hard_sigmoid""",
+    |[sS]parse_?[cC]ategorical_?[cC]rossentropy|MultiHeadAttention|Activation|hard_sigmoid|deserialize|get_source_inputs""",
     re.VERBOSE,
 )
 
@@ -65,7 +68,7 @@ def may_have(text: str) -> bool:
     if any(f"{word}=" in text or f"{word} =" in text for word in words & (_SUSPECT_KEYWORDS | {"reduction"})):
         return True
     called = (word for word in words - {"__init__", "partial"} if _is_suspect_callee(word))
-    return any(called) or _POSITIONAL_INIT.search(text) is not None
+    return any(called) or _POSITIONAL_INIT.search(text) is not None or "Model(input=" in text
 
 
 @cache
@@ -77,6 +80,8 @@ def is_suspect(call: ast.Call) -> bool:
     """A test on syntax alone, which is False only if the call can have no problem."""
     keywords = {keyword.arg for keyword in call.keywords}
     if keywords & _SUSPECT_KEYWORDS or "reduction" in keywords or {"batch_size", "input_shape"} <= keywords:
+        return True
+    if last_name(call.func) == "Model" and keywords & {"input", "output"}:
         return True
     is_old_gate = any(getattr(keyword.value, "value", None) == "hard_sigmoid" for keyword in call.keywords)
     return is_old_gate or _is_suspect_callee(last_name(call.func) or "")

@@ -42,6 +42,7 @@ KEYWORDS: dict[str, dict[str, Removed]] = {
     OPTIMIZER: {
         "lr": Removed("learning_rate", caveat="TensorFlow 2.11 to 2.15 ignored `lr`, and trained at the default rate."),
         "decay": Removed(advice="Pass a schedule such as `InverseTimeDecay` as the learning rate."),
+        "adaptive_epsilon": _by_hand("Do without it.", False),
         "jit_compile": _IGNORED,
         "schedule_decay": _by_hand("Do without it.", 0.004),
     },
@@ -50,7 +51,9 @@ KEYWORDS: dict[str, dict[str, Removed]] = {
         "batch_size": Removed(advice="Start the model with `Input(shape, batch_size=...)`."),
         "dynamic": _by_hand("Compile the model with `run_eagerly=True`.", False),
     },
-    r"layers\.(?!Embedding|Input)[A-Z]\w+": {"weights": _by_hand("Call `set_weights` once the layer is built.")},
+    r"layers\.(?!Bidirectional|Embedding|Input)[A-Z]\w+": {
+        "weights": _by_hand("Call `set_weights` once the layer is built.")
+    },
     RECURRENT: {
         "enable_caching_device": _IGNORED,
         "input_length": Removed(advice="Start the model with `Input((length, width))`."),
@@ -73,7 +76,9 @@ KEYWORDS: dict[str, dict[str, Removed]] = {
         "oov_value": Removed("oov_token"),
     },
     r"layers\.SpatialDropout\dD": {"noise_shape": _IGNORED, "trainable": _IGNORED},
-    r"Input": {
+    r"layers\.MultiHeadAttention": {"softmax_robust_masking": _by_hand("Do without it.", False)},
+    r"layers\.Softmax": {"robust_masking": _by_hand("Do without it.", False)},
+    r"(?:layers\.)?Input": {
         "batch_input_shape": Removed("batch_shape"),
         "type_spec": _by_hand("Pass its `shape` and `dtype`, and `sparse` or `ragged`."),
     },
@@ -98,6 +103,12 @@ KEYWORDS: dict[str, dict[str, Removed]] = {
     r"callbacks\.ProgbarLogger": _each("count_mode stateful_metrics", _IGNORED),
     r"callbacks\.ReduceLROnPlateau": {"epsilon": Removed("min_delta")},
     r"callbacks\.TensorBoard": _each("batch_size embeddings_data embeddings_layer_names write_grads", _IGNORED),
+    r"datasets\.\w+\.load_data": {"cache_dir": _by_hand("Set `KERAS_HOME` instead.")},
+    r"utils\.get_source_inputs": {
+        "layer": _by_hand("Pass the tensor alone."),
+        "node_index": _by_hand("Pass the tensor alone."),
+    },
+    r"activations\.deserialize": {"name": Removed("config")},
     r"activations\.relu": {"alpha": Removed("negative_slope")},
     r"regularizers\.[lL]1": {"l": Removed("l1")},
     r"regularizers\.[lL]2": {"l": Removed("l2")},

@@ -18,7 +18,7 @@ _QUEUE = ("max_queue_size", "workers", "use_multiprocessing")
 _FIT = ("steps_per_epoch", "epochs", "verbose", "callbacks", "validation_data", "validation_steps", "validation_freq")
 WORKERS_CAVEAT = "The data is read by one worker, unless it is a `PyDataset` that is given `workers`."
 _ONE_NODE = "Use `input` or `output`, or keep the tensor that each call of the layer returns."
-_SHAPE = "It needs the layer to have been called once, with one tensor in and out."
+_SHAPE = "It needs the layer to have been called once, in a functional model, and fails on a list of tensors."
 
 
 def _without_generator(name: str, parameters: tuple[str, ...], **added: str) -> Successor:
@@ -126,6 +126,17 @@ def old_resets(module: Module) -> Iterator[ast.FunctionDef]:
         method = classes.own_method(cls, "reset_states")
         if isinstance(method, ast.FunctionDef) and receivers.sort_of_class(cls) is Sort.METRIC:
             yield from () if classes.find_method(cls, "reset_state") else [method]
+
+
+def demands_for_lr(module: Module) -> Iterator[ast.expr]:
+    """The `"lr"` of each `if not hasattr(optimizer, "lr"): raise ...`."""
+    for branch in module.all(ast.If):
+        match branch:
+            case ast.If(
+                test=ast.UnaryOp(ast.Not(), ast.Call(ast.Name("hasattr"), [owner, ast.Constant("lr") as name])),
+                body=[ast.Raise()],
+            ) if receivers.sort_of(owner) is Sort.OPTIMIZER:
+                yield name
 
 
 def assignments_by_backend(module: Module) -> Iterator[ast.Call]:

@@ -33,6 +33,7 @@ class Verdict(NamedTuple):
     successor: Successor  # with a whole path for its name
     trailing: int = 0  # how many parts at the end of the path are attributes of the thing that it is about
     key: str = ""  # its entry in `REMOVED` or in the table of addons
+    is_module: bool = False
 
 
 def normal(path: str) -> str:
@@ -101,6 +102,7 @@ def _in_old_module(package: str, home: str, module: str, parts: list[str]) -> Ve
             helper = Successor(f"{PRIVATE_COPY}.{module}.{name}", caveat=_HELPER)
             return None if package == PRIVATE_COPY else Verdict(Fate.MOVED, helper, trailing)
         if new := RENAMED.get(f"{module}.{name}"):
+            caveat = "Keras 2 lacks that name." if new in successors.NEW_IN_KERAS_3 else caveat
             return Verdict(Fate.MOVED, Successor(_placed(home, new), caveat=caveat), trailing)
         # In `merging.add.Add`, `add` is a module.
         is_module = name.islower() and trailing and any(parts[position + 1] in KEPT[each] for each in homes)
@@ -115,7 +117,15 @@ def _in_old_module(package: str, home: str, module: str, parts: list[str]) -> Ve
     if not parts and module == "optimizers.legacy":
         return None
     is_whole = len(homes) == 1 and parts in ([], ["preprocessing"]) and module not in HELPERS
-    return Verdict(Fate.MOVED, Successor(_join(home, homes[0]), caveat=caveat) if is_whole else _PRIVATE)
+    successor = Successor(_join(home, homes[0]), caveat=caveat) if is_whole else _PRIVATE
+    return Verdict(Fate.MOVED, successor, is_module=True)
+
+
+def as_called(path: str) -> Verdict:
+    """For a call of what looks like an old module, such as `optimizers.rmsprop` or Keras 1's `layers.merge`."""
+    package, _, key = normal(path).rpartition("keras.")
+    new = successors.ONCE_CLASSES.get(key)
+    return Verdict(Fate.MOVED, Successor(f"{PUBLIC if package else BARE}.{new}") if new else _PRIVATE)
 
 
 def _addon(parts: list[str]) -> Verdict:

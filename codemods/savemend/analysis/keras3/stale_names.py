@@ -123,10 +123,13 @@ def _through_import(alias: ast.alias) -> list[Stale]:
         return list(live)
     if verdict.key in successors.STUBS and not any(map(_is_live, found)):
         return []
+    if verdict.is_module and any(use.path == path and call_of(use.node) for use in found):
+        return [Import(alias, path, old_paths.as_called(path), found)]
     is_module = any(isinstance(use.node, ast.Attribute) for use in found) and alias.name != "*"
     stuck = [use for use in found if not use.verdict.successor.name]
     # A removed name of a public module is reported once that module is the one that is imported.
-    goes_along = verdict.successor.name and not is_private and all(use.verdict.key for use in stuck)
+    is_same_module = verdict.successor.name.endswith(f".{path.rpartition('.')[2]}")
+    goes_along = is_same_module and not is_private and all(use.verdict.key for use in stuck)
     if is_module and stuck and not goes_along:
         return list(found)
     return [Import(alias, path, verdict, found)]
@@ -142,12 +145,16 @@ def _use(name: ast.Name, path: str, imported: str) -> Use | None:
     if verdict is None:
         return None
     length = max(len(chain) - verdict.trailing, 1)
-    return Use(chain[length - 1], ".".join(parts[:length]), verdict)
+    node, path = chain[length - 1], ".".join(parts[:length])
+    return Use(node, path, old_paths.as_called(path) if verdict.is_module and call_of(node) else verdict)
 
 
 def _is_live(use: Use) -> bool:
     """Whether `use` is reached on Keras 3, and goes wrong there."""
     if isinstance(use.node, ast.Name | ast.Attribute) and is_stored(use.node):
+        return False
+    # The constant is still there, and only a loss rejects it.
+    if use.verdict.key == "losses.Reduction.AUTO" and not isinstance(parent(use.node), ast.keyword | ast.arguments):
         return False
     if use.verdict.key in successors.STUBS and _only_names_a_type(use.node):
         return False
@@ -156,8 +163,10 @@ def _is_live(use: Use) -> bool:
 
 def _only_names_a_type(node: ast.expr) -> bool:
     above = parent(node)
-    while isinstance(above, ast.Tuple | ast.Subscript | ast.BinOp):
+    while isinstance(above, ast.Tuple | ast.BinOp):
         node, above = above, parent(above)
+    if isinstance(above, ast.Subscript):
+        return above.slice is node
     if isinstance(above, ast.Call) and not call_of(node):
         return inference.callee(above) in ("builtins.isinstance", "builtins.issubclass")
     return node in (getattr(above, "annotation", None), getattr(above, "returns", None))

@@ -41,6 +41,9 @@ def _modules(parent: str, names: str, *homes: str) -> dict[str, tuple[str, ...]]
     return {f"{parent}.{name}".lstrip("."): homes for name in names.split()}
 
 
+_METRIC_MODULES = """confusion_metrics accuracy_metrics f_score_metrics hinge_metrics iou_metrics
+    probabilistic_metrics regression_metrics"""
+
 # Modules that Keras 3 lacks, with all that is below them, and the public modules in which to look for their names.
 OLD_MODULES = {
     **_modules("", "engine", "layers", "models", "utils"),
@@ -60,12 +63,15 @@ OLD_MODULES = {
         regularization reshaping rnn serialization wrappers""",
         "layers",
     ),
-    **_modules("metrics", "base_metric confusion_metrics experimental metrics py_metric", "metrics"),
+    **_modules("metrics", f"base_metric experimental metrics py_metric {_METRIC_MODULES}", "metrics"),
+    **_modules("export", "export_lib", "export"),
+    **_modules("", "objectives", "losses"),
     **_modules("mixed_precision", "experimental loss_scale_optimizer policy", "mixed_precision"),
     **_modules("models", "cloning experimental", "models"),
     **_modules(
         "optimizers",
-        """adadelta adadelta_v2 adagrad adagrad_v2 adam adam_v2 adamax adamax_v2 adamw experimental ftrl
+        """adadelta adadelta_v2 adafactor lion
+        adagrad adagrad_v2 adam adam_v2 adamax adamax_v2 adamw experimental ftrl
         gradient_descent_v2 legacy nadam nadam_v2 optimizer optimizer_experimental optimizer_v2 rmsprop rmsprop_v2
         sgd""",
         "optimizers",
@@ -82,7 +88,8 @@ OLD_MODULES = {
     ),
     **_modules(
         "utils",
-        """all_utils audio_dataset control_flow_util conv_utils data_utils experimental feature_space generic_utils
+        """all_utils audio_dataset control_flow_util conv_utils data_utils dataset_utils
+        experimental feature_space generic_utils
         image_dataset image_utils io_utils layer_utils losses_utils metrics_utils multi_gpu_utils np_utils
         object_identity text_dataset tf_inspect tf_utils timeseries_dataset training_utils vis_utils""",
         "utils",
@@ -92,12 +99,12 @@ OLD_MODULES = {
 # Those of `OLD_MODULES` that exist below `keras.src` on Keras 3, where code may well mean that one.
 STILL_IN_SRC = words(
     """backend.common layers.attention layers.convolutional layers.core layers.merging layers.normalization
-    layers.pooling layers.preprocessing layers.regularization layers.reshaping layers.rnn metrics.confusion_metrics
+    layers.pooling layers.preprocessing layers.regularization layers.reshaping layers.rnn
     models.cloning optimizers.adadelta optimizers.adagrad optimizers.adam optimizers.adamax optimizers.adamw
     optimizers.ftrl optimizers.nadam optimizers.optimizer optimizers.rmsprop optimizers.sgd
     optimizers.schedules.learning_rate_schedule saving.object_registration saving.saving_api saving.serialization_lib
-    utils.image_utils utils.io_utils utils.tf_utils"""
-)
+    optimizers.adafactor optimizers.lion utils.dataset_utils utils.image_utils utils.io_utils utils.tf_utils"""
+) | {f"metrics.{name}" for name in _METRIC_MODULES.split()}
 # And what is gone from within them.
 GONE_FROM_SRC = words(
     """layers.attention.base_dense_attention layers.core.activation layers.core.tf_op_layer layers.rnn.abstract_rnn_cell
@@ -152,11 +159,17 @@ IN_BARE_KERAS = {
 # Names that moved to another module under a new name. The key leaves out any modules below the old one.
 RENAMED = {
     "engine.Container": "models.Model",
+    "engine.KerasTensor": "KerasTensor",
     "engine.Network": "models.Model",
     "mixed_precision.experimental.set_policy": "mixed_precision.set_global_policy",
     "mixed_precision.policy.set_policy": "mixed_precision.set_global_policy",
+    "utils.image_utils.smart_resize": "preprocessing.image.smart_resize",
     "utils.losses_utils.ReductionV2": "losses.Reduction",
 }
+
+# Names of old modules that stood for a class in yet older releases.
+ONCE_CLASSES = {f"optimizers.{name.lower()}": f"optimizers.{name}" for name in _OPTIMIZERS.split()}
+NEW_IN_KERAS_3 = frozenset({"KerasTensor"})
 
 # Names that Keras 3 lacks, or keeps only to raise an error. Some went during Keras 2 already.
 REMOVED = {
@@ -224,5 +237,6 @@ CAVEATS = {
     "layers.recurrent": "Its `LSTM` and `GRU` could default to `hard_sigmoid` gates and `reset_after=False`.",
     "optimizer_v2": _NEW_OPTIMIZER,
     "optimizers.optimizer_v2": _NEW_OPTIMIZER,
+    "saving.legacy": "The current functions write configs in another form.",
     "mixed_precision.experimental": "The current API takes no `loss_scale` argument.",
 }

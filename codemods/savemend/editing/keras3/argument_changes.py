@@ -29,6 +29,7 @@ class Change:
         self._edit = CallEdit(call.node)
         self._lines = ImportLines(editor)
         self._prefix = self._suffix = ""
+        self._caveats: list[str] = []
 
     def make(self, problems: list[Problem]) -> str:
         said = list(map(self._solve, problems))
@@ -37,7 +38,7 @@ class Change:
             self._editor.replace(self._call.node, self._prefix + self._edit.text() + self._suffix)
         else:
             self._edit.apply(self._editor)
-        return " ".join(dict.fromkeys(said))
+        return " ".join([*dict.fromkeys(said), *dict.fromkeys(self._caveats)])
 
     def _solve(self, problem: Problem) -> str:
         trouble, name, node, default = problem
@@ -89,6 +90,7 @@ class Change:
             edit.dropped.add(node)
             self._suffix = f".astype({fragments.fragment(node)})"
             return "Casts the result instead."
+        self._caveats += [removed.caveat] if removed.caveat else []
         if removed.new and call.argument(0 if name == "lr" else None, removed.new):
             raise NoFix(f"the call has a `{removed.new}` too")
         if removed.new and _can_go_by_position(call, name, node):
@@ -96,13 +98,11 @@ class Change:
             return f"Passes `{name}` by position, which suits both generations."
         if removed.new:
             edit.names[node] = removed.new
-            return self._unsafe(f"Renames `{name}` to `{removed.new}`. {removed.caveat}", removed.caveat)
+            return self._unsafe(f"Renames `{name}` to `{removed.new}`.", removed.caveat)
         if removed.idle is not None and not all(value in removed.idle for value in kinds.constants(node) or [...]):
             raise NoFix(f"`{name}` may have an effect here")
         edit.dropped.add(node)
-        return self._unsafe(
-            f"Drops `{name}`. {removed.caveat}" if removed.caveat else f"Drops `{name}`.", removed.caveat
-        )
+        return self._unsafe(f"Drops `{name}`.", removed.caveat)
 
     def _state_input(self, name: str, node: ast.expr) -> str:
         call, edit = self._call, self._edit
@@ -177,12 +177,12 @@ class Change:
     def _unsafe(self, summary: str, is_unsafe: object) -> str:
         if is_unsafe:
             self._editor.safety = "unsafe"
-        return summary.strip()
+        return summary
 
 
 def _can_go_by_position(call: KerasCall, name: str, node: ast.expr) -> bool:
     """Keras 2 doesn't know the new names of these."""
-    position = {"alpha": 1, "y": 0}.get(name)
+    position = {"alpha": 1, "name": 0, "y": 0}.get(name)
     return position == len(call.node.args) and call.node.keywords[0].value is node and call.is_whole
 
 

@@ -8,7 +8,7 @@ from savemend.analysis.keras3.old_members import Member
 from savemend.analysis.keras3.receivers import Sort
 from savemend.analysis.keras_api import MERGING_FUNCTIONS
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import call_of, is_lookup, is_stored, literal, module_of, parent, statement_of, where
+from savemend.analysis.tree import call_of, is_lookup, literal, module_of, parent, statement_of, where
 from savemend.analysis.values import Instance, Result
 from savemend.editing import fragments, naming
 from savemend.editing.editor import Editor
@@ -38,10 +38,7 @@ def rewrite(member: Member, editor: Editor) -> str:
         editor.replace(call, new)
         return "Reads it as a property."
     elif node.attr in ("input_shape", "output_shape"):
-        _require_one_tensor(node)
-        above = parent(node)
-        is_indexed = isinstance(above, ast.Subscript) and not isinstance(above.slice, ast.Slice)
-        editor.replace(node, new if is_indexed else f"tuple({new})")
+        _read_shape(node, editor)
     else:
         editor.replace(node, new)
     if caveat:
@@ -62,6 +59,11 @@ def rename_reset(method: ast.FunctionDef, editor: Editor) -> str:
         for each in old_members.old_resets(module):
             editor.rename(each, "reset_state")
     return "Renames it to `reset_state`, in every metric and every call."
+
+
+def ask_for_learning_rate(name: ast.expr, editor: Editor) -> str:
+    editor.replace(name, style_of(name).string("learning_rate"))
+    return "Asks for `learning_rate`."
 
 
 def assign_directly(call: ast.Call, editor: Editor) -> str:
@@ -85,10 +87,27 @@ def _reset_each_layer(node: ast.Attribute, editor: Editor) -> str:
     return "Resets each stateful layer. One inside a nested model or a custom layer is no longer reached."
 
 
+def _read_shape(node: ast.Attribute, editor: Editor) -> None:
+    _require_one_tensor(node)
+    tensor = f"{fragments.operand(node.value)}.{node.attr.removesuffix('_shape')}"
+    shape: ast.expr = node
+    first = _item_of(node)
+    # A second index shows that there is a shape for each of several tensors.
+    if first and isinstance(parent(first), ast.Subscript):
+        if not isinstance(node.value, ast.Subscript):
+            raise NoFix("the layer may be an `InputLayer`, whose one shape was in a list")
+        tensor, shape = f"{tensor}[{fragments.fragment(first.slice)}]", first
+    editor.replace(shape, f"{tensor}.shape" if _item_of(shape) else f"tuple({tensor}.shape)")
+
+
+def _item_of(node: ast.expr) -> ast.Subscript | None:
+    above = parent(node)
+    is_item = isinstance(above, ast.Subscript) and above.value is node and not isinstance(above.slice, ast.Slice)
+    return above if isinstance(above, ast.Subscript) and is_item else None
+
+
 def _require_one_tensor(node: ast.Attribute) -> None:
     owner = node.value
-    if is_stored(node):
-        raise NoFix("it is assigned to")
     is_first = isinstance(owner, ast.Subscript) and literal(owner.slice) == 0
     in_loop = isinstance(owner, ast.Name) and any(
         not isinstance(parent(binding), ast.Assign) for binding in bindings_of(owner)

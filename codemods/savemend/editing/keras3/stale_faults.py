@@ -40,7 +40,7 @@ def grouped(found: Iterable[Stale]) -> list[Group]:
 
 def _summary(members: Sequence[Stale]) -> str:
     uses = [use for stale in members for use in getattr(stale, "uses", None) or [stale]]
-    new = sorted({use.verdict.successor.name for use in uses} - {""})
+    new = sorted({use.verdict.successor.name for use in uses if not successions.is_dropped(use)} - {""})
     if len(new) > 1:
         modules = sorted({name.rpartition(".")[0] for name in new})
         return f"Takes the names from {', '.join(f'`{module}`' for module in modules)}."

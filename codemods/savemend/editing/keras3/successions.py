@@ -47,6 +47,18 @@ def refusal(stale: Stale) -> str:
     return ""
 
 
+def is_dropped(stale: Stale) -> bool:
+    """Whether this imports a name that nothing uses, and that no successor has."""
+    if not isinstance(stale, Import) or stale.uses or stale.node.name == "*" or stale_names.binds_root(stale.node):
+        return False
+    has_namesake = stale.verdict.successor.name.endswith(f".{stale.path.rpartition('.')[2]}")
+    return not (has_namesake or _must_keep_its_name(stale.node))
+
+
+def _must_keep_its_name(alias: ast.alias) -> bool:
+    return stale_names.is_exported(alias) or len(bindings_in(owner_of(alias), bound_name(alias))) > 1
+
+
 class _Rewriter:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
@@ -65,14 +77,14 @@ class _Rewriter:
             return []
         if alias.name == "*":
             return self._change_star(stale)
-        is_fixed = stale_names.is_exported(alias) or len(bindings_in(owner_of(alias), name)) > 1
+        is_fixed = _must_keep_its_name(alias)
         is_module = any(isinstance(use.node, ast.Attribute) for use in stale.uses)
         if is_module and not is_fixed and not _keeps_name(stale):
             self._lines.change(alias)
             return stale.uses
         if is_module:
             new = _common_module(stale) or new
-        if not new and not stale.uses and not is_fixed:
+        if is_dropped(stale):
             self._lines.change(alias)
             return []
         if not new:

@@ -28,11 +28,12 @@ from pathlib import Path
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import old_members, private_copy, stale_names
 from savemend.analysis.keras3.old_paths import Fate
+from savemend.analysis.keras3.stale_names import Use
 from savemend.analysis.module import Module
-from savemend.editing.keras3 import member_changes, stale_faults
+from savemend.editing.keras3 import learning_phase, member_changes, stale_faults
 from savemend.rules import Fault, quoted
 
-_NAMES = stale_names.REMOVED_WORDS - {"function"} | {"AUTO", "set_value"}
+_NAMES = stale_names.REMOVED_WORDS - {"function"} | {"set_value"}
 _FUNCTION = re.compile(r"(?:K|backend)\.function\b|backend import")
 _ONLY_IN_PART = {
     "add_loss": "Keras 3 can't add a symbolic tensor to a model's losses.",
@@ -54,7 +55,10 @@ def may_apply(index: Index, path: Path) -> bool:
 def check(module: Module) -> Iterator[Fault]:
     found = (stale for stale in stale_names.in_file(module.tree) if not private_copy.is_of_copy(stale))
     for group in stale_faults.grouped(stale for stale in found if stale.verdict.fate is Fate.REMOVED):
-        yield Fault(group.node, f"Keras 3 has no working {quoted(group.paths)}.", group.advice, group.fix)
+        first = group.members[0]
+        is_phase = isinstance(first, Use) and first.verdict.key in learning_phase.KEYS
+        fix = partial(learning_phase.rewrite, first) if isinstance(first, Use) and is_phase else group.fix
+        yield Fault(group.node, f"Keras 3 has no working {quoted(group.paths)}.", group.advice, fix)
     for member in old_members.in_module(module):
         name, successor = member.node.attr, member.successor
         message = _ONLY_IN_PART.get(name, f"Keras 3 has removed `{name}` from its {member.sort.name.lower()}s.")
@@ -63,6 +67,9 @@ def check(module: Module) -> Iterator[Fault]:
     for method in old_members.old_resets(module):
         message = "Keras 3 never calls `reset_states`, and sets the metric's variables to zero instead."
         yield Fault(method, message, "Rename it to `reset_state`.", partial(member_changes.rename_reset, method))
+    for demand in old_members.demands_for_lr(module):
+        message = "Keras 3 has removed `lr` from its optimizers, so this raises."
+        yield Fault(demand, message, "Ask for `learning_rate`.", partial(member_changes.ask_for_learning_rate, demand))
     for call in old_members.assignments_by_backend(module):
         message = "`set_value` fails on a variable of Keras 3."
         yield Fault(call, message, "Call the variable's `assign`.", partial(member_changes.assign_directly, call))

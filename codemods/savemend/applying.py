@@ -77,7 +77,10 @@ def _apply(index: Index, batch: Batch) -> tuple[dict[Path, Source], dict[Path, S
             if batch.is_verbatim:
                 spliced = [Replacement(edit.start, edit.end, edit.text) for edit in edits]
             else:
-                spliced = layout.tidied(index.module(path), replacements(old.text, edits))
+                spliced = replacements(old.text, edits)
+                spliced = (
+                    spliced if all(map(layout.adds_lines, spliced)) else layout.tidied(index.module(path), spliced)
+                )
             sources[path], shifts[path] = old.spliced(spliced), Shift(spliced)
         except (Unreadable, ValueError) as error:
             raise _Broken(path, f"{path.name} can't be rewritten: {error}") from None

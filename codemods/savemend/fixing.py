@@ -119,7 +119,9 @@ class _Attempt:
         self._history.append(shifts)
         self._sources |= sources
         self._index = index.updated(sources)
-        stale = {finding.path for finding in plan.remaining} | sources.keys() | _heir_files(self._original, sources)
+        settled = {finding for finding, fix in chosen if fix.is_inert}
+        changed = {path for _, fix in chosen if not fix.is_inert for path in fix.paths}
+        stale = {f.path for f in plan.remaining if f not in settled} | changed | _heir_files(self._original, changed)
         found, skipped = self._scanner(self._index, sorted(stale))
         plan.remaining = [finding for finding in found if self._in_old_code(finding) not in self._verdicts.hidden]
         plan.skipped = plan.skipped + skipped

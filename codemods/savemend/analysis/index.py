@@ -19,7 +19,8 @@ from savemend.sources import reading
 from savemend.sources.projects import Project
 from savemend.sources.source import MEGABYTE, Source
 
-_PARSED_TEXT_KEPT = 3 * MEGABYTE // 2
+# A tree takes about thirty times the memory of its text.
+_PARSED_TEXT_KEPT = 6 * MEGABYTE
 # One search reads all the text, and a table of words costs about this many searches to build.
 _SEARCHES_BEFORE_TABLE = 35
 _LARGE_PROJECT = 8 * MEGABYTE
@@ -34,6 +35,7 @@ class Index:
         self.layer_bases = frozenset(layer_bases)
         self.memo: dict[Hashable, Any] = {}
         self.summaries: dict[Hashable, Any] = {}
+        self.file_summaries: dict[Path, dict[Hashable, Any]] = {}
         self._sources: dict[Path, Source | Unreadable] = {}
         self._modules: dict[Path, Module] = {}
         self._parsed_size = 0
@@ -43,6 +45,7 @@ class Index:
         """The index of the same project with other contents for some files."""
         index = Index(self.project, self.layer_bases, self.keras)
         index._sources = {**self._sources, **sources}
+        index.file_summaries = {path: known for path, known in self.file_summaries.items() if path not in sources}
         return index
 
     def source(self, path: Path) -> Source:
@@ -95,11 +98,10 @@ class Index:
     def forget(self) -> None:
         """Call between files, when nothing refers to a node any more."""
         self.memo.clear()
-        if self._parsed_size > 2 * _PARSED_TEXT_KEPT:
-            while self._parsed_size > _PARSED_TEXT_KEPT:
-                oldest = self._modules.pop(next(iter(self._modules)))
-                self._parsed_size -= len(oldest.source.text)
-                oldest.release()
+        while self._parsed_size > _PARSED_TEXT_KEPT:
+            oldest = self._modules.pop(next(iter(self._modules)))
+            self._parsed_size -= len(oldest.source.text)
+            oldest.release()
 
     def _search(self, word: str) -> list[Path]:
         if len(self._mentions) >= _SEARCHES_BEFORE_TABLE:
@@ -133,6 +135,19 @@ def summary(question: Question) -> Question:
         if key not in index.summaries:
             index.summaries[key] = question(index, *arguments)
         return index.summaries[key]
+
+    return cast(Question, ask)
+
+
+def file_summary(question: Question) -> Question:
+    """Memoise a question about one file's text, for as long as that text stays."""
+
+    @wraps(question)
+    def ask(index: Index, path: Path, *arguments: Hashable) -> object:
+        known, key = index.file_summaries.setdefault(path, {}), (question.__module__, question.__name__, arguments)
+        if key not in known:
+            known[key] = question(index, path, *arguments)
+        return known[key]
 
     return cast(Question, ask)
 

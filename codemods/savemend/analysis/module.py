@@ -73,6 +73,19 @@ class Module:
         nodes, line = self._sorted[kind], attrgetter("lineno")
         return nodes[bisect_left(nodes, first, key=line) : bisect_right(nodes, last, key=line)]
 
+    @staticmethod
+    def below(node: ast.AST) -> list[ast.AST]:
+        """`node` and all that it holds, several times faster than `ast.walk`."""
+        found = [node]
+        for each in found:
+            for field in _CHILD_FIELDS[type(each)]:
+                child = getattr(each, field)
+                if type(child) is list:
+                    found += [item for item in child if isinstance(item, ast.AST)]
+                elif isinstance(child, ast.AST):
+                    found.append(child)
+        return found
+
     def names(self, name: str) -> list[ast.Name]:
         return _in_order(self._names.get(name, []))
 

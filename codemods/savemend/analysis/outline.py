@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from savemend.analysis.class_graph import CLASS_HEADER, class_graph
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
 
 _WORD = re.compile(r"\w+")
@@ -159,7 +159,7 @@ class _Function(NamedTuple):
         return bool(is_wrapped or re.search(r"@[\w.]*function", since_last_def))
 
 
-@summary
+@file_summary
 def functions(index: Index, path: Path) -> list[_Function]:
     """The functions and methods that no other function contains."""
     text, found = index.text(path), []
@@ -268,7 +268,7 @@ def _is_made_in(text: str, word: str) -> bool:
     return f"\n{word} = " in text and re.search(rf"\n{word} = .*[(\[]", text) is not None
 
 
-@summary
+@file_summary
 def _may_assign_object(index: Index, path: Path, name: str) -> bool:
     text = index.text(path)
     if f".{name}" not in text:

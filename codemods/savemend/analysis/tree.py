@@ -81,7 +81,7 @@ def inside(node: ast.AST, kind: type[Node]) -> list[Node]:
     if isinstance(node, Def | ast.ClassDef):
         first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
         return module_of(node).between(kind, first, node.end_lineno or first)
-    return sorted((found for found in ast.walk(node) if isinstance(found, kind)), key=place)
+    return sorted((found for found in module_of(node).below(node) if isinstance(found, kind)), key=place)
 
 
 def dotted(node: ast.AST) -> str | None:

@@ -20,6 +20,7 @@ LAST = 1 << 30
 class Editor:
     def __init__(self, fault: ast.AST) -> None:
         self.safety: Safety = "safe"
+        self.is_inert = False
         self.witness = span_of(statement_of(fault))
         self.claims: set[tuple[str, str]] = set()
         self._rank: int = getattr(fault, "lineno", 0)
@@ -155,7 +156,7 @@ class Editor:
             if statements.is_alone(statement) and not plan.headers:
                 edits.update(_line_edits(statement, plan))
         done = frozenset(edit._replace(text=fragments.finished(edit.text)) for edit in edits)
-        return Fix(done, self.safety, summary, self.witness, frozenset(self.claims))
+        return Fix(done, self.safety, summary, self.witness, frozenset(self.claims), self.is_inert)
 
     def _add(self, insertions: list[tuple[int, str]], fragment: str, rank: int | None) -> None:
         insertion = (self._rank if rank is None else rank, fragment)

@@ -38,6 +38,7 @@ class Fix:
     summary: str
     witness: Span  # code that runs if the fix matters
     claims: frozenset[tuple[str, str]] = frozenset()  # what only one claimant may change in a round, and who
+    is_inert: bool = False  # it can neither cause nor reveal another fault, so its file needs no second check
     is_verbatim: bool = False  # someone else's edits, whose layout is not ours to tidy
 
     @property

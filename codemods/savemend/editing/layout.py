@@ -27,7 +27,7 @@ def tidied(module: Module, spliced: list[Replacement]) -> list[Replacement]:
     groups: dict[ast.stmt, list[Replacement]] = defaultdict(list)
     for edit in spliced:
         position = bisect_right(short, edit.start, key=lambda statement: span(statement)[0])
-        if position and edit.end <= span(short[position - 1])[1] and not _adds_lines(edit):
+        if position and edit.end <= span(short[position - 1])[1] and not adds_lines(edit):
             groups[short[position - 1]].append(edit)
     stand_ins: dict[int, list[Replacement]] = {}
     for statement, edits in groups.items():
@@ -45,7 +45,7 @@ def wrapped(line: str, indent: str, like: ast.AST) -> str:
     return "\n".join(each.removeprefix(indent) for each in _wrapped(enclosed, indent, style))
 
 
-def _adds_lines(edit: Replacement) -> bool:
+def adds_lines(edit: Replacement) -> bool:
     return edit.start == edit.end and (edit.text.startswith("\n") or edit.text.endswith("\n"))
 
 

@@ -5,15 +5,24 @@ import re
 from pathlib import Path
 
 from savemend.analysis import outline
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.scopes import scopes_around
 from savemend.analysis.tree import Def, module_of
 
 TOP_LEVEL = ""
-_HAS_SYMBOLS = re.compile(r"Input\b|\)\s?\(|\.(?:in|out)puts?\b(?!\s*=[^=])")
-_CALLED = re.compile(r"\b([a-z_]\w*+|[A-Z]\w*+)\(")
+_GRAPH_ENDS = re.compile(r"\.(?:in|out)puts?\b(?!\s*=[^=])")
+_CALLED_BACKWARDS = re.compile(r"\((\w+)")
+_DOCSTRING = re.compile(r'"""[^"]*(?:"(?!"")[^"]*)*"""')
 _ON_REAL_TENSORS = frozenset({"call", "build", "compute_mask", "train_step", "test_step", "predict_step"})
 _LEVELS = 4
+
+
+class _Part:
+    def __init__(self, path: Path, name: str, text: str) -> None:
+        self.path, self.name, self.text = path, name, text
+        # A search from each parenthesis backwards is far quicker than one from each letter forwards.
+        self.called = {word[::-1] for word in set(_CALLED_BACKWARDS.findall(text[::-1]))}
+        self.has_symbols = ")(" in text or "Input" in text or bool(_GRAPH_ENDS.search(text))
 
 
 def may_handle_symbols(node: ast.AST) -> bool:
@@ -31,27 +40,28 @@ def functions(index: Index, path: Path) -> dict[str, str]:
 def _graph_functions(index: Index) -> dict[Path, dict[str, str]]:
     """Those that make symbolic tensors, and those that call them or are called by them."""
     paths = {path for word in ("keras", "tensorflow", "tf", "K") for path in index.mentioning(word)}
-    parts = [(path, name, text) for path in paths for name, text in _parts(index, path)]
-    called = [set(_CALLED.findall(text)) for _, _, text in parts]
-    makers = {n for n, (_, _, text) in enumerate(parts) if _HAS_SYMBOLS.search(text)}
+    parts = [part for path in paths for part in _parts(index, path)]
+    makers = [part for part in parts if part.has_symbols]
     reached = set(makers)
     for _ in range(_LEVELS):
-        names = {parts[n][1] for n in makers} - {"__init__"}
-        makers |= {n for n in range(len(parts)) if not names.isdisjoint(called[n])}
-        reached |= makers
-        callees = set[str]().union(*[called[n] for n in reached]) - {"__init__"}
-        reached |= {n for n, (_, name, _) in enumerate(parts) if name in callees or name == "__call__"}
+        names = {part.name for part in makers} - {"__init__"}
+        makers = [part for part in parts if not names.isdisjoint(part.called)]
+        reached.update(makers)
+        callees = set[str]().union(*[part.called for part in reached]) - {"__init__"}
+        reached.update(part for part in parts if part.name in callees)
     found: dict[Path, dict[str, str]] = {}
-    for path, name, text in (parts[n] for n in reached):
+    for path, name, text in ((part.path, part.name, part.text) for part in reached):
         found.setdefault(path, {})[name] = found.get(path, {}).get(name, "") + text
     return found
 
 
-def _parts(index: Index, path: Path) -> list[tuple[str, str]]:
+@file_summary
+def _parts(index: Index, path: Path) -> list[_Part]:
     text, defined = index.text(path), outline.functions(index, path)
     bounds = [0, *(offset for function in defined for offset in (function.start, function.end)), len(text)]
     between = "".join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
     # A function's text runs up to the next definition, so it may end with top-level code.
     parts = [(function.name, *re.split(r"\n(?=[^\s#)@])", function.text, maxsplit=1), "") for function in defined]
     own = [(name, body) for name, body, *_ in parts if name not in _ON_REAL_TENSORS]
-    return [(TOP_LEVEL, "\n".join([between, *(rest for _, _, rest, *_ in parts)])), *own]
+    own.append((TOP_LEVEL, "\n".join([between, *(rest for _, _, rest, *_ in parts)])))
+    return [_Part(path, name, _DOCSTRING.sub("", body)) for name, body in own]

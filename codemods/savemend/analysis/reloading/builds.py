@@ -18,6 +18,7 @@ from savemend.analysis.tree import (
     last_name,
     method_call_on,
     parent,
+    per_file,
     place,
     statement_of,
 )
@@ -131,14 +132,14 @@ def _link(application: ast.Call, cls: ast.ClassDef, forward: Def) -> Link | None
 
 def _made_attributes(cls: ast.ClassDef) -> list[str]:
     """The attributes that are given more than a name or a constant."""
-    statements = (s for member in classes.lineage(cls) for s in inside(member, ast.Assign))
-    made = (
-        s
-        for s in statements
-        if isinstance(s.value, containers.Display) or inside(s.value, ast.Call) or _is_local(s.value)
-    )
-    targets = (target for statement in made for target in inside(statement.targets[0], ast.Attribute))
-    return list(dict.fromkeys(target.attr for target in targets if is_stored(target) and classes.is_self(target.value)))
+    return list(dict.fromkeys(name for member in classes.lineage(cls) for name in _made_by(member)))
+
+
+@per_file
+def _made_by(cls: ast.ClassDef) -> list[str]:
+    stores = (use for use in inside(cls, ast.Attribute) if is_stored(use) and classes.is_self(use.value))
+    given = ((use.attr, s.value) for use in stores if isinstance(s := statement_of(use), ast.Assign))
+    return [name for name, v in given if isinstance(v, containers.Display) or inside(v, ast.Call) or _is_local(v)]
 
 
 def _is_called_or_walked(cls: ast.ClassDef, name: str) -> bool:

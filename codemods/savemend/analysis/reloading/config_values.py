@@ -1,23 +1,28 @@
 """The entries of a config that don't come back from a file as the argument that they stand for."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from savemend.analysis import classes, inference, uses
+from savemend.analysis.keras_api import words
 from savemend.analysis.reloading import constructors, forms
 from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.forms import Form
+from savemend.analysis.scopes import bindings_of
 from savemend.analysis.tree import (
     call_of,
     is_stored,
     last_name,
+    literal,
     parent,
 )
 from savemend.analysis.uses import Role
 
 # Keras turns the dict that it writes for these back into the object, if it is handed the dict.
 _READ_BY_KERAS = (Form.FUNCTION, Form.OBJECT)
+_PLAIN_TYPES = words("List None Optional Sequence Tuple Union bool float int list str tuple")
 
 
 class BadValue(NamedTuple):
@@ -38,12 +43,13 @@ def bad_values(config: Config) -> Iterator[BadValue]:
             continue
         if not config.users:
             return
-        given = forms.form_of(constructors.values_of(parameter))
+        given = Form.PLAIN if _is_declared_plain(parameter) else forms.form_of(constructors.values_of(parameter))
         # Keras 2 puts every config into a SavedModel, even though it can load one without them.
         if given is not Form.LAYER_CLASS and not config.is_read:
             continue
         assigned = constructors.assignments(config.cls, node.attr)
-        held = forms.form_of(inference.values_of_any(assigned))
+        made = [value for value in assigned if not (isinstance(value, ast.Name) and bindings_of(value) == [parameter])]
+        held = forms.form_of(inference.values_of_any(assigned)) if made else given
         is_transformed = len(assigned) == 1 and constructors.is_transformed(assigned[0], parameter)
         if (
             is_transformed
@@ -53,6 +59,13 @@ def bad_values(config: Config) -> Iterator[BadValue]:
             yield BadValue(key, node, parameter, given if held is Form.PLAIN or is_transformed else held, True)
         elif given not in (Form.PLAIN, Form.OTHER) and (given not in _READ_BY_KERAS or _is_called(parameter)):
             yield BadValue(key, node, parameter, given, constructors.stored_as(parameter, config.cls) != node.attr)
+
+
+def _is_declared_plain(parameter: ast.arg) -> bool:
+    """Following every setting back through its callers is what costs most, and a flag or a count needs none of it."""
+    written = ast.unparse(parameter.annotation) if parameter.annotation else ""
+    is_annotated = bool(written) and set(re.findall(r"\w+", written)) <= _PLAIN_TYPES
+    return is_annotated or isinstance(literal(constructors.default_of(parameter)), int)
 
 
 def _is_replaced_in_build(read: ast.Attribute, cls: ast.ClassDef) -> bool:

@@ -13,9 +13,12 @@ from savemend.errors import NoFix
 _MODULE_ONLY = words("__call__ name_scope submodules with_name_scope")
 
 
+def is_plain_module(cls: ast.ClassDef) -> bool:
+    return frameworks.MODULE in {base.name for base in classes.external_bases(cls)} and not classes.is_layer(cls)
+
+
 def has_variables(cls: ast.ClassDef) -> bool:
-    is_module = frameworks.MODULE in {base.name for base in classes.external_bases(cls)} and not classes.is_layer(cls)
-    calls = (call for member in classes.lineage(cls) for call in inside(member, ast.Call)) if is_module else ()
+    calls = (call for member in classes.lineage(cls) for call in inside(member, ast.Call))
     return any(kinds.has_weights(inference.values_of(call)) for call in calls)
 
 

@@ -38,8 +38,8 @@ may_apply = outline.may_define_trackable
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for cls in filter(modules.has_variables, module.all(ast.ClassDef)):
-        if holders := modules.layers_holding(cls):
+    for cls in filter(modules.is_plain_module, module.all(ast.ClassDef)):
+        if (holders := modules.layers_holding(cls)) and modules.has_variables(cls):
             message = (
                 f"`{cls.name}` is a `tf.Module` inside the layer `{holders[0].name}`, "
                 "so `.keras` and `.weights.h5` files silently lose its variables, on Keras 2 and Keras 3."

@@ -1,14 +1,14 @@
-import dataclasses
 import os
 import resource
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from savemend import fixing
-from savemend.rules import Fault, Rule, all_rules
+from savemend.rules import Fault, all_rules
 from savemend.sources.source import MAX_CODE_SIZE
 from workspace import FAULTY, FIXED
 
@@ -119,6 +119,11 @@ def test_ctrl_c_waits_for_the_whole_fix(workspace, monkeypatch):
     assert workspace.read("net.py") == FIXED and "convert_to_tensor" in workspace.read("use.py")
 
 
+def add_rule(monkeypatch, name, check):
+    rule = SimpleNamespace(name=name, group="tracking", may_apply=lambda index, path: True, check=check)
+    monkeypatch.setitem(all_rules(), name, rule)
+
+
 @pytest.mark.parametrize(
     ("fail", "reason"),
     [(lambda: 1 / 0, "a bug in savemend stopped the rule"), (lambda: os._exit(139), "crashed")],
@@ -126,8 +131,7 @@ def test_ctrl_c_waits_for_the_whole_fix(workspace, monkeypatch):
 )
 def test_a_failure_costs_one_file(workspace, monkeypatch, fail, reason):
     rule = all_rules()["raw-variable"]
-    failing = dataclasses.replace(rule, check=lambda m: fail() if m.path.name == "net_12.py" else rule.check(m))
-    monkeypatch.setitem(all_rules(), rule.name, failing)
+    add_rule(monkeypatch, rule.name, lambda m: fail() if m.path.name == "net_12.py" else rule.check(m))
     for number in range(30):
         workspace.write(f"net_{number}.py", FAULTY)
     report = workspace.report("fix")
@@ -152,7 +156,7 @@ def test_a_fix_that_does_not_cure_its_finding_is_not_applied(workspace, monkeypa
 
         yield Fault(module.tree.body[0], "It is always there.", "", fix)
 
-    monkeypatch.setitem(all_rules(), "endless", Rule("endless", "tracking", "", lambda index, path: True, check))
+    add_rule(monkeypatch, "endless", check)
     workspace.write("net.py", FAULTY)
     [finding] = workspace.report("fix")["findings"]
     assert (finding["rule"], finding["fix"]) == ("endless", None)

@@ -119,9 +119,11 @@ class _Attempt:
         self._history.append(shifts)
         self._sources |= sources
         self._index = index.updated(sources)
-        settled = {finding for finding, fix in chosen if fix.is_inert}
-        changed = {path for _, fix in chosen if not fix.is_inert for path in fix.paths}
+        settled = {finding for finding, fix in chosen if fix.reach == "nowhere"}
+        changed = {path for _, fix in chosen if fix.reach != "nowhere" for path in fix.paths}
         stale = {f.path for f in plan.remaining if f not in settled} | changed | _heir_files(self._original, changed)
+        if any(fix.reach == "project" for _, fix in chosen):
+            stale.update(index.project.files)
         found, skipped = self._scanner(self._index, sorted(stale))
         plan.remaining = [finding for finding in found if self._in_old_code(finding) not in self._verdicts.hidden]
         plan.skipped = plan.skipped + skipped

@@ -23,6 +23,7 @@ from savemend.sources.source import MEGABYTE, Source
 _PARSED_TEXT_KEPT = 6 * MEGABYTE
 # One search reads all the text, and a table of words costs about this many searches to build.
 _SEARCHES_BEFORE_TABLE = 35
+_STEM = 8  # the names in one file tend to start alike, and those share a search
 _LARGE_PROJECT = 8 * MEGABYTE
 _IMPORTS_ANOTHER_FRAMEWORK = re.compile(r"\n(?:import|from) (?:torch|flax)\b")
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
@@ -40,6 +41,7 @@ class Index:
         self._modules: dict[Path, Module] = {}
         self._parsed_size = 0
         self._mentions: dict[str, list[Path]] = {}
+        self._with_stem: dict[str, list[tuple[Path, str]]] = {}
 
     def updated(self, sources: Mapping[Path, Source | Unreadable]) -> "Index":
         """The index of the same project with other contents for some files."""
@@ -104,11 +106,14 @@ class Index:
             oldest.release()
 
     def _search(self, word: str) -> list[Path]:
-        if len(self._mentions) >= _SEARCHES_BEFORE_TABLE:
-            return self._files_by_word.get(word.encode(), [])
+        stem = word[:_STEM]
+        if stem not in self._with_stem:
+            if len(self._with_stem) >= _SEARCHES_BEFORE_TABLE:
+                return self._files_by_word.get(word.encode(), [])
+            self._with_stem[stem] = [(path, text) for path, text in self.texts if stem in text]
         # With the word first, the search runs at the speed of a plain `find`.
         whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
-        return [path for path, text in self.texts if word in text and whole.search(text)]
+        return [path for path, text in self._with_stem[stem] if word in text and whole.search(text)]
 
     @cached_property
     def _files_by_word(self) -> dict[bytes, list[Path]]:

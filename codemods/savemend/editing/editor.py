@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from savemend.analysis.tree import Def, block_of, is_lookup, module_of, parent, span, statement_of
 from savemend.editing import fragments, statements
-from savemend.editing.fixes import Edit, Fix, Safety, Span
+from savemend.editing.fixes import Edit, Fix, Reach, Safety, Span
 from savemend.editing.statements import Plan
 from savemend.editing.style import indent_at
 from savemend.errors import NoFix
@@ -20,7 +20,7 @@ LAST = 1 << 30
 class Editor:
     def __init__(self, fault: ast.AST) -> None:
         self.safety: Safety = "safe"
-        self.is_inert = False
+        self.reach: Reach = "file"
         self.witness = span_of(statement_of(fault))
         self.claims: set[tuple[str, str]] = set()
         self._rank: int = getattr(fault, "lineno", 0)
@@ -156,7 +156,7 @@ class Editor:
             if statements.is_alone(statement) and not plan.headers:
                 edits.update(_line_edits(statement, plan))
         done = frozenset(edit._replace(text=fragments.finished(edit.text)) for edit in edits)
-        return Fix(done, self.safety, summary, self.witness, frozenset(self.claims), self.is_inert)
+        return Fix(done, self.safety, summary, self.witness, frozenset(self.claims), self.reach)
 
     def _add(self, insertions: list[tuple[int, str]], fragment: str, rank: int | None) -> None:
         insertion = (self._rank if rank is None else rank, fragment)

@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 from savemend.sources.source import Replacement
 
 Safety = Literal["safe", "unsafe"]
+# Where a fix can cause or reveal another fault, and so what must be checked again.
+Reach = Literal["nowhere", "file", "project"]
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
 _OPENS_BLOCK_OR_IS_BLANK = re.compile(r"(:[ \t]*(#.*)?|\n[ \t]*)\n\Z")
 
@@ -38,7 +40,7 @@ class Fix:
     summary: str
     witness: Span  # code that runs if the fix matters
     claims: frozenset[tuple[str, str]] = frozenset()  # what only one claimant may change in a round, and who
-    is_inert: bool = False  # it can neither cause nor reveal another fault, so its file needs no second check
+    reach: Reach = "file"
     is_verbatim: bool = False  # someone else's edits, whose layout is not ours to tidy
 
     @property

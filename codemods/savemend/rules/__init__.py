@@ -11,8 +11,9 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from types import ModuleType
 
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
@@ -30,11 +31,24 @@ class Fault:
 
 @dataclass(frozen=True)
 class Rule:
+    """Its file is imported only when it is needed: a group that is off costs nothing."""
+
     name: str
     group: str
-    explanation: str
-    may_apply: Callable[[Index, Path], bool]
-    check: Callable[[Module], Iterator[Fault]]
+
+    @cached_property
+    def _module(self) -> ModuleType:
+        return importlib.import_module(f"{__name__}.{self.group}.{self.name.replace('-', '_')}")
+
+    def may_apply(self, index: Index, path: Path) -> bool:
+        return bool(self._module.may_apply(index, path))
+
+    def check(self, module: Module) -> Iterator[Fault]:
+        yield from self._module.check(module)
+
+    @property
+    def explanation(self) -> str:
+        return inspect.cleandoc(self._module.__doc__ or "")
 
     @property
     def summary(self) -> str:
@@ -49,10 +63,6 @@ def quoted(names: Iterable[str]) -> str:
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    rules = {}
-    for found in pkgutil.walk_packages(__path__, f"{__name__}."):
-        if not found.ispkg:
-            module = importlib.import_module(found.name)
-            group, name = found.name.replace("_", "-").split(".")[-2:]
-            rules[name] = Rule(name, group, inspect.cleandoc(module.__doc__ or ""), module.may_apply, module.check)
-    return rules
+    files = (found.name for found in pkgutil.walk_packages(__path__, f"{__name__}.") if not found.ispkg)
+    places = (file.replace("_", "-").split(".")[-2:] for file in files)
+    return {name: Rule(name, group) for group, name in places}

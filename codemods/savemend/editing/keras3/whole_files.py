@@ -26,6 +26,7 @@ _GRAPH_READERS = (Act.LOAD_GRAPH, Act.CONVERT)
 
 def move(group: Group, editor: Editor) -> str:
     editor.safety = "unsafe"
+    editor.reach = "project"  # the new format may need configs and registration
     if other := next(iter(group.doing(Act.SAVE_WEIGHTS)), None):
         raise NoFix(f"{where(other.call)} writes weights alone to the same path")
     changes = Changes(editor)

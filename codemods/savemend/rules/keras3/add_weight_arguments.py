@@ -23,7 +23,7 @@ from pathlib import Path
 
 from savemend.analysis import classes, containers, inference, kinds
 from savemend.analysis.index import Index
-from savemend.analysis.keras3 import fallbacks
+from savemend.analysis.keras3 import version_guards
 from savemend.analysis.module import Module
 from savemend.analysis.tree import call_of, last_name, literal
 from savemend.analysis.values import Closure, Instance, Kind, Super
@@ -58,7 +58,7 @@ def check(module: Module) -> Iterator[Fault]:
     for method in module.attributes("add_weight"):
         call = call_of(method)
         order = call and _order_for(method)
-        if call and order and _is_outdated(call, order) and not fallbacks.has_fallback(call):
+        if call and order and _is_outdated(call, order) and not version_guards.is_provided_for(call):
             yield Fault(call, _MESSAGE, _BY_HAND, partial(_fix, call, order))
 
 

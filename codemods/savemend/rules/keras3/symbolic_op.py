@@ -31,7 +31,7 @@ from functools import partial
 from pathlib import Path
 
 from savemend.analysis.index import Index
-from savemend.analysis.keras3 import fallbacks, graph_code, symbols
+from savemend.analysis.keras3 import graph_code, symbols, version_guards, vintage
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.tree import module_of, parent
@@ -61,7 +61,8 @@ def may_apply(index: Index, path: Path) -> bool:
 
 def check(module: Module) -> Iterator[Fault]:
     for op in symbols.outermost_ops(module):
-        if not fallbacks.has_fallback(op) or not module.index.mentioning("ops", r"keras\.ops|import ops"):
+        # A test of TensorFlow's version usually chooses between two ops, and both are at fault.
+        if vintage.is_for_keras_2(module.index) or not version_guards.is_provided_for(op):
             message = f"`{ast.unparse(op.func)}` is given a symbolic tensor, so Keras 3 can't build the model."
             yield Fault(op, message, _BY_HAND, partial(_fix, op))
 

@@ -27,11 +27,11 @@ from pathlib import Path
 
 from savemend.analysis import inference, outline
 from savemend.analysis.index import Index
-from savemend.analysis.keras3 import fallbacks, graph_code, shapes
+from savemend.analysis.keras3 import graph_code, shapes, version_guards
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of, scope_of
-from savemend.analysis.tree import call_of, code, inside, last_name, literal, parent
+from savemend.analysis.tree import ancestors, call_of, code, inside, last_name, literal, parent
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.rules import Fault
@@ -57,7 +57,7 @@ def may_apply(index: Index, path: Path) -> bool:
 
 def check(module: Module) -> Iterator[Fault]:
     for node, message, fix in (*_members(module), *_lost_methods(module), *_sums(module)):
-        if not fallbacks.has_fallback(node):
+        if not (version_guards.is_provided_for(node) or _follows_type_test(node)):
             yield Fault(node, message, _BY_HAND, fix)
     for test in filter(_mistakes_one_for_several, inference.calls_of(module, "builtins.isinstance")):
         message = "One shape passes this test too, as a tuple or at load as a list, and is taken for several."
@@ -65,6 +65,11 @@ def check(module: Module) -> Iterator[Fault]:
 
 
 _Found = Iterator[tuple[ast.expr, str, Callable[[Editor], str]]]
+
+
+def _follows_type_test(node: ast.expr) -> bool:
+    tests = (above.test for above in ancestors(node) if isinstance(above, ast.If | ast.IfExp))
+    return any(re.search(r"\b(?:isinstance|type)\(.*(?:TensorShape|Dimension|\bint\b)", code(test)) for test in tests)
 
 
 def _members(module: Module) -> _Found:

@@ -63,7 +63,7 @@ def _needs_registering(cls: ast.ClassDef) -> bool:
 
 def _fix_class(cls: ast.ClassDef, editor: Editor) -> str:
     registration.register(editor, cls)
-    editor.is_inert = True
+    editor.reach = "nowhere"
     return f"Registers `{cls.name}`."
 
 

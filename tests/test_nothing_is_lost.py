@@ -3,7 +3,7 @@ import resource
 import signal
 import subprocess
 import sys
-from types import SimpleNamespace
+from collections import namedtuple
 
 import pytest
 
@@ -120,8 +120,8 @@ def test_ctrl_c_waits_for_the_whole_fix(workspace, monkeypatch):
 
 
 def add_rule(monkeypatch, name, check):
-    rule = SimpleNamespace(name=name, group="tracking", may_apply=lambda index, path: True, check=check)
-    monkeypatch.setitem(all_rules(), name, rule)
+    stand_in = namedtuple("StandIn", "name group may_apply check")
+    monkeypatch.setitem(all_rules(), name, stand_in(name, "tracking", lambda index, path: True, check))
 
 
 @pytest.mark.parametrize(

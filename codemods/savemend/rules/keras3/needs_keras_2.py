@@ -5,9 +5,15 @@ TensorFlow Recommenders, Ranking, Lattice, Decision Forests, Agents and Model Op
 Keras 3. A project that imports `tf_keras`, or sets `TF_USE_LEGACY_KERAS`, has chosen Keras 2 itself.
 
 Such a project still runs on a current TensorFlow. Install the `tf-keras` release that has TensorFlow's version number,
-and set this before TensorFlow is imported:
+and choose it before TensorFlow is imported.
 
-    export TF_USE_LEGACY_KERAS=1
+Before:
+
+    $ python train.py
+
+After:
+
+    $ TF_USE_LEGACY_KERAS=1 python train.py
 
 There is one finding for the project, and no fix. The other `keras3` rules leave the project alone, and the remaining
 rules take Keras 2 as its target. An import whose failure the code tolerates doesn't count.

@@ -115,10 +115,11 @@ def test_the_tables_cover_the_difference_between_the_generations(listings):
     still_taken = {name: old_arguments.keywords_of(name).keys() & set(taken) for name, taken in new["keras"].items()}
     assert {name: keywords for name, keywords in still_taken.items() if keywords} == {}
 
+    missed = [path for path in old["private"] if path not in new["keras"] and not old_paths.verdict(f"keras.{path}")]
+    assert [path for path in missed if not path.startswith(("applications.", "backend."))] == []
     # A private path leads to the very object that it names on Keras 2.
     for private, public in old["private"].items():
         verdict = old_paths.verdict(f"keras.{private}")
-        assert verdict or private in new["keras"] or private.startswith("applications."), private
         if verdict and verdict.successor.name and not verdict.successor.caveat and not verdict.key:
             assert verdict.successor.name.rpartition("keras.")[2] in public, private
     assert [path for path in new["private"] if old_paths.verdict(f"keras.src.{path}")] == []

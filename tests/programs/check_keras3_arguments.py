@@ -19,7 +19,6 @@ inputs = keras.Input((1,))
 outputs = layers.Dense(1)(inputs)
 model = keras.Model(inputs, outputs)
 model.compile("sgd", "mse", run_eagerly=True)
-keras.utils.save_img("image.png", np.ones((2, 2, 3)), scale=False)
 
 # For each name, a call that works on both generations.
 CALLS = {

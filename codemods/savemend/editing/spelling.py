@@ -14,6 +14,7 @@ from savemend.errors import NoFix
 
 # Longest first. Objects from one of these don't mix with those from another.
 _KERAS_PACKAGES = ("tensorflow.python.keras", "tensorflow.compat.v1.keras", "tensorflow.keras", "tf_keras", "keras")
+_HOLD_KERAS = ["tensorflow", "tensorflow.compat.v1"]
 _USUAL_ALIASES = {"tensorflow": "tf", "numpy": "np"}
 
 
@@ -27,7 +28,8 @@ def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = N
         for position in range(len(parts) + 1):
             rest = parts[position:]
             # `keras.Layer` is the same class as `keras.layers.Layer`, but only Keras 3 has it.
-            is_prefix = not position or all(value.name == ".".join(parts[:position]) for value in held)
+            prefixes = [".".join(parts[:position])] if position else _HOLD_KERAS
+            is_prefix = all(value.name in prefixes for value in held)
             if held and is_prefix and all(_reaches(value, rest, name) for value in held):
                 found = {_keras_package(".".join([value.spelling, *rest])) for value in held}
                 if not packages or found & packages:
@@ -100,6 +102,8 @@ def _candidates(tree: ast.Module) -> list[str]:
 def _import(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.stmt | None = None) -> str:
     alias = naming.lasting(at, wish, f"{wish}_module", meaning=statement)
     line = statement if statement.endswith(f" {alias}") else f"{statement} as {alias}"
+    # A fix that moves an import to this name waits, and then finds it there.
+    editor.claims.add((f"{module_of(at).path}:{alias}", statement))
     tree = module_of(at).tree
     top = statement_in(tree, at)
     # After the imports that are there: code above them may have to set up the environment first.

@@ -67,12 +67,11 @@ OLD_MODULES = {
     **_modules("export", "export_lib", "export"),
     **_modules("", "objectives", "losses"),
     **_modules("mixed_precision", "experimental loss_scale_optimizer policy", "mixed_precision"),
-    **_modules("models", "cloning experimental", "models"),
+    **_modules("models", "cloning experimental sharpness_aware_minimization", "models"),
     **_modules(
         "optimizers",
-        """adadelta adadelta_v2 adafactor lion
-        adagrad adagrad_v2 adam adam_v2 adamax adamax_v2 adamw experimental ftrl
-        gradient_descent_v2 legacy nadam nadam_v2 optimizer optimizer_experimental optimizer_v2 rmsprop rmsprop_v2
+        """adadelta adadelta_v2 adafactor adagrad adagrad_v2 adam adam_v2 adamax adamax_v2 adamw experimental ftrl
+        gradient_descent_v2 legacy lion nadam nadam_v2 optimizer optimizer_experimental optimizer_v2 rmsprop rmsprop_v2
         sgd""",
         "optimizers",
     ),
@@ -88,10 +87,10 @@ OLD_MODULES = {
     ),
     **_modules(
         "utils",
-        """all_utils audio_dataset control_flow_util conv_utils data_utils dataset_utils
-        experimental feature_space generic_utils
-        image_dataset image_utils io_utils layer_utils losses_utils metrics_utils multi_gpu_utils np_utils
-        object_identity text_dataset tf_inspect tf_utils timeseries_dataset training_utils vis_utils""",
+        """all_utils audio_dataset control_flow_util conv_utils data_utils dataset_creator dataset_utils experimental
+        feature_space generic_utils image_dataset image_utils io_utils layer_utils losses_utils metrics_utils
+        multi_gpu_utils np_utils object_identity sidecar_evaluator steps_per_execution_tuning text_dataset tf_inspect
+        tf_utils timed_threads timeseries_dataset training_utils vis_utils""",
         "utils",
     ),
 }
@@ -193,7 +192,8 @@ REMOVED = {
     "backend.random_binomial": Successor("backend.random_bernoulli"),
     "backend.reset_uids": Successor(advice="Call `clear_session()`, which also resets the names."),
     "callbacks.BaseLogger": Successor(advice="Subclass `Callback`: the logs hold the epoch's means already."),
-    "callbacks.SidecarEvaluatorModelExport": _COPY,
+    "callbacks.BackupAndRestoreExperimental": Successor("callbacks.BackupAndRestore"),
+    **_each("callbacks", "SidecarEvaluatorModelExport UpdateEmbeddingCallback", _COPY),
     **_each("constraints", "RadialConstraint radial_constraint", _COPY),
     "constraints.maxnorm": Successor("constraints.max_norm"),
     "constraints.nonneg": Successor("constraints.non_neg"),

@@ -38,6 +38,11 @@ def with_alias(text, alias):
     return re.sub(r"(?<![\w.\"'])tf\b(?![\"'])", alias, text)
 
 
+def shows_its_indentation(case):
+    before, after = files_in(case.before), files_in(case.after)
+    return all(b":\n " in before[name] for name in before if b"\n " in after[name])
+
+
 def with_indent(text, unit):
     width = min((len(indent) for indent in re.findall(r"(?m)^( +)\S", text)), default=4)
     return re.sub(r"(?m)^ +", lambda match: unit * (len(match[0]) // width), text)
@@ -51,7 +56,7 @@ def test_fixing_commutes_with_line_ends(case, ending):
     assert fixed(case, changed(files_in(case.before), change)) == changed(files_in(case.after), change)
 
 
-@given(REWRITES, st.sampled_from(["\t", "  ", "   ", "        "]))
+@given(REWRITES.filter(shows_its_indentation), st.sampled_from(["\t", "  ", "   ", "        "]))
 def test_fixing_commutes_with_indentation(case, unit):
     result = fixed(case, changed(files_in(case.before), lambda text: with_indent(text, unit)))
     # Lines wrap at other places, so the code is compared, and then the indentation.

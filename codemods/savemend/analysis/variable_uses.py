@@ -104,6 +104,14 @@ def adaptations(found: list[Use], *, is_float: bool, is_trainable: bool) -> set[
     return changes | {Adaptation(Change.REMOVE, statement) for statement in needless.values()}
 
 
+def lists_only_if_trainable(adaptation: Adaptation) -> bool:
+    """As in `if self.trainable: self._trainable_weights.append(variable)`."""
+    holder = parent(adaptation.node) if adaptation.change is Change.REMOVE else None
+    if not (isinstance(holder, ast.If) and adaptation.node in holder.body):
+        return False
+    return classes.is_self_attribute(holder.test) and last_name(holder.test) == "trainable"
+
+
 def is_only_cast(found: list[Use]) -> bool:
     """Whether every read is cast to the dtype of the computation anyway."""
 

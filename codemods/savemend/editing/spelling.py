@@ -1,14 +1,25 @@
 """Spells a TensorFlow or Keras name the way that a file already does, and imports it only if it must."""
 
 import ast
+import sys
 from pathlib import Path
 
 from savemend.analysis import frameworks, imports, inference, names
 from savemend.analysis.module import Module
-from savemend.analysis.scopes import bound_name, scopes_around
-from savemend.analysis.tree import Def, module_of, per_file, place, statement_in
+from savemend.analysis.scopes import bindings_at, bound_name, scopes_around
+from savemend.analysis.tree import (
+    Def,
+    block_of,
+    is_within,
+    module_of,
+    parent,
+    per_file,
+    place,
+    statement_in,
+    statement_of,
+)
 from savemend.analysis.values import External, Values, is_none
-from savemend.editing import naming
+from savemend.editing import naming, statements
 from savemend.editing.editor import FIRST, Editor
 from savemend.errors import NoFix
 
@@ -75,9 +86,30 @@ def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
 
 
 def _held(at: ast.AST, alias: str) -> list[External]:
+    if _may_be_unbound(at, alias):
+        return []
     values: Values = names.held_at(at, alias)
     held = [value for value in values if isinstance(value, External)]
     return held if len(held) + sum(map(is_none, values)) == len(values) else []
+
+
+def _may_be_unbound(at: ast.AST, alias: str) -> bool:
+    """Whether only a handler, or one side of an `if`, binds the name, and `at` lies outside it."""
+    bindings = bindings_at(at, alias)
+
+    def is_optional(binding: ast.AST) -> bool:
+        statement = statement_of(binding)
+        holder = parent(statement)
+        if not isinstance(holder, ast.ExceptHandler | ast.If):
+            return False
+        block = block_of(statement)
+        fork = parent(holder) if isinstance(holder, ast.ExceptHandler) else holder
+        elsewhere = [
+            other for other in bindings if statement_of(other) not in block and is_within(other, fork or holder)
+        ]
+        return not elsewhere and not any(is_within(at, each) for each in block)
+
+    return bool(bindings) and all(map(is_optional, bindings))
 
 
 def _reaches(value: External, rest: list[str], name: str) -> bool:
@@ -110,16 +142,33 @@ def _import(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.s
     local = [s for scope in scopes_around(at) if isinstance(scope, Def) for s in scope.body if _imports(s)]
     earlier = [s for s in tree.body if place(s) < place(top) and _imports(s)]
     anchors = [s for s in earlier if _imports_framework(s)] or [s for s in local if place(s) < place(at)] or earlier
-    if after or anchors:
+    if _is_standard(statement) and earlier and not after:
+        _import_standard(editor, line, earlier)
+    elif after or anchors:
         editor.insert_after(after or anchors[-1], line, FIRST)
     else:
         editor.insert_before(top, line, FIRST)
     return alias
 
 
+def _import_standard(editor: Editor, line: str, earlier: list[ast.stmt]) -> None:
+    """In its place among the standard library's imports, but never above a comment that may head the file."""
+    standard = [s for s in earlier if isinstance(s, ast.Import | ast.ImportFrom) and _is_standard(ast.unparse(s))]
+    before = [s for s in standard if "__future__" in ast.unparse(s) or (isinstance(s, ast.Import) and code(s) < line)]
+    first = (standard or earlier)[0]
+    if before or statements.first_offset(first, with_comments=True) != statements.first_offset(first):
+        editor.insert_after(before[-1] if before else first, line, FIRST)
+    else:
+        editor.insert_before(first, line if standard else f"{line}\n", FIRST)
+
+
 def _imports(statement: ast.AST) -> bool:
     parts = statement.body if isinstance(statement, ast.Try | ast.If) else [statement]
     return any(isinstance(part, ast.Import | ast.ImportFrom) for part in parts)
+
+
+def _is_standard(statement: str) -> bool:
+    return statement.split()[1].partition(".")[0].rstrip(",") in sys.stdlib_module_names
 
 
 def _imports_framework(statement: ast.stmt) -> bool:

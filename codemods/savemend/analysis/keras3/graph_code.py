@@ -13,7 +13,7 @@ TOP_LEVEL = ""
 _GRAPH_ENDS = re.compile(r"\.(?:in|out)puts?\b(?!\s*=[^=])")
 _CALLED_BACKWARDS = re.compile(r"\((\w+)")
 _DOCSTRING = re.compile(r'"""[^"]*(?:"(?!"")[^"]*)*"""')
-_ON_REAL_TENSORS = frozenset({"call", "build", "compute_mask", "train_step", "test_step", "predict_step"})
+_ON_REAL_TENSORS = frozenset({"call", "build", "train_step", "test_step", "predict_step"})
 _LEVELS = 4
 
 
@@ -49,6 +49,7 @@ def _graph_functions(index: Index) -> dict[Path, dict[str, str]]:
         reached.update(makers)
         callees = set[str]().union(*[part.called for part in reached]) - {"__init__"}
         reached.update(part for part in parts if part.name in callees)
+    reached.update(part for part in parts if part.name == "compute_mask")
     found: dict[Path, dict[str, str]] = {}
     for path, name, text in ((part.path, part.name, part.text) for part in reached):
         found.setdefault(path, {})[name] = found.get(path, {}).get(name, "") + text

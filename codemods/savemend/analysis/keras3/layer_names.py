@@ -7,16 +7,19 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from savemend.analysis import classes, containers, frameworks, inference, kinds, signatures, uses
+from savemend.analysis.index import Index
 from savemend.analysis.keras_api import LAYERS, MERGING_FUNCTIONS
 from savemend.analysis.reloading import objects
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import call_of, code, last_name, module_of, parent
+from savemend.analysis.tree import call_of, code, last_name, literal, method_call_on, module_of, parent
 from savemend.analysis.uses import Role
 from savemend.analysis.values import Super, Value, Values
 
 _NAMED = re.compile(rf"keras\.(Input|backend\.variable|optimizers\.[A-Z]\w+|layers\.({'|'.join(MERGING_FUNCTIONS)}))")
 _KEYED_BY_NAME = frozenset({"compile", "evaluate", "fit", "predict", "predict_on_batch", "train_on_batch"})
 _JOINS = frozenset({"builtins.str", "os.path.join", "posixpath.join"})
+_TAKEN_APART = r"""\.name\.r?(?:split|partition)\(['"][/.]"""
+_NO_LAYER = re.compile(r"^(?:[fgptvw]|op)$|weight$|var|param|kernel|tensor|input|output|grad|node|file|path|member")
 _MAX_STEPS = 400
 
 
@@ -48,6 +51,21 @@ def ends_of(text: ast.expr) -> list[End]:
             elif use.role is Role.USED and not _only_asks_if_given(use.node):
                 found.append(End(Purpose.OTHER if use.nesting else _purpose(use.node), use.node))
     return list(dict.fromkeys(found))
+
+
+def splits(index: Index) -> Iterator[ast.Call]:
+    """Each `layer.name.split("/")` and its like, also at a dot, unless the name looks like a weight's or a tensor's."""
+    for module in index.modules(index.mentioning("name", _TAKEN_APART)):
+        for name in module.attributes("name"):
+            call = method_call_on(name, "split", "rsplit", "partition", "rpartition")
+            is_split = call and call.args and literal(call.args[0]) in ("/", ".")
+            if call and is_split and not _NO_LAYER.search(last_name(name.value) or ""):
+                yield call
+
+
+def is_of_layer(split: ast.Call) -> bool:
+    name = getattr(split.func, "value", split)
+    return _is_layer_name(name, name)
 
 
 def _longer(node: ast.expr) -> ast.expr | None:

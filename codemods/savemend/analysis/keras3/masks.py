@@ -1,11 +1,16 @@
-"""A layer with several inputs and no mask gets None from Keras 2, and a list of Nones from Keras 3."""
+"""How Keras 3 hands masks to a layer: as a list of Nones where Keras 2 gave None, and symbolic in `compute_mask`."""
 
 import ast
+from collections.abc import Iterable
 
-from savemend.analysis import signatures, uses
-from savemend.analysis.scopes import reads_of
-from savemend.analysis.tree import Def, code, inside, literal, parent
+from savemend.analysis import classes, frameworks, inference, signatures, uses
+from savemend.analysis.keras_api import words
+from savemend.analysis.reloading import fate
+from savemend.analysis.scopes import bindings_of, reads_of, scope_of
+from savemend.analysis.tree import Def, code, inside, is_stored, last_name, literal, parent
 from savemend.analysis.uses import Role
+
+_GIVE_NO_TENSOR = words("dtype int_shape is_keras_tensor is_sparse is_tensor ndim")
 
 
 def trusts_its_items(method: Def, mask: ast.arg) -> bool:
@@ -18,6 +23,52 @@ def trusts_its_items(method: Def, mask: ast.arg) -> bool:
     tested = {code(node) for node in inside(method, ast.Subscript) if _is_tested(node)}
     own = [end for end in ends if end in inside(method, type(end))]
     return bool(own) and not tested and not any(map(_is_tested, ends))
+
+
+def is_in_compute_mask(node: ast.AST) -> bool:
+    """Of a layer that may stand in a functional model, and not only inside other layers."""
+    method = classes.method_around(node)
+    cls = classes.class_defining(method) if method and method.name == "compute_mask" else None
+    if cls is None or not classes.is_layer(cls):
+        return False
+    return fate.is_deserialised(cls) or any(map(fate.is_deserialised, classes.subclasses(cls)))
+
+
+def is_symbolic_in_compute_mask(node: ast.expr) -> bool:
+    """Whether `node` is an argument of the method, which a functional model gives symbolic, or is computed from one."""
+    pending: list[ast.AST] = [node]
+    for each in pending:
+        if (
+            isinstance(each, ast.arg)
+            and isinstance(top := scope_of(each), Def)
+            and each is not classes.receiver_of(top)
+        ):
+            return True
+        pending += [source for source in _sources(each) if source not in pending]
+    return False
+
+
+def _sources(node: ast.AST) -> Iterable[ast.AST]:
+    match node:
+        case ast.Name() if not is_stored(node):
+            return bindings_of(node)
+        case ast.Name() | ast.Tuple() | ast.List() if is_stored(node):  # type: ignore[arg-type]
+            above = parent(node)
+            return filter(None, [getattr(above, "value", None) or getattr(above, "iter", None) or above])
+        case ast.Call():
+            name = inference.callee(node)
+            is_op = frameworks.is_op(name) and name.rpartition(".")[2] not in _GIVE_NO_TENSOR
+            keeps = is_op or last_name(node.func) == "compute_mask" or isinstance(node.func, ast.Call)
+            return signatures.arguments(node) if keeps else []
+        case ast.Subscript() | ast.Starred():
+            return [node.value]
+        case ast.IfExp():
+            return [node.body, node.orelse]
+        case ast.ListComp():
+            return [node.elt]
+        case ast.BinOp() | ast.UnaryOp() | ast.List() | ast.Tuple():
+            return ast.iter_child_nodes(node)
+    return []
 
 
 def _is_tested(node: ast.expr) -> bool:

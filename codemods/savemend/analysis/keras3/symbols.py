@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from savemend.analysis import classes, containers, inference, kinds, signatures, tensors
-from savemend.analysis.keras3 import graph_code
+from savemend.analysis.keras3 import graph_code, masks
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of, function_of, reads_of
@@ -49,6 +49,8 @@ def is_symbolic(node: ast.expr) -> bool:
         return False
     if isinstance(node, ast.Starred):
         return is_symbolic(node.value)
+    if masks.is_in_compute_mask(node):
+        return masks.is_symbolic_in_compute_mask(node)
     return tensors.is_symbolic(node) or (isinstance(node, ast.Name) and _is_wired(node))
 
 

@@ -15,6 +15,10 @@ _ONLY_KERAS_3 = {
 @summary
 def is_for_keras_2(index: Index) -> bool:
     """False if the project's pins or any of its code say Keras 3."""
-    if target.detect(index).keras == 3:
-        return False
-    return not any(index.mentioning(word, pattern) for word, pattern in _ONLY_KERAS_3.items())
+    return target.detect(index).keras != 3 and not has_keras_3_code(index)
+
+
+@summary
+def has_keras_3_code(index: Index) -> bool:
+    """Such a project has run on Keras 3, so what only may raise there is taken to work."""
+    return any(index.mentioning(word, pattern) for word, pattern in _ONLY_KERAS_3.items())

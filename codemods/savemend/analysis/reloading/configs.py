@@ -127,7 +127,7 @@ def _of_graph_model(cls: ast.ClassDef, sort: Sort, steps: list[Step]) -> Config 
 
 
 def is_plain(parameter: ast.arg) -> bool:
-    return forms.form_of(constructors.values_of(parameter)) is Form.PLAIN
+    return forms.form_of_parameter(parameter) is Form.PLAIN
 
 
 def _plain_heirs(cls: ast.ClassDef) -> list[ast.ClassDef]:

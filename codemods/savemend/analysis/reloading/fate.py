@@ -1,10 +1,13 @@
 """Whether an object ends up in a saved config. One that its parent's `__init__` makes anew never does."""
 
 import ast
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 from savemend.analysis import callers, classes, containers, inference, signatures, tensors, uses
-from savemend.analysis.reloading import files, objects
+from savemend.analysis.index import Index, file_summary
+from savemend.analysis.reloading import constructors, files, objects
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import bindings_of, scope_of
 from savemend.analysis.tree import (
@@ -16,10 +19,12 @@ from savemend.analysis.tree import (
     module_of,
     parent,
     per_project,
+    statement_of,
 )
 from savemend.analysis.uses import Role, Use
-from savemend.analysis.values import Result
+from savemend.analysis.values import Kind, Result
 
+_IMPORT_LIST = re.compile(r"from [\w.]+ import (\([^)]*|(?:.*\\\n)*.*)")
 _TAKES_OBJECTS = frozenset({"add", "compile"})
 
 
@@ -34,6 +39,8 @@ def creations(cls: ast.ClassDef) -> Creations:
     handed_on = [name for name in module_of(cls).names(cls.name) if not call_of(name) and _is_a_value(name)]
     nodes += [use.node for name in handed_on for use in uses.follow(name, through_self=True) if use.role is Role.USED]
     calls = list(filter(None, map(call_of, nodes)))
+    if _is_exported(cls) or any(map(_is_stand_in, calls)):
+        return Creations(calls, False)
     return Creations(calls, bool(calls) or (complete and not _is_offered(cls)) or _is_part_of_layer(cls))
 
 
@@ -127,6 +134,39 @@ def _is_a_value(name: ast.Name) -> bool:
 def _is_part_of_layer(cls: ast.ClassDef) -> bool:
     """As in `block = Wide if wide else Narrow`, in another layer's `__init__`."""
     return any(_owner(name) not in (None, cls) for name in module_of(cls).names(cls.name))
+
+
+def _is_exported(cls: ast.ClassDef) -> bool:
+    """Whether a library, which saves nothing itself, lists this class in its package's `__init__.py`."""
+    module = module_of(cls)
+    if cls.name.startswith("_") or not isinstance(scope_of(cls), ast.Module):
+        return False
+    if files.uses_whole_model_files(module.index):
+        return False
+    above = (folder / "__init__.py" for folder in module.path.parents[:2])
+    return any(cls.name in _imported_names(module.index, path) for path in above)
+
+
+@file_summary
+def _imported_names(index: Index, path: Path) -> set[str]:
+    lists = _IMPORT_LIST.findall(index.text(path)) if index.exists(path) else []
+    return {name for names in lists for name in re.findall(r"\w+", names)}
+
+
+def _is_stand_in(maker: ast.Call) -> bool:
+    """As in `self.encoder = encoder or Encoder()`, in a library: its users make the same class and pass it in."""
+    statement, method = statement_of(maker), classes.method_around(maker)
+    target = statement.targets[0] if isinstance(statement, ast.Assign) else None
+    owner = _owner(maker)
+    if not (owner and method and method.name == "__init__" and isinstance(target, ast.Attribute)):
+        return False
+    options = (
+        part
+        for value in constructors.assignments(owner, target.attr)
+        for part in ([value.body, value.orelse] if isinstance(value, ast.IfExp) else getattr(value, "values", [value]))
+    )
+    given = [part for part in options if _is_constructor_parameter(part)]
+    return any(Kind.OPEN in inference.values_of(part) for part in given) and _is_offered(owner)
 
 
 def _is_offered(cls: ast.ClassDef) -> bool:

@@ -1,17 +1,20 @@
 """What an argument is, as far as writing it into a config goes."""
 
 import ast
+import re
 from enum import Enum
 
-from savemend.analysis import containers, frameworks, inference, kinds, signatures
+from savemend.analysis import classes, containers, frameworks, inference, kinds, names, signatures, uses
 from savemend.analysis.keras_api import words
-from savemend.analysis.reloading import objects
+from savemend.analysis.reloading import constructors, objects
 from savemend.analysis.reloading.objects import Sort
-from savemend.analysis.tree import last_name, literal
-from savemend.analysis.values import Class, Closure, External, Instance, Result, Value, Values, Written, is_none
+from savemend.analysis.tree import call_of, last_name, literal, module_of
+from savemend.analysis.uses import Role
+from savemend.analysis.values import Class, Closure, External, Instance, Kind, Result, Value, Values, Written, is_none
 
 # TensorFlow's functions whose own names `keras.activations.get` knows.
 NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
+_NO_LAYER = re.compile(r"activation|_act$|^act|fn$|func|initializer|regularizer|constraint")
 _REDUCTIONS = words("max mean median min prod std sum var")
 _SCALAR_MAKERS = _REDUCTIONS | words("ceil exp float32 float64 floor int32 int64 log log2 round sqrt")
 _STATIC = words(
@@ -29,6 +32,7 @@ class Form(Enum):
     ARRAY = "a NumPy array"
     TENSOR = "a tensor"
     OBJECT = "a Keras object"
+    UNSEEN = "an object that the project's users pass"
     OTHER = "an object that Keras can't write"
 
 
@@ -43,6 +47,31 @@ def form_of(values: Values) -> Form:
     ):
         return Form.OTHER if found - {Form.ARRAY, Form.TENSOR} else Form.ARRAY
     return Form.OTHER if len(found) > 1 else found.pop() if found else Form.PLAIN
+
+
+def form_of_parameter(parameter: ast.arg) -> Form:
+    """Only Keras 3 can write, and read back, whatever object a caller outside the project may pass."""
+    values = names.held_by([parameter], None)
+    form = form_of(values)
+    may_be_unseen = form is Form.PLAIN and module_of(parameter).index.keras == 3
+    if may_be_unseen and (_is_declared_array(parameter) or (Kind.OPEN in values and _is_used_as_layer(parameter))):
+        return Form.UNSEEN
+    return form
+
+
+def _is_declared_array(parameter: ast.arg) -> bool:
+    written = ast.unparse(parameter.annotation) if parameter.annotation else ""
+    return re.fullmatch(r"(?:Optional\[)?(?:np|numpy)\.(?:nd)?array\]?(?: \| None)?", written) is not None
+
+
+def _is_used_as_layer(parameter: ast.arg) -> bool:
+    """Whether it is applied to something or, as the items of a container, they are."""
+    if literal(constructors.default_of(parameter)) not in (..., None) or _NO_LAYER.search(parameter.arg):
+        return False
+    is_container = re.search("(?i)dict|list", ast.unparse(parameter.annotation or ast.Constant("")))
+    ends = uses.follow_binding(parameter, through_self=True, nesting=(None,) if is_container else ())
+    calls = (call_of(use.node) for use in ends if use.role is Role.USED and not use.nesting)
+    return any(call and getattr(classes.method_around(call), "name", None) == "call" for call in calls)
 
 
 def sort_among(values: Values) -> Sort | None:

@@ -42,11 +42,13 @@ def build_in_order(editor: Editor, cls: ast.ClassDef, build: Def, links: list[Li
     members.mark_built(editor, cls)
 
 
-def run_at_load(editor: Editor, cls: ast.ClassDef, build: Def) -> None:
+def run_at_load(editor: Editor, cls: ast.ClassDef, build: Def, dtype: str | None = None) -> None:
+    """The new method follows `build`, which may be any method."""
+    typed = f", dtype={style_of(build).string(dtype)}" if dtype else ""
     zeros, key = spelling.spell(editor, "tensorflow.zeros", build), style_of(build).string("input_shape")
     body = [
         "# Sublayers get their weights at their first call.",
-        f"self({zeros}([size or 1 for size in config[{key}]]))",
+        f"self({zeros}([size or 1 for size in config[{key}]]{typed}))",
     ]
     members.add_method(editor, build, fragments.block("def build_from_config(self, config):", body, build))
     editor.witness = span_of(build)._replace(start=span_of(build).end)

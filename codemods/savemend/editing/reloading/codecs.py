@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 from savemend.analysis import classes
-from savemend.analysis.reloading import files, forms
+from savemend.analysis.reloading import constructors, files, forms
 from savemend.analysis.reloading.files import FileKind
 from savemend.analysis.reloading.forms import Form
 from savemend.analysis.tree import module_of
@@ -20,6 +20,14 @@ class Codec(NamedTuple):
 
     write: str = "{0}"
     read: str | None = None
+
+
+def for_parameter(editor: Editor, parameter: ast.arg, cls: ast.ClassDef) -> Codec:
+    if forms.form_of_parameter(parameter) is not Form.UNSEEN:
+        return for_values(editor, parameter.arg, constructors.values_of(parameter), cls)
+    editor.safety = "unsafe"
+    ways = (f"keras.utils.{way}_keras_object" for way in _BOTH_WAYS)
+    return Codec(*(f"{spelling.spell(editor, way, cls, classes.external_bases(cls))}({{0}})" for way in ways))
 
 
 def for_values(editor: Editor, name: str, values: Values, at: ast.AST, like: set[External] | None = None) -> Codec:

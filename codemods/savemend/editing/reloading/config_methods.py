@@ -31,7 +31,7 @@ class ConfigWriter:
 
     def put(self, parameter: ast.arg, *, in_place_of: ast.expr | None = None) -> None:
         """Write the argument, as it was passed, under its parameter's name."""
-        codec = codecs.for_values(self._editor, parameter.arg, constructors.values_of(parameter), self._cls)
+        codec = codecs.for_parameter(self._editor, parameter, self._cls)
         attribute = constructors.stored_as(parameter, self._cls) or self._record(parameter)
         value = codec.write.format(f"{self._self}.{attribute}")
         if in_place_of is None or classes.method_around(in_place_of) is not self._method:

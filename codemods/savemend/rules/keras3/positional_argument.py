@@ -1,6 +1,6 @@
 """A layer is given, by position, what Keras 3 takes only by keyword.
 
-When a layer is applied, only tensors may be positional, and `training` and `mask` never. `Layer.__init__` and
+When a layer is applied, only tensors may be positional: not `training`, nor a `mask` that is None. `Layer.__init__` and
 `Model.__init__` take no positional settings at all.
 
 Before:
@@ -23,10 +23,11 @@ from pathlib import Path
 
 from savemend.analysis import classes, frameworks, inference, outline
 from savemend.analysis.index import Index
-from savemend.analysis.keras3 import applications
+from savemend.analysis.keras3 import applications, vintage
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import last_name
+from savemend.analysis.tree import last_name, module_of
+from savemend.analysis.values import Kind, is_none
 from savemend.editing import syntax
 from savemend.editing.editor import Editor
 from savemend.editing.keras3 import keywords
@@ -73,9 +74,16 @@ def _looks_like_flag(node: ast.expr) -> bool:
 
 def _first_refused(call: ast.Call, names: tuple[str, ...]) -> int | None:
     pairs = enumerate(zip(call.args[1:], names, strict=False), 1)
-    return next(
-        (n for n, (node, name) in pairs if name in ("training", "mask") or applications.may_be_plain(node)), None
-    )
+    return next((position for position, (node, name) in pairs if _is_refused(node, name)), None)
+
+
+def _is_refused(node: ast.expr, name: str) -> bool:
+    if name != "mask":
+        return name == "training" or applications.may_be_plain(node)
+    # A mask that is a tensor passes. For None, Keras 3 adds a keyword of its own.
+    values = inference.values_of(node)
+    is_unseen = not values.isdisjoint({Kind.OPEN, Kind.UNKNOWN})
+    return any(map(is_none, values)) or (is_unseen and not vintage.has_keras_3_code(module_of(node).index))
 
 
 def _fix_application(call: ast.Call, first: int, options: set[tuple[str, ...]], editor: Editor) -> str:

@@ -14,6 +14,8 @@ After:
 The fix renames the attribute in the class, its bases and subclasses, and wherever else the project is seen to use it.
 It is unsafe, because checkpoints name weights after attributes, and code outside the project may use the name. There
 is none if the name also appears in a string, or on an object of unknown class.
+
+A callback's `self.model = model` raises too. It becomes `self.set_model(model)`, which is safe.
 """
 
 import ast
@@ -23,10 +25,12 @@ from functools import partial
 from pathlib import Path
 
 from savemend.analysis import classes, frameworks, inference, kinds, outline
-from savemend.analysis.index import Index
+from savemend.analysis.class_graph import class_graph
+from savemend.analysis.index import Index, summary
+from savemend.analysis.keras3 import vintage
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
-from savemend.analysis.scopes import bindings_in
+from savemend.analysis.scopes import bindings_in, function_of
 from savemend.analysis.tree import inside, is_stored, module_of, parent, where
 from savemend.analysis.values import Kind
 from savemend.editing import fragments, naming
@@ -40,11 +44,21 @@ TAKEN_BY_LAYER = words(
 )
 TAKEN_BY_MODEL = words("_compile_loss _compile_metrics _initial_epoch _loss_tracker compiled")
 _ASSIGNED = re.compile(rf"\.({'|'.join(sorted(TAKEN_BY_LAYER | TAKEN_BY_MODEL))})\s*(?::[^=\n]+)?=[^=]")
+_CALLBACKS = words("Callback EarlyStopping LearningRateScheduler ModelCheckpoint ReduceLROnPlateau TensorBoard")
+_PLAIN_CALLBACKS = frozenset(f"keras.callbacks.{name}" for name in _CALLBACKS - {"TensorBoard"})
 _BY_HAND = "Rename the attribute."
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return outline.may_define_trackable(index, path) and bool(_ASSIGNED.search(index.text(path)))
+    text = index.text(path)
+    if ".model" in text and path in _callback_files(index) and re.search(r"\.model\s*[=:,]", text):
+        return True
+    return outline.may_define_trackable(index, path) and bool(_ASSIGNED.search(text))
+
+
+@summary
+def _callback_files(index: Index) -> set[Path]:
+    return set[Path]().union(*map(class_graph(index).heir_files, _CALLBACKS))
 
 
 def check(module: Module) -> Iterator[Fault]:
@@ -54,6 +68,9 @@ def check(module: Module) -> Iterator[Fault]:
             if stores and _is_taken(cls, name):
                 message = f"Keras 3 keeps its own state in `{name}`, so this raises or makes the layer lose weights."
                 yield Fault(stores[0], message, _BY_HAND, partial(_fix, cls, name))
+    for store in filter(_is_model_of_callback, module.attributes("model")):
+        message = "A callback's `model` is read-only on Keras 3, so this raises."
+        yield Fault(store, message, "Call `set_model`, or use another name.", partial(_fix_callback, store))
 
 
 def _extends(store: ast.Attribute) -> bool:
@@ -69,7 +86,33 @@ def _is_taken(cls: ast.ClassDef, name: str) -> bool:
     if any(bindings_in(member, name) for member in classes.lineage(cls)):
         return False
     is_model = any(base.name in (frameworks.MODEL, "keras.Sequential") for base in classes.external_bases(cls))
-    return classes.is_layer(cls) and (name in TAKEN_BY_LAYER or is_model)
+    # Code for Keras 3 sets a model's own state on purpose.
+    is_meant = vintage.has_keras_3_code(module_of(cls).index)
+    return classes.is_layer(cls) and (name in TAKEN_BY_LAYER or (is_model and not is_meant))
+
+
+def _is_model_of_callback(store: ast.Attribute) -> bool:
+    cls = classes.class_around(store) if is_stored(store) and classes.is_self(store.value) else None
+    if cls is None or any(bindings_in(member, "model") for member in classes.lineage(cls)):
+        return False
+    return any(base.name.startswith("keras.callbacks.") for base in classes.external_bases(cls))
+
+
+def _fix_callback(store: ast.Attribute, editor: Editor) -> str:
+    statement, cls = parent(store), classes.class_around(store)
+    assert cls
+    if not (isinstance(statement, ast.Assign) and statement.targets == [store]):
+        raise NoFix("it is not assigned by itself")
+    method, lineage = classes.method_around(store), classes.lineage(cls)
+    is_plain = {base.name for base in classes.external_bases(cls)} <= _PLAIN_CALLBACKS
+    if is_plain and not any(classes.own_method(member, "set_model") for member in classes.family(cls)):
+        setter = f"{fragments.fragment(store.value)}.set_model"
+    elif is_plain and function_of(store) is method and not any(classes.own_method(c, "set_model") for c in lineage[1:]):
+        setter = "super().set_model"
+    else:
+        raise NoFix("a base class's `set_model` does more than set it")
+    editor.replace(statement, f"{setter}({fragments.fragment(statement.value)})")
+    return "Sets it through `set_model`."
 
 
 def _fix(cls: ast.ClassDef, name: str, editor: Editor) -> str:

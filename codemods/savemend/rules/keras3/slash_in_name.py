@@ -2,7 +2,8 @@
 
 The slash becomes `_`, as it did in Keras's own applications. So it does wherever the project looks a layer up: in
 `get_layer`, in tests on a layer's `name`, and in the dicts given to `compile` and `fit`. A string that serves as
-something else too, such as a key into a file of weights, stays, and only its use as a name changes.
+something else too, such as a key into a file of weights, stays, and only its use as a name changes. If the
+project splits the names of layers at their slashes, a dot takes their place, in the names and in the splits.
 
 Before:
 
@@ -29,7 +30,7 @@ from savemend.analysis.index import Index
 from savemend.analysis.keras3 import layer_names
 from savemend.analysis.keras3.layer_names import End, Purpose
 from savemend.analysis.module import Module
-from savemend.analysis.tree import code, inside, module_of, parent
+from savemend.analysis.tree import code, inside, literal, module_of, parent, where
 from savemend.analysis.values import is_none
 from savemend.editing import fragments
 from savemend.editing.editor import Editor
@@ -73,23 +74,34 @@ def _fix(text: ast.expr, ends: list[End], editor: Editor) -> str:
     by_name = index.mentioning("by_name", r"(?m)^[^#\n]*by_name ?= ?True")
     if by_name and any(end.purpose is not Purpose.PART for end in names):
         raise NoFix(f"{by_name[0].name} loads weights with `by_name=True`, which would skip the renamed layers")
-    new = code(text).replace("/", "_")
+    mark = _follow_splits(index, editor) if any(end.purpose is not Purpose.PART for end in names) else "_"
+    new = code(text).replace("/", mark)
     is_whole_name = any(end.node is text and end.purpose is Purpose.LAYER for end in names)
     if is_whole_name and re.search(rf"name ?= ?{re.escape(new)}", module_of(text).source.text):
         raise NoFix(f"the name {new} is taken")
     editor.safety = "unsafe"
     divides = any("/" in ast.unparse(part.value) for part in inside(text, ast.FormattedValue))
     if names == ends and not divides:
-        editor.replace(text, fragments.fragment(text).replace("/", "_"))
-        return "Puts `_` for `/`. Whatever knows the old name must follow."
+        editor.replace(text, fragments.fragment(text).replace("/", mark))
+        return f"Puts `{mark}` for `/`. Whatever knows the old name must follow."
     for end in names:
-        _replace_at_run_time(end.node, editor)
-    return "Puts `_` for `/` only where it serves as a name. Whatever knows the old name must follow."
+        _replace_at_run_time(end.node, mark, editor)
+    return f"Puts `{mark}` for `/` only where it serves as a name. Whatever knows the old name must follow."
 
 
-def _replace_at_run_time(name: ast.expr, editor: Editor) -> None:
+def _follow_splits(index: Index, editor: Editor) -> str:
+    """Returns what stands for the slash. Code that takes names apart needs a mark that their words don't have."""
+    splits = list(layer_names.splits(index))
+    for split in (split for split in splits if literal(split.args[0]) == "/"):
+        if not layer_names.is_of_layer(split):
+            raise NoFix(f"{where(split)} may take the name apart at its slashes")
+        editor.replace(split.args[0], code(split.args[0]).replace("/", "."))
+    return "." if any(map(layer_names.is_of_layer, splits)) else "_"
+
+
+def _replace_at_run_time(name: ast.expr, mark: str, editor: Editor) -> None:
     string = style_of(name).string
-    cure = f".replace({string('/')}, {string('_')})"
+    cure = f".replace({string('/')}, {string(mark)})"
     if isinstance(name, ast.Name | ast.Attribute) and any(map(is_none, inference.values_of(name))):
         editor.surround(name, f"{code(name)} and ", cure)
     elif fragments.operand(name) == fragments.fragment(name):

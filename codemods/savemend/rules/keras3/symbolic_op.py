@@ -2,7 +2,7 @@
 
 Keras 2 wrapped such an op in a layer by itself. Keras 3 raises "A KerasTensor cannot be used as input to a TensorFlow
 function". The tensor is followed from its `Input` through the project's own functions. Ops inside a layer's `call` get
-real tensors, and are no finding.
+real tensors, and are no finding, but its `compute_mask` gets symbolic ones.
 
 Before:
 

@@ -27,7 +27,7 @@ from pathlib import Path
 
 from savemend.analysis import inference, outline
 from savemend.analysis.index import Index
-from savemend.analysis.keras3 import graph_code, shapes, version_guards
+from savemend.analysis.keras3 import graph_code, shapes, version_guards, vintage
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of, scope_of
@@ -59,7 +59,8 @@ def check(module: Module) -> Iterator[Fault]:
     for node, message, fix in (*_members(module), *_lost_methods(module), *_sums(module)):
         if not (version_guards.is_provided_for(node) or _follows_type_test(node)):
             yield Fault(node, message, _BY_HAND, fix)
-    for test in filter(_mistakes_one_for_several, inference.calls_of(module, "builtins.isinstance")):
+    tests = [] if vintage.has_keras_3_code(module.index) else inference.calls_of(module, "builtins.isinstance")
+    for test in filter(_mistakes_one_for_several, tests):
         message = "One shape passes this test too, as a tuple or at load as a list, and is taken for several."
         yield Fault(test, message, _BY_HAND, partial(_fix_test, test))
 

@@ -26,8 +26,9 @@ A layer, a function or a class among the arguments also gets its line in `from_c
 that only its parent's `__init__` makes, for a layer whose arguments Keras records by itself, or for arguments that
 are always left at their defaults.
 
-The fix is safe, unless an argument is an array or a tensor, which comes back with a default dtype. There is none for
-an argument that Keras can't write, such as a lambda.
+The fix is safe, unless an argument is an array or a tensor, which comes back with a default dtype, or an object that
+only a library's users pass, which Keras 3 alone writes in every format. There is none for an argument that Keras can't
+write, such as a lambda.
 """
 
 import ast
@@ -69,5 +70,9 @@ def _fix(config: Config, missing: list[ast.arg], keywords: dict[str, str], names
     for key, attribute in keywords.items():
         writer.put_attribute(key, attribute)
     writer.finish()
-    caveat = " An array or a tensor comes back with a default dtype." if editor.safety == "unsafe" else ""
+    caveat = (
+        " An array may come back with a default dtype, and an unseen object needs Keras 3."
+        if editor.safety == "unsafe"
+        else ""
+    )
     return f"Adds {names} to `get_config`.{caveat}"

@@ -22,7 +22,10 @@ After:
 Where the shapes can't be read from `call`, the model gets a `build_from_config` that runs it once on zeros, at load
 only. `model.build(shape)` before `load_weights` becomes such a call too.
 
-The fix is safe. There is none for a model that takes several inputs, or indices or text.
+A model with no `build` is run on floats at load. If it uses its input as indices, that fails with no more than a
+warning on Keras 3, and the sublayers are left unbuilt too. Its `build_from_config` runs it on integers.
+
+The fix is safe. There is none for a model that takes several inputs, or text.
 """
 
 import ast
@@ -33,22 +36,22 @@ from pathlib import Path
 from savemend.analysis import classes, outline
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import builds, fate, files, objects
+from savemend.analysis.reloading import builds, fate, files, integers, objects
 from savemend.analysis.reloading.objects import Sort
-from savemend.analysis.tree import Def, module_of
+from savemend.analysis.tree import Def, module_of, where
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import building
 from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
 _BY_HAND = "Build each sublayer in `build`, or call the model once before its weights are loaded."
+_BY_HAND_INTEGERS = "Give the class a `build_from_config` that calls the model on zeros of its inputs' dtypes."
 
 
 def may_apply(index: Index, path: Path) -> bool:
     text = index.text(path)
-    return ("def build" in text and outline.may_define_trackable(index, path)) or (
-        ".build(" in text and "load_weights" in text
-    )
+    is_suspect = "def build" in text or ("Model)" in text and "def call" in text and index.keras != 2)
+    return (is_suspect and outline.may_define_trackable(index, path)) or (".build(" in text and "load_weights" in text)
 
 
 def check(module: Module) -> Iterator[Fault]:
@@ -59,6 +62,12 @@ def check(module: Module) -> Iterator[Fault]:
                 f"This leaves {quoted(names)} unbuilt, so the model loads without those weights, silently on Keras 3."
             )
             yield Fault(build, message, _BY_HAND, partial(_fix, cls, build, names), [cls])
+        elif not build and _is_traced_at_load(cls) and (use := integers.first_use(cls)):
+            message = (
+                f"At load, Keras 3 builds `{cls.name}` on floats, which {where(use)} refuses, "
+                "and its sublayers silently get fresh weights."
+            )
+            yield Fault(cls, message, _BY_HAND_INTEGERS, partial(_fix_integers, cls), [use])
     for call, cls in builds.before_load_weights(module) if module.index.keras != 2 else ():
         message = f"On Keras 3 this doesn't build the sublayers of `{cls.name}`, so `load_weights` can't fill them."
         yield Fault(call, message, _BY_HAND, partial(_fix_call, call, cls))
@@ -75,6 +84,22 @@ def _is_built_at_load(cls: ast.ClassDef, build: Def) -> bool:
     # Keras 2's own `build` runs the model.
     is_done = index.keras == 2 and bool(classes.super_calls(build))
     return not is_done and files.rebuilds_from_configs(index) and fate.is_deserialised(cls)
+
+
+def _is_traced_at_load(cls: ast.ClassDef) -> bool:
+    index = module_of(cls).index
+    if index.keras == 2 or objects.sort_of(cls) is not Sort.MODEL or not classes.own_method(cls, "call"):
+        return False
+    if objects.is_graph_model(cls) or any(classes.find_method(cls, name) for name in ("build", "build_from_config")):
+        return False
+    return files.rebuilds_from_configs(index) and bool(builds.unbuilt(None, cls)) and fate.is_deserialised(cls)
+
+
+def _fix_integers(cls: ast.ClassDef, editor: Editor) -> str:
+    if not integers.is_whole_input(cls):
+        raise NoFix("the model takes several tensors, and savemend can't tell the dtype of each")
+    building.run_at_load(editor, cls, classes.methods(cls)[-1], "int32")
+    return "Runs the model once on whole zeros when it is loaded."
 
 
 def _fix(cls: ast.ClassDef, build: Def, names: list[str], editor: Editor) -> str:

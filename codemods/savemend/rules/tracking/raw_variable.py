@@ -87,8 +87,11 @@ def _fix(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
                 "and Keras 2 and 3 turn that off in different ways: with `--keras 3` there is a fix"
             )
         extra = ["autocast=False"]
-    for adaptation in variable_uses.adaptations(uses, is_float=is_float, is_trainable=variable.trainable is None):
+    adaptations = variable_uses.adaptations(uses, is_float=is_float, is_trainable=variable.trainable is None)
+    for adaptation in adaptations:
         weight_uses.adapt(editor, adaptation)
+    if variable.trainable is None and any(map(variable_uses.lists_only_if_trainable, adaptations)):
+        extra.append(f"trainable={classes.self_name(method)}.trainable")
     stem = weight_names.stem(call, uses)
     writer = WeightWriter(editor, variable, method, cls)
     writer.write(weight_names.name_code(editor, call, variable.name, stem), stem, extra)

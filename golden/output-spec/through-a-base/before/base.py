@@ -1,0 +1,5 @@
+from tensorflow import keras
+
+
+class Flat(keras.layers.Flatten):
+    pass

@@ -6,7 +6,15 @@ from pathlib import Path
 import pytest
 
 from runtimes import RUNTIMES
-from savemend.analysis.keras3 import addons, old_arguments, old_members, old_paths, public_names, successors
+from savemend.analysis.keras3 import (
+    addons,
+    old_arguments,
+    old_initializers,
+    old_members,
+    old_paths,
+    public_names,
+    successors,
+)
 
 PROGRAMS = Path(__file__).parent / "programs"
 each_runtime = pytest.mark.parametrize("runtime", RUNTIMES, ids=lambda runtime: runtime.name)
@@ -63,6 +71,13 @@ def test_names_agree_with_the_installed_keras(runtime, run_on, tmp_path):
 def test_arguments_agree_with_the_installed_keras(runtime, run_on, tmp_path):
     tables = {"keywords": old_arguments.KEYWORDS, "orders": old_arguments.ORDERS, "strings": old_arguments.STRINGS}
     run("check_keras3_arguments", tables, runtime, run_on, tmp_path)
+
+
+@pytest.mark.tensorflow
+@each_runtime
+def test_initializers_draw_as_their_successors_do(runtime, run_on, tmp_path):
+    tables = {"parameters": old_initializers.PARAMETERS, "old_defaults": old_initializers.OLD_DEFAULTS}
+    run("check_keras3_initializers", tables, runtime, run_on, tmp_path)
 
 
 @pytest.fixture

@@ -7,12 +7,13 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from savemend.analysis import kinds
+from savemend.analysis import kinds, signatures
 from savemend.analysis.keras3 import keras_calls, old_arguments, receivers, stale_names, vintage
 from savemend.analysis.keras3.keras_calls import KerasCall
 from savemend.analysis.keras3.old_arguments import KEYWORDS, STRINGS, matches
 from savemend.analysis.keras3.receivers import Sort
-from savemend.analysis.tree import last_name, literal, module_of
+from savemend.analysis.scopes import bindings_of, scope_of
+from savemend.analysis.tree import Def, last_name, literal, module_of
 
 _KEYWORDS = frozenset(keyword for entry in KEYWORDS.values() for keyword in entry)
 _SUSPECT_KEYWORDS = _KEYWORDS - {
@@ -195,5 +196,9 @@ def _of_layer(call: KerasCall) -> Iterator[Problem]:
 
 def _of_loss(call: KerasCall) -> Iterator[Problem]:
     reduction = call.argument(None, "reduction") if matches(r"losses\.[A-Z]\w+", call.name) else None
+    if isinstance(reduction, ast.Name) and len(bindings := bindings_of(reduction)) == 1:
+        parameter, function = bindings[0], scope_of(bindings[0])
+        if isinstance(parameter, ast.arg) and isinstance(function, Def):
+            reduction = signatures.defaults(function).get(parameter)
     if literal(reduction) == "auto":
         yield Problem(Trouble.AUTO_REDUCTION, "reduction", reduction)

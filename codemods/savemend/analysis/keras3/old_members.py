@@ -1,6 +1,7 @@
 """The methods and attributes that the objects of Keras 3 no longer have."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,13 +11,20 @@ from savemend.analysis.keras3.receivers import Sort
 from savemend.analysis.keras3.successors import CallChange, Successor
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
-from savemend.analysis.tree import call_of, is_stored, literal
+from savemend.analysis.tree import call_of, is_stored, literal, module_of
 from savemend.analysis.values import Result
 
 WORKER_OPTIONS = words("max_queue_size use_multiprocessing workers")
 _QUEUE = ("max_queue_size", "workers", "use_multiprocessing")
 _FIT = ("steps_per_epoch", "epochs", "verbose", "callbacks", "validation_data", "validation_steps", "validation_freq")
 WORKERS_CAVEAT = "The data is read by one worker, unless it is a `PyDataset` that is given `workers`."
+SETS_THE_RATE = ("LearningRateScheduler", "ReduceLROnPlateau")
+LOGGED_RATE = re.compile(r"""\[['"]lr['"]\](?:(?<=history.{6})|(?<=logs.{6}))""")
+# The project logs a rate by that name itself, or tests whether there is one.
+_OWN_RATE = (
+    r"""(?:logs|history)(?:\[.lr.\]\s*=[^=]|\.(?:setdefault|update)\(.*\blr\b)|['"]lr['"] (?:not )?in |def lr\("""
+    r"""|name(?:__)?\s*=\s*['"]lr['"]|return \{[^}]*['"]lr['"]"""
+)
 _ONE_NODE = "Use `input` or `output`, or keep the tensor that each call of the layer returns."
 _SHAPE = "It needs the layer to have been called once, in a functional model, and fails on a list of tensors."
 
@@ -139,6 +147,24 @@ def demands_for_lr(module: Module) -> Iterator[ast.expr]:
                 yield name
 
 
+def logged_rates(module: Module) -> Iterator[ast.expr]:
+    """The `"lr"` of each `history.history["lr"]` and `logs["lr"]` that only Keras's callbacks can have filled in."""
+    if not LOGGED_RATE.search(module.source.text) or module.index.mentioning("lr", _OWN_RATE):
+        return
+    for item in module.all(ast.Subscript):
+        is_read = getattr(item.slice, "value", None) == "lr" and not is_stored(item)
+        if is_read and _holds_logs(item.value) and not version_guards.is_provided_for(item):
+            yield from [item.slice] if any(map(module.index.mentioning, SETS_THE_RATE)) else []
+
+
+def _holds_logs(node: ast.expr) -> bool:
+    if isinstance(node, ast.Attribute) and node.attr == "history":
+        makers = [getattr(getattr(value, "call", None), "func", None) for value in inference.values_of(node.value)]
+        return any(isinstance(m, ast.Attribute) and m.attr in ("fit", "fit_generator") for m in makers)
+    cls = classes.class_around(node) if isinstance(node, ast.Name) and node.id == "logs" else None
+    return cls is not None and receivers.sort_of_class(cls) is Sort.CALLBACK
+
+
 def assignments_by_backend(module: Module) -> Iterator[ast.Call]:
     """The calls of `backend.set_value` on a variable of Keras's own, whose dtype it can't read on Keras 3."""
     for call in inference.calls_of(module, "keras.backend.set_value") if "set_value" in module.source.text else ():
@@ -175,7 +201,18 @@ def _is_keras_member(node: ast.Attribute, sort: Sort) -> bool:
         return bool(made_by) and made_by <= {"keras.Model", "keras.Sequential"}
     if sort is Sort.LAYER and receivers.picked_from(node.value) and receivers.is_defined_anywhere(node, node.attr):
         return False
+    if node.attr in ("input_shape", "output_shape") and _is_nested_model(node.value):
+        return False
     # This layer has an argument of that name.
     if node.attr == "output_shape" and made_by & {"keras.layers.MultiHeadAttention"}:
         return False
     return not receivers.defines(node.value, node.attr)
+
+
+def _is_nested_model(node: ast.expr) -> bool:
+    """Whether this is a `get_layer` of the name that the file gives to a model."""
+    wanted = signatures.argument(node, 0, "name") if isinstance(node, ast.Call) else None
+    if not isinstance(name := literal(wanted), str):
+        return False
+    calls = (signatures.call_passing(each) for each in module_of(node).all(ast.Constant) if each.value == name)
+    return any(receivers.sort_of(call) is Sort.MODEL for call in calls if call)

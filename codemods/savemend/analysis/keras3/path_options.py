@@ -30,16 +30,22 @@ def is_default(node: ast.expr) -> bool:
 
 
 @per_project
-def defaults(read: ast.Attribute) -> list[ast.expr]:
-    """The defaults of the option that `args.name` reads. A script's own option hides those of other scripts."""
-    if not any(map(_may_hold_options, inference.values_of(read.value))):
+def defaults(read: ast.Attribute | ast.Subscript) -> list[ast.expr]:
+    """The defaults of the option that `args.name` or `vars(args)["name"]` reads. A script's own hides the others."""
+    values = inference.values_of(read.value)
+    if isinstance(read, ast.Attribute):
+        wanted = read.attr if any(map(_may_hold_options, values)) else None
+    else:
+        is_table = any(getattr(value, "callee", "") == "builtins.vars" for value in values)
+        wanted = key if is_table and isinstance(key := literal(read.slice), str) and key.isidentifier() else None
+    if not wanted:
         return []
     home, found = module_of(read), list[ast.expr]()
-    spelt = read.attr.replace("_", "[-_]") + "['\"]"
+    spelt = wanted.replace("_", "[-_]") + "['\"]"
     others = [path for word in (*_PARSERS, _FLAG) for path in home.index.mentioning(word, spelt) if path != home.path]
     for module in (home, *home.index.modules(dict.fromkeys(others))):
         options = filter(None, map(declared_by, module.all(ast.Call)))
-        declared = [default for name, default in options if name == read.attr]
+        declared = [default for name, default in options if name == wanted]
         if module is home and (declared or (module.attributes("parse_args") and module.attributes("add_argument"))):
             return declared
         found += declared

@@ -130,7 +130,7 @@ def _traced(node: ast.expr, frame: Frame | None, levels: int) -> list[Spelling]:
     match node:
         case ast.Attribute(attr="parent"):
             return _folders(_spell(node.value, frame, levels))
-        case ast.Attribute() if defaults := path_options.defaults(node):
+        case ast.Attribute() | ast.Subscript() if defaults := path_options.defaults(node):
             return [each._replace(is_default=True) for each in _each(defaults, None, levels)]
         case ast.Attribute() if classes.is_self(node.value) and (cls := classes.class_around(node)):
             stores = filter(is_stored, classes.references(cls, node.attr))

@@ -94,6 +94,8 @@ def _reads_elsewhere(use: uses.Use) -> Iterator[ast.expr]:
         imported = [read for alias in aliases for read in module.names(str(name) if alias == "*" else alias)]
         reads: list[ast.Name | ast.Attribute] = [*module.attributes(str(name)), *imported]
         yield from (read for read in reads if not is_stored(read))
+        if use.role is Role.USED and module.names("vars"):
+            yield from (item for item in module.all(ast.Subscript) if getattr(item.slice, "value", None) == name)
 
 
 def _longer(node: ast.expr) -> ast.expr | None:

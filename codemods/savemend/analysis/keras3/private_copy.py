@@ -3,14 +3,13 @@
 Its layers, models and state don't mix with those of Keras 3, so a project leaves it everywhere or nowhere.
 """
 
-import ast
 import re
+from pathlib import Path
 
-from savemend.analysis.index import Index
+from savemend.analysis.index import Index, summary
 from savemend.analysis.keras3 import stale_names
 from savemend.analysis.keras3.old_paths import PRIVATE_COPY, is_below
 from savemend.analysis.keras3.stale_names import Stale
-from savemend.analysis.tree import module_of, per_project
 
 MENTION = r"\.python(?:\.| import .*\b)keras\b"
 _PUBLIC_LAYERS = re.compile(
@@ -24,14 +23,15 @@ def is_of_copy(stale: Stale) -> bool:
     return is_below(stale.path, PRIVATE_COPY)
 
 
-@per_project
-def everywhere(tree: ast.Module) -> list[Stale]:
-    """Every reference to the copy in the project of this file."""
-    home = module_of(tree)
-    paths = sorted({home.path, *home.index.mentioning("python", MENTION)})
-    return [
-        stale for module in home.index.modules(paths) for stale in stale_names.in_file(module.tree) if is_of_copy(stale)
-    ]
+@summary
+def files(index: Index) -> frozenset[Path]:
+    return frozenset(index.mentioning("python", MENTION))
+
+
+def everywhere(index: Index, also: Path | None) -> list[Stale]:
+    """Every reference to the copy in the files that name it, and in `also`."""
+    modules = index.modules(sorted({*files(index), *filter(None, [also])}))
+    return [stale for module in modules for stale in stale_names.in_file(module.tree) if is_of_copy(stale)]
 
 
 def is_mixed(index: Index) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 
 from savemend.analysis import classes, frameworks, inference, kinds
 from savemend.analysis.tree import (
@@ -13,6 +14,7 @@ from savemend.analysis.tree import (
     last_name,
     method_call_on,
     module_of,
+    parent,
     per_project,
     place,
     statement_of,
@@ -45,8 +47,8 @@ def is_graph_model(model: ast.expr) -> bool:
 
 def is_unbuilt(model: ast.expr) -> bool:
     """Whether this subclassed model was made just before, and has had no reason to make its weights."""
-    name, statement = dotted(model), statement_of(model)
-    for earlier in reversed([s for s in block_of(statement) if place(s) < place(statement)]):
+    name = dotted(model)
+    for earlier in _run_before(statement_of(model)):
         if name and isinstance(earlier, ast.Assign) and list(map(dotted, earlier.targets)) == [name]:
             made = inference.values_of(earlier.value.func) if isinstance(earlier.value, ast.Call) else NOTHING
             return bool(made) and all(isinstance(v, Class) and _builds_when_called(v.node) for v in made)
@@ -56,6 +58,14 @@ def is_unbuilt(model: ast.expr) -> bool:
         if calls_own or not all(method_call_on(node, "compile") for node in mentions):
             return False
     return False
+
+
+def _run_before(statement: ast.stmt) -> Iterator[ast.AST]:
+    """Latest first, and on through the tests of the `if` statements around it."""
+    yield from reversed([s for s in block_of(statement) if place(s) < place(statement)])
+    if isinstance(branch := parent(statement), ast.If):
+        yield branch.test
+        yield from _run_before(branch)
 
 
 def _builds_when_called(cls: ast.ClassDef) -> bool:

@@ -6,8 +6,9 @@ from savemend.analysis import inference, kinds
 from savemend.analysis.keras3 import keras_calls, old_arguments
 from savemend.analysis.keras3.argument_faults import Problem, Trouble
 from savemend.analysis.keras3.keras_calls import KerasCall
+from savemend.analysis.keras3.old_members import SETS_THE_RATE
 from savemend.analysis.keras3.old_paths import BARE, PUBLIC
-from savemend.analysis.tree import code, is_lookup, literal, module_of, statement_in
+from savemend.analysis.tree import code, is_lookup, is_within, literal, module_of, statement_in
 from savemend.analysis.values import Closure, Instance, Result, Value
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
@@ -17,7 +18,6 @@ from savemend.editing.keras3.import_lines import ImportLines
 from savemend.editing.style import indent_at, style_of
 from savemend.errors import NoFix
 
-_SETS_THE_RATE = ("LearningRateScheduler", "ReduceLROnPlateau")
 _INPUT_KEYWORDS = ("batch_input_shape", "batch_size", "input_length")
 
 
@@ -68,6 +68,9 @@ class Change:
                 return f"Drops `{name}`."
             case Trouble.STRING if new := old_arguments.STRINGS[str(literal(node))]:
                 edit.values[node] = string(new)
+            case Trouble.AUTO_REDUCTION if not is_within(node, edit.call):
+                self._editor.replace(node, string("sum_over_batch_size"))
+                return "Makes `sum_over_batch_size` the default, which is what `auto` meant."
             case Trouble.AUTO_REDUCTION:
                 edit.values[node] = string("sum_over_batch_size")
             case Trouble.INPUT_LENGTH if kinds.is_integer(node) or is_lookup(node):
@@ -139,7 +142,7 @@ class Change:
             edit.dropped.add(decay)
             return "Drops `decay`, which is zero."
         index = module_of(decay).index
-        if setter := next((word for word in _SETS_THE_RATE if index.mentioning(word)), None):
+        if setter := next((word for word in SETS_THE_RATE if index.mentioning(word)), None):
             raise NoFix(f"the project uses `{setter}`, which can't set a rate that follows a schedule")
         if index.mentioning("optimizer", r"optimizer\.(?:lr|learning_rate)(?:\s*=[^=]|\.assign|,)"):
             raise NoFix("the project sets the rate, which it can't if that follows a schedule")

@@ -4,7 +4,15 @@ import ast
 import re
 
 from savemend.analysis import signatures
-from savemend.analysis.keras3 import file_groups, model_files, path_matching, path_mentions, path_text, path_uses
+from savemend.analysis.keras3 import (
+    file_groups,
+    model_files,
+    parsed_names,
+    path_matching,
+    path_mentions,
+    path_text,
+    path_uses,
+)
 from savemend.analysis.keras3.file_groups import Group
 from savemend.analysis.keras3.model_files import Act
 from savemend.analysis.keras3.path_uses import Purpose, Sink
@@ -25,6 +33,8 @@ def require_free(group: Group, *, is_file: bool) -> None:
         raise NoFix(f"{listed(left)} also names the file, and would be left with the old name")
     if is_file and (copy := next(filter(_keeps_old_suffix, group.sinks), None)):
         raise NoFix(f"{where(copy.node)} copies or moves the file, and the other name would no longer tell its format")
+    if parser := parsed_names.first_parser(group):
+        raise NoFix(f"{where(parser)} takes the file's name apart, and may go wrong with another ending")
     readers = [access for access in group.members if access not in group.writers]
     for reader in readers:
         module = module_of(reader.call)

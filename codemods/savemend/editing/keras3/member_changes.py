@@ -66,6 +66,12 @@ def ask_for_learning_rate(name: ast.expr, editor: Editor) -> str:
     return "Asks for `learning_rate`."
 
 
+def read_logged_rate(key: ast.expr, editor: Editor) -> str:
+    editor.replace(key, style_of(key).string("learning_rate"))
+    editor.safety = "unsafe"
+    return "Reads `learning_rate`, which Keras 2 doesn't log."
+
+
 def assign_directly(call: ast.Call, editor: Editor) -> str:
     if not isinstance(parent(call), ast.Expr | ast.Lambda):
         raise NoFix("its result is used")

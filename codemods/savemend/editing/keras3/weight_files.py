@@ -80,13 +80,16 @@ def _rename(group: Group, editor: Editor) -> str:
         raise NoFix(f"{where(other.call)} takes the same path for a whole model")
     formats = {writer.save_format for writer in group.writers}
     is_file = "h5" in formats or ("tf" not in formats and all(t.endswith((*H5, ".keras")) for t in group.texts))
+    readers = [reader for latest in group.latest for reader in file_groups.loaders_of(latest)]
+    for load in [] if is_file else [*group.doing(Act.LOAD_WEIGHTS), *readers]:
+        if load.model and saved_objects.is_unbuilt(load.model):
+            raise NoFix(f"the model at {where(load.call)} must first be built, since only a checkpoint waits for that")
     changes = Changes(editor)
     name = file_names.rename(changes, group, WEIGHTS, is_file=is_file)
     for writer in [] if is_file else group.writers:
         changes.make_folder(writer, group.texts_of(writer), is_parent=True)
     for latest in group.latest:
         replace_latest(changes, latest)
-    readers = [reader for latest in group.latest for reader in file_groups.loaders_of(latest)]
     for access in dict.fromkeys([*group.members, *readers]):
         drop_leftovers(changes, access, drops_by_name=True)
     changes.finish()

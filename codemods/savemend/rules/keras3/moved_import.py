@@ -26,6 +26,9 @@ object. An import with a working fallback, or under a version test that keeps Ke
 3, so one unsafe fix moves the whole project off it. There is no fix while the project uses a name of it that has no
 successor, unless it mixes the two already. Helpers that hold no Keras object, such as `conv_utils.normalize_tuple`,
 stay there, and are taken from there when their other home is gone.
+
+A model doesn't reload if a layer was given an initializer from `tensorflow.python.ops.init_ops` or `init_ops_v2`. The
+unsafe fix takes Keras's of the same distribution, and states the defaults that differ.
 """
 
 import re
@@ -33,13 +36,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis.index import Index
-from savemend.analysis.keras3 import private_copy, stale_names
+from savemend.analysis.index import Index, summary
+from savemend.analysis.keras3 import old_initializers, private_copy, stale_names
 from savemend.analysis.keras3.old_paths import Fate
 from savemend.analysis.module import Module
-from savemend.analysis.tree import where
+from savemend.analysis.tree import place, where
 from savemend.editing.editor import Editor
-from savemend.editing.keras3 import stale_faults, successions
+from savemend.editing.fixes import Fix
+from savemend.editing.keras3 import initializer_changes, stale_faults, successions
 from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
@@ -53,6 +57,8 @@ def may_apply(index: Index, path: Path) -> bool:
     if not stale_names.may_use_keras(text):
         return False
     words = stale_names.words_in(text)
+    if "init_ops" in words or "init_ops_v2" in words:
+        return True
     if _PRIVATE_PATH.search(text) or any(_names_module(text, word) for word in words & stale_names.MOVED_WORDS):
         return True
     is_legacy = "K" in words or "preprocessing" in words or "backend" in words or "Reduction" in words
@@ -76,14 +82,42 @@ def check(module: Module) -> Iterator[Fault]:
         by_hand = "Replace that first, and run savemend again."
         involved = [stale.node for stale in movable]
         yield Fault(involved[0], f"`{movable[0].path}` {_OF_COPY}", by_hand, partial(_leave_copy, module), involved)
+    yield from _initializers(module)
+
+
+def _initializers(module: Module) -> Iterator[Fault]:
+    found = sorted(old_initializers.in_configs(module), key=lambda each: place(each.node))
+    stuck = list(filter(initializer_changes.refusal, found))
+    # One fix takes all that can move, so that it can remove their imports.
+    for group in filter(None, [*([each] for each in stuck), [each for each in found if each not in stuck]]):
+        message = f"Keras 3 saves `{group[0].path}` in the model's config, and then fails to load it."
+        fix, nodes = partial(initializer_changes.rewrite, group), [each.node for each in group]
+        yield Fault(nodes[0], message, "Use one of `keras.initializers`.", fix, nodes)
 
 
 def _leave_copy(module: Module, editor: Editor) -> str:
-    everything = private_copy.everywhere(module.tree)
-    stuck = [stale for stale in everything if successions.refusal(stale)]
-    if stuck and not private_copy.is_mixed(module.index):
-        raise NoFix(f"`{stuck[0].path}` at {where(stuck[0].node)} can't move, and a project must not mix the two")
-    caveats = successions.rewrite([stale for stale in everything if stale not in stuck], editor)
+    index = module.index
+    is_listed = module.path in private_copy.files(index)
+    plan = _plan(index, None if is_listed else module.path)
+    if isinstance(plan, str):
+        raise NoFix(plan)
+    editor._edits |= plan.edits
+    editor.claims |= plan.claims
     editor.safety = "unsafe"
-    summary = "Moves the whole project to `tensorflow.keras`, whose classes are newer than those of the copy."
-    return " ".join([summary, *caveats])
+    return plan.summary
+
+
+@summary
+def _plan(index: Index, also: Path | None) -> Fix | str:
+    """The fix that all the project's findings share, or why there is none."""
+    everything = private_copy.everywhere(index, also)
+    stuck = [stale for stale in everything if successions.refusal(stale)]
+    if stuck and not private_copy.is_mixed(index):
+        return f"`{stuck[0].path}` at {where(stuck[0].node)} can't move, and a project must not mix the two"
+    editor, staying = Editor(everything[0].node), {stale.node for stale in stuck}
+    try:
+        caveats = successions.rewrite([stale for stale in everything if stale.node not in staying], editor)
+    except NoFix as reason:
+        return str(reason)
+    moving = "Moves the whole project to `tensorflow.keras`, whose classes are newer than those of the copy."
+    return editor.fix(" ".join([moving, *caveats]))

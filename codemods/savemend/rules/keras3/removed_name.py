@@ -1,7 +1,7 @@
 """A function, class, method or attribute that Keras 3 has removed or renamed is used.
 
 Among them are `fit_generator`, the legacy optimizers, `optimizer.lr`, a metric's `reset_states`, a layer's
-`output_shape`, `K.learning_phase` and `add_loss` on a functional model.
+`output_shape`, `K.learning_phase`, `history["lr"]` and `add_loss` on a functional model.
 
 Before:
 
@@ -49,6 +49,8 @@ def may_apply(index: Index, path: Path) -> bool:
     words = stale_names.words_in(text)
     if words & _NAMES or "def reset_states" in text or ("function" in words and _FUNCTION.search(text)):
         return True
+    if "lr" in words and old_members.LOGGED_RATE.search(text):
+        return True
     return any(f".{name}{'()' * (name == 'variables')}" in text for name in words & old_members.NAMES)
 
 
@@ -70,6 +72,9 @@ def check(module: Module) -> Iterator[Fault]:
     for demand in old_members.demands_for_lr(module):
         message = "Keras 3 has removed `lr` from its optimizers, so this raises."
         yield Fault(demand, message, "Ask for `learning_rate`.", partial(member_changes.ask_for_learning_rate, demand))
+    for key in old_members.logged_rates(module):
+        message = "Keras 3's callbacks log the rate as `learning_rate`, so this raises."
+        yield Fault(key, message, "Read `learning_rate`.", partial(member_changes.read_logged_rate, key))
     for call in old_members.assignments_by_backend(module):
         message = "`set_value` fails on a variable of Keras 3."
         yield Fault(call, message, "Call the variable's `assign`.", partial(member_changes.assign_directly, call))

@@ -24,7 +24,7 @@ readers whose paths it can't trace. A path that is only read is never renamed.
 
 An `.h5` file keeps its name if it is loaded by name, exists already, or is named in a shell script or a configuration
 file. A functional or `Sequential` model is then saved whole, which `load_weights` reads too. For any other model there
-is no fix.
+is no fix. Nor is a file renamed while code reads the epoch, say, out of its name, or loads it into an unbuilt model.
 """
 
 from collections.abc import Iterator

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference
+from savemend.analysis import classes, inference, uses
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of, scope_of
@@ -42,6 +42,17 @@ def nearby_calls(function: Def) -> Calls:
             elif call and isinstance(value, Class) and classes.find_method(value.node, "__init__") is function:
                 sites.append(Site(call, True))
     return Calls(list(dict.fromkeys(sites)), complete)
+
+
+def indirect_calls(function: Def) -> list[Site]:
+    """The calls of a function that is returned, or put in a list, first."""
+    memo, key = module_of(function).index.memo, (indirect_calls, function)
+    if key not in memo:
+        memo[key] = []  # what the question sees while it is being answered
+        ends = (use.node for use in uses.follow_binding(function) if use.role is uses.Role.USED and not use.nesting)
+        memo[key] = [Site(call, False) for call in map(call_of, ends) if call]
+    sites: list[Site] = memo[key]
+    return sites
 
 
 class References(NamedTuple):

@@ -44,7 +44,8 @@ def _passed_by_anyone(parameter: ast.arg, function: Function) -> Values:
         is_shape = function.name in _TAKES_SHAPE and signatures.positional(function)[1:2] == [parameter]
         return only(Kind.SHAPE) if is_shape else UNKNOWN
     found = callers.nearby_calls(function)
-    passed = NOTHING.union(*[_passed(parameter, function, site.call, site.bound, None) for site in found.sites])
+    sites = found.sites or ([] if cls else callers.indirect_calls(function))
+    passed = NOTHING.union(*[_passed(parameter, function, site.call, site.bound, None) for site in sites])
     return passed if found.sites and found.complete else passed | _default(parameter, function) | only(Kind.OPEN)
 
 

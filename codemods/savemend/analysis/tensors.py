@@ -42,6 +42,8 @@ def _sources(value: Value) -> Values:
             return inference.values_of(operand, value.frame)
         case Written(node=ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]) as comparison):
             return inference.values_of_any([comparison.left, *comparison.comparators], value.frame)
+        case Result(call=ast.Call(args=[images, *_])) if value.callee.endswith(".preprocess_input"):
+            return inference.values_of(images, value.frame)
         case Result(call=ast.Call() as call) if frameworks.is_op(value.callee) or _is_object_applied(value, call):
             return inference.values_of_any(signatures.arguments(call), value.frame)
     return NOTHING

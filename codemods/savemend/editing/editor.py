@@ -108,6 +108,11 @@ class Editor:
             joins = is_neighbour and statements.is_alone(previous) and statements.is_alone(statement)
             self.wrap(statement, "" if joins else header)
 
+    def include(self, other: Fix) -> None:
+        """Make the edits of a fix that several findings share."""
+        self._edits |= other.edits
+        self.claims |= other.claims
+
     def is_replaced(self, node: ast.AST) -> bool:
         return node in self._replaced
 

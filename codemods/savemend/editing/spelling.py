@@ -10,6 +10,7 @@ from savemend.analysis.scopes import bindings_at, bound_name, scopes_around
 from savemend.analysis.tree import (
     Def,
     block_of,
+    code,
     is_within,
     module_of,
     parent,
@@ -50,6 +51,9 @@ def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = N
         return ".".join([alias, *rest])
     if parts[0] == "keras":
         package = min(filter(None, packages), key=_KERAS_PACKAGES.index, default="tensorflow.keras")
+        if not parts[1:]:
+            holder = package.rpartition(".")[0]
+            return _import(editor, at, f"from {holder} import keras" if holder else f"import {package}", "keras")
         return ".".join([_import(editor, at, f"from {package} import {parts[1]}", parts[1]), *parts[2:]])
     return ".".join([_import(editor, at, f"import {parts[0]}", _USUAL_ALIASES.get(parts[0], parts[0])), *parts[1:]])
 

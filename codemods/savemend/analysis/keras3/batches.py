@@ -4,15 +4,17 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from savemend.analysis import frameworks, inference, kinds, signatures
+from savemend.analysis import callers, classes, frameworks, inference, kinds, signatures
 from savemend.analysis.keras_api import words
+from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of, reads_of, scope_of
-from savemend.analysis.tree import Def, inside, is_stored, last_name, literal, parent
+from savemend.analysis.tree import Def, is_stored, last_name, literal, parent
 
 _TAKE_SHAPES = words(
     """broadcast_to eye fill normal ones random_normal random_uniform range repeat reshape tile truncated_normal uniform
     zeros"""
 )
+_ELEMENTWISE = words("abs cast exp gelu identity relu sigmoid softmax square tanh")
 _MAX_STEPS = 40
 
 
@@ -21,14 +23,14 @@ class StaticBatch(NamedTuple):
     tensor: ast.expr
 
 
-def static_batches(forward: Def) -> Iterator[StaticBatch]:
-    for item in inside(forward, ast.Subscript):
+def static_batches(module: Module) -> Iterator[StaticBatch]:
+    for item in (item for item in module.all(ast.Subscript) if isinstance(item.slice, ast.Constant)):
         if literal(item.slice) == 0 and (tensor := _shape_owner(item.value)):
-            yield from [StaticBatch(item, tensor)] if _is_batched(tensor) and _only_shapes_tensors([item]) else []
-    for statement in inside(forward, ast.Assign):
+            yield from [StaticBatch(item, tensor)] if _only_shapes_tensors([item]) and _is_batched(tensor) else []
+    for statement in module.all(ast.Assign):
         first = getattr(statement.targets[0], "elts", [None])[0]
         if isinstance(first, ast.Name) and isinstance(tensor := _shape_owner(statement.value), ast.Name):
-            is_fault = _is_batched(tensor) and _only_shapes_tensors(list(reads_of(first)))
+            is_fault = _only_shapes_tensors(list(reads_of(first))) and _is_batched(tensor)
             yield from [StaticBatch(first, tensor)] if is_fault else []
 
 
@@ -49,7 +51,12 @@ def _is_batched(tensor: ast.expr) -> bool:
     for node in pending:
         method = scope_of(node) if isinstance(node, ast.arg) else None
         if isinstance(method, Def) and method.name == "call" and signatures.positional(method)[1:2] == [node]:
-            return True
+            cls = classes.class_defining(method)
+            return cls is not None and classes.is_layer(cls)
+        if isinstance(method, Def) and isinstance(node, ast.arg) and method.name != "call":
+            sites = callers.nearby_calls(method).sites
+            passed = (signatures.passed_for(node, method, call, bound) for call, bound in sites)
+            pending += [given for given in passed if given and given not in pending]
         pending += [source for source in _sources(node) if source not in pending and len(pending) < _MAX_STEPS]
     return False
 
@@ -65,6 +72,12 @@ def _sources(node: ast.AST) -> list[ast.AST]:
             return [node.left, node.right]
         case ast.Subscript(slice=ast.Constant()):
             return [node.value]
+        case ast.Call(args=[first, ast.List(elts=[ast.Name(), *_]) | ast.Tuple(elts=[ast.Name(), *_])]) if (
+            last_name(node.func) == "reshape"
+        ):
+            return [first]
+        case ast.Call(args=[first, *_]) if inference.callee(node).rpartition(".")[2] in _ELEMENTWISE:
+            return [first]
         case ast.Call(args=[first, *_]) if any(map(kinds.is_layer, inference.values_of(node.func))):
             return [first]
     return []

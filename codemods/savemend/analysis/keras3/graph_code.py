@@ -13,7 +13,9 @@ TOP_LEVEL = ""
 _GRAPH_ENDS = re.compile(r"\.(?:in|out)puts?\b(?!\s*=[^=])")
 _CALLED_BACKWARDS = re.compile(r"\((\w+)")
 _DOCSTRING = re.compile(r'"""[^"]*(?:"(?!"")[^"]*)*"""')
-_ON_REAL_TENSORS = frozenset({"call", "build", "train_step", "test_step", "predict_step"})
+_ON_REAL_TENSORS = re.compile(
+    r"\s*def (?:(?:call|(?:train|test|predict)_step)\(|build\(\s*self,\s*(?:\w*shape|_)\w*\s*[:)=])"
+)
 _LEVELS = 4
 
 
@@ -63,6 +65,6 @@ def _parts(index: Index, path: Path) -> list[_Part]:
     between = "".join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
     # A function's text runs up to the next definition, so it may end with top-level code.
     parts = [(function.name, *re.split(r"\n(?=[^\s#)@])", function.text, maxsplit=1), "") for function in defined]
-    own = [(name, body) for name, body, *_ in parts if name not in _ON_REAL_TENSORS]
+    own = [(name, body) for name, body, *_ in parts if not _ON_REAL_TENSORS.match(body)]
     own.append((TOP_LEVEL, "\n".join([between, *(rest for _, _, rest, *_ in parts)])))
     return [_Part(path, name, _DOCSTRING.sub("", body)) for name, body in own]

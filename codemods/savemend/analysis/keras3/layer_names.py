@@ -9,23 +9,33 @@ from typing import NamedTuple
 from savemend.analysis import classes, containers, frameworks, inference, kinds, signatures, uses
 from savemend.analysis.index import Index
 from savemend.analysis.keras_api import LAYERS, MERGING_FUNCTIONS
-from savemend.analysis.reloading import objects
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import call_of, code, last_name, literal, method_call_on, module_of, parent
+from savemend.analysis.tree import (
+    Comprehension,
+    call_of,
+    code,
+    is_stored,
+    last_name,
+    literal,
+    method_call_on,
+    module_of,
+    parent,
+)
 from savemend.analysis.uses import Role
-from savemend.analysis.values import Super, Value, Values
+from savemend.analysis.values import Holding, Super, Value, Values
 
 _NAMED = re.compile(rf"keras\.(Input|backend\.variable|optimizers\.[A-Z]\w+|layers\.({'|'.join(MERGING_FUNCTIONS)}))")
 _KEYED_BY_NAME = frozenset({"compile", "evaluate", "fit", "predict", "predict_on_batch", "train_on_batch"})
 _JOINS = frozenset({"builtins.str", "os.path.join", "posixpath.join"})
 _TAKEN_APART = r"""\.name\.r?(?:split|partition)\(['"][/.]"""
+_NAME_OF_LAYER = r"(?:ayer\w*|\bl)\.name\b"
 _NO_LAYER = re.compile(r"^(?:[fgptvw]|op)$|weight$|var|param|kernel|tensor|input|output|grad|node|file|path|member")
 _MAX_STEPS = 400
 
 
 class Purpose(Enum):
     LAYER = auto()  # it names a layer or a model
-    PART = auto()  # it names a weight, a metric or an optimizer
+    PART = auto()  # it names a weight or an optimizer
     LOOKUP = auto()
     OTHER = auto()
 
@@ -49,7 +59,7 @@ def ends_of(text: ast.expr) -> list[End]:
             elif use.role is Role.USED and (longer := _longer(use.node)) and len(pending) < _MAX_STEPS:
                 pending += [longer] if longer not in pending else []
             elif use.role is Role.USED and not _only_asks_if_given(use.node):
-                found.append(End(Purpose.OTHER if use.nesting else _purpose(use.node), use.node))
+                found.append(_end_in_list(start, use.node) if use.nesting else End(_purpose(use.node), use.node))
     return list(dict.fromkeys(found))
 
 
@@ -66,6 +76,61 @@ def splits(index: Index) -> Iterator[ast.Call]:
 def is_of_layer(split: ast.Call) -> bool:
     name = getattr(split.func, "value", split)
     return _is_layer_name(name, name)
+
+
+def used_as_key(index: Index) -> ast.expr | None:
+    """A place where a layer's name picks from something that the project didn't key by those names itself."""
+    for module in index.modules(index.mentioning("name", _NAME_OF_LAYER)):
+        names = (name for name in module.attributes("name") if _is_layer_name(name, name) and not is_stored(name))
+        for end in (end for name in names for end in ends_of(name)):
+            holder = _picked_from(end.node)
+            if holder is None or (isinstance(end.node, ast.Attribute) and _is_spelled_out(holder)):
+                continue
+            if not all(map(_starts_empty, inference.values_of(holder))):
+                return end.node
+    return None
+
+
+def _picked_from(key: ast.expr) -> ast.expr | None:
+    match above := parent(key):
+        case ast.Subscript(ctx=ast.Load()) if above.slice is key:
+            return above.value
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]) if above.left is key:
+            return above.comparators[0]
+        case ast.Call(func=ast.Attribute(attr="get", value=holder)) if above.args[:1] == [key]:
+            return holder
+    return None
+
+
+def _is_spelled_out(holder: ast.expr) -> bool:
+    """The strings in a list are followed like any others."""
+    written = (getattr(value, "node", None) for value in kinds.known(inference.values_of(holder)))
+    return all(isinstance(node, ast.List | ast.Tuple | ast.Set | ast.Constant) for node in written)
+
+
+def _starts_empty(value: Value) -> bool:
+    node = getattr(value, "node", None)
+    is_made_of_names = isinstance(node, Comprehension) and ".name" in code(node)
+    return isinstance(value, Holding) or is_made_of_names or literal(node) in ({}, [])
+
+
+def _end_in_list(text: ast.expr, holder: ast.expr) -> End:
+    test = parent(holder)
+    is_searched = isinstance(test, ast.Compare) and _is_layer_name(test.left, text)
+    return End(Purpose.LOOKUP, text) if is_searched else End(Purpose.OTHER, holder)
+
+
+def _is_log_of_output(node: ast.expr) -> bool:
+    """Keras logs the loss and the metrics of an output under that layer's name, as in "val_heads/age_loss"."""
+    text, above = literal(node), parent(node)
+    holder = _picked_from(node)
+    is_log = getattr(above, "arg", None) == "monitor" or (holder and re.search("hist|logs", code(holder)))
+    if not (is_log and isinstance(text, str)):
+        return False
+    words = text.removeprefix("val_").split("_")
+    outputs = ("_".join(words[:count]) for count in range(1, len(words)))
+    index = module_of(node).index
+    return any("/" in name and index.mentioning("name", rf"""name ?= ?['"]{re.escape(name)}['"]""") for name in outputs)
 
 
 def _longer(node: ast.expr) -> ast.expr | None:
@@ -90,6 +155,8 @@ def _only_asks_if_given(node: ast.expr) -> bool:
 
 def _purpose(node: ast.expr) -> Purpose:
     above, call = parent(node), signatures.call_passing(node)
+    if _is_log_of_output(node):
+        return Purpose.LOOKUP
     if isinstance(above, ast.Compare):
         return (
             Purpose.LOOKUP
@@ -125,7 +192,7 @@ def _named_by(call: ast.Call) -> Purpose:
         return Purpose.LAYER
     if _NAMED.fullmatch(name):
         return Purpose.LAYER if ".layers." in name else Purpose.PART
-    return Purpose.PART if any(objects.sort_of_value(value) is objects.Sort.METRIC for value in made) else Purpose.OTHER
+    return Purpose.OTHER
 
 
 def _is_layer_name(node: ast.expr, compared: ast.expr) -> bool:

@@ -42,6 +42,11 @@ _OF_LAYERS_AND_MODELS = {
     "add_metric": Successor(advice="Make a `keras.metrics.Mean` in `__init__`, and call its `update_state` here."),
     "add_update": Successor(advice="Call `assign` on the weight directly."),
     "add_variable": Successor("add_weight"),
+    "_compute_dtype": Successor("compute_dtype"),
+    "_name": Successor("name", caveat="Keras 3 ignores `_name`, and only Keras 3 lets `name` be assigned."),
+    **_advice(
+        "_non_trainable_weights _trainable_weights", "Make weights with `add_weight`, and set their `trainable`."
+    ),
     **_advice("get_input_at get_input_shape_at get_output_at get_output_shape_at", _ONE_NODE),
     **_advice("get_input_mask_at get_output_mask_at input_mask output_mask", "Call `compute_mask`."),
     **_advice("compute_output_signature", "Call `compute_output_spec`."),
@@ -191,6 +196,8 @@ def _is_old_use(node: ast.Attribute) -> bool:
         return is_named_first or signatures.argument(call, 1, "initializer") is None
     if node.attr in PARTLY_KEPT:
         return call is not None and node.attr != "add_variable"
+    if node.attr == "_name":
+        return not classes.is_self(node.value)
     return node.attr == "lr" or not is_stored(node)
 
 
@@ -199,7 +206,8 @@ def _is_keras_member(node: ast.Attribute, sort: Sort) -> bool:
     made_by = {value.callee for value in values if isinstance(value, Result)}
     if node.attr == "add_loss":
         return bool(made_by) and made_by <= {"keras.Model", "keras.Sequential"}
-    if sort is Sort.LAYER and receivers.picked_from(node.value) and receivers.is_defined_anywhere(node, node.attr):
+    is_any_layer = sort is Sort.LAYER and node.attr != "_name" and receivers.picked_from(node.value)
+    if is_any_layer and receivers.is_defined_anywhere(node, node.attr):
         return False
     if node.attr in ("input_shape", "output_shape") and _is_nested_model(node.value):
         return False

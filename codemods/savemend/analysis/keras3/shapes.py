@@ -1,13 +1,14 @@
 """Shapes that Keras 2 gave as a `TensorShape`, and Keras 3 gives as a tuple, or at load as a list."""
 
 import ast
+import re
 from collections.abc import Iterator
 
-from savemend.analysis import callers, classes, inference, signatures
+from savemend.analysis import callers, classes, inference, kinds, signatures
 from savemend.analysis.keras3 import graph_code, symbols
 from savemend.analysis.scopes import bindings_of, scope_of
 from savemend.analysis.tree import Def, is_stored, last_name, parent
-from savemend.analysis.values import Result
+from savemend.analysis.values import Kind, Result
 
 TAKE_SHAPES = frozenset({"build", "compute_output_shape"})
 _MAX_STEPS = 60
@@ -30,7 +31,20 @@ def is_keras_object(node: ast.expr) -> bool:
         made = (value.call for value in inference.values_of(node) if isinstance(value, Result) and value.call)
         if any(last_name(call.func) == "add_weight" for call in made):
             return True
+    loops = [parent(binding) for binding in bindings_of(node)] if isinstance(node, ast.Name) else []
+    if loops and all(isinstance(loop, ast.For | ast.comprehension) and _is_weight_list(loop.iter) for loop in loops):
+        return True
     return graph_code.may_handle_symbols(node) and symbols.is_symbolic(node)
+
+
+def _is_weight_list(node: ast.expr) -> bool:
+    if not (
+        isinstance(node, ast.Attribute) and re.fullmatch(r"(?:(?:non_)?trainable_)?(?:weights|variables)", node.attr)
+    ):
+        return False
+    owners = inference.values_of(node.value)
+    is_unseen = not owners.isdisjoint({Kind.OPEN, Kind.UNKNOWN})
+    return any(map(kinds.is_layer, owners)) or (is_unseen and last_name(node.value) in ("model", "layer"))
 
 
 def parameter_of(node: ast.AST) -> ast.arg | None:

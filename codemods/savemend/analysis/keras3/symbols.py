@@ -9,8 +9,8 @@ from savemend.analysis.keras3 import graph_code, masks
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of, function_of, reads_of
-from savemend.analysis.tree import ancestors, last_name, per_project, place
-from savemend.analysis.values import Kind
+from savemend.analysis.tree import ancestors, call_of, inside, last_name, per_project, place
+from savemend.analysis.values import Closure, Kind
 
 _OP = re.compile(
     r"""tensorflow(\.compat\.v1|\.python\.ops\.\w+_ops|\.experimental\.numpy|\.raw_ops
@@ -36,6 +36,24 @@ def outermost_ops(module: Module) -> Iterator[ast.Call]:
     calls = (call for call in module.all(ast.Call) if (last_name(call.func) or "")[:1].islower())
     for call in sorted(filter(graph_code.may_handle_symbols, calls), key=place):
         if is_symbolic_op(call) and not _is_inside_op(call):
+            yield call
+
+
+def functions_passed_in(module: Module) -> Iterator[ast.Call]:
+    """Each `activation(x)`, where a parameter can hold an op."""
+    for call in (call for call in module.all(ast.Call) if isinstance(call.func, ast.Name) and call.args):
+        assert isinstance(call.func, ast.Name)
+        if any(isinstance(b, ast.arg) for b in bindings_of(call.func)) and graph_code.may_handle_symbols(call):
+            is_op = any(map(_OP.fullmatch, inference.external_names(call.func)))
+            yield from [call] if is_op and is_symbolic(call.args[0]) else []
+
+
+def direct_calls(module: Module) -> Iterator[ast.Call]:
+    """Each `model.call(x)` that sends a symbolic tensor through ops."""
+    for call in filter(None, map(call_of, module.attributes("call"))):
+        forwards = [v.node for v in inference.values_of(call.func) if isinstance(v, Closure) and v.receiver]
+        has_ops = any(op_name(inner) for forward in forwards for inner in inside(forward, ast.Call))
+        if has_ops and call.args and "super" not in ast.unparse(call.func) and is_symbolic(call.args[0]):
             yield call
 
 

@@ -4,12 +4,24 @@ import ast
 import re
 from collections.abc import Iterator
 
-from savemend.analysis import inference, signatures, uses
+from savemend.analysis import inference, names, signatures, uses
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate
-from savemend.analysis.tree import call_of, is_stored, last_name, parent
-from savemend.analysis.uses import Role
+from savemend.analysis.scopes import function_of
+from savemend.analysis.tree import (
+    Comprehension,
+    Loop,
+    ancestors,
+    call_of,
+    is_stored,
+    is_within,
+    last_name,
+    literal,
+    module_of,
+    parent,
+)
+from savemend.analysis.uses import Role, Use
 
 # Each with the name that Keras knows it by.
 ACTIVATIONS = {
@@ -36,7 +48,8 @@ INITIALIZERS: dict[str, tuple[str, dict[str, str]]] = {
     "variance_scaling_initializer": ("VarianceScaling", {}),
     "zeros_initializer": ("Zeros", {}),
 }
-_SETTING = re.compile(r"\w*activation|\w+_initializer")
+FIXED_VALUES = words("Constant Ones Zeros")
+_SETTING = re.compile(r"\w*activation|act(?:ivation)?_f\w+|act|\w+_initializer")
 _FUNCTION = re.compile(r"tensorflow(\.nn|\.math)?\.[a-z]\w*")
 _NO_FUNCTIONS = re.compile(r".*(\d|\.(bool|compat|double|half|keras|math|newaxis|nn|string))")
 
@@ -64,8 +77,42 @@ def is_setting(node: ast.expr) -> bool:
 
 
 def goes_into_config(node: ast.expr) -> bool:
-    ends = (use.node for use in uses.follow(node, through_self=True) if use.role is Role.USED and not use.nesting)
-    return any(map(_is_written, ends))
+    found = uses.follow(node, through_self=True)
+    if any(_is_written(use.node) for use in found if use.role is Role.USED and not use.nesting):
+        return True
+    is_in_settings = is_setting(node) or _is_under_setting_key(node)
+    return is_in_settings and any(_is_given_to_layer(each) for use in found if use.nesting for each in _spread(use))
+
+
+def _spread(use: Use) -> Iterator[ast.expr]:
+    """Each `**settings` of a dict, in other files too."""
+    node = use.node
+    if use.role is Role.USED and getattr(parent(node), "arg", "") is None:
+        yield node
+    elif use.role is Role.BOUND and isinstance(node, ast.Name) and function_of(node) is None:
+        index, held = module_of(node).index, names.assigned(node, None)
+        for module in index.modules(index.mentioning(node.id, rf"\*\*[\w.]*{node.id}")):
+            spread = (k.value for k in module.all(ast.keyword) if k.arg is None and last_name(k.value) == node.id)
+            yield from (each for each in spread if inference.values_of(each) & held)
+
+
+def _is_under_setting_key(node: ast.expr) -> bool:
+    above = parent(node)
+    key = above.keys[above.values.index(node)] if isinstance(above, ast.Dict) and node in above.values else None
+    return bool(_SETTING.fullmatch(str(literal(key))))
+
+
+def serves_once(maker: ast.Call) -> bool:
+    """Whether an initializer goes to one place, each time that it is made."""
+    found = uses.follow(maker, through_self=True)
+    ends = [use for use in found if use.role in (Role.USED, Role.LOST, Role.STORED)]
+    if len(ends) != 1 or ends[0].role is not Role.USED or not is_setting(ends[0].node):
+        return False
+    end = ends[0].node
+    loops = (above for above in ancestors(end) if isinstance(above, Loop | Comprehension))
+    is_repeated = function_of(end) is not function_of(maker) or not all(is_within(maker, loop) for loop in loops)
+    call = signatures.call_passing(end)
+    return not is_repeated and call is not None and inference.callee(call).startswith("keras.")
 
 
 def is_only_called_plainly(node: ast.expr) -> bool:
@@ -81,5 +128,12 @@ def _is_written(node: ast.expr) -> bool:
         return goes_into_config(call)
     if name in ("keras.activations.serialize", "keras.initializers.serialize"):
         return True
-    is_layer = name.startswith("keras.layers.") and is_setting(node)
-    return call is not None and is_layer and not fate.is_rebuilt_by_parent(call)
+    return is_setting(node) and _is_given_to_layer(node)
+
+
+def _is_given_to_layer(node: ast.expr) -> bool:
+    call = signatures.call_passing(node)
+    if call is None or fate.is_rebuilt_by_parent(call):
+        return False
+    maker = call.args[0] if inference.callee(call) == "functools.partial" and call.args else call.func
+    return inference.imported_name(maker).startswith("keras.layers.")

@@ -93,7 +93,7 @@ def _is_given(parameter: ast.arg, config: Config) -> bool:
     """Whether the parameter is ever anything but its default."""
     default = constructors.default_of(parameter)
     if default is None or config.creations is None:
-        return default is None or forms.form_of_parameter(parameter) in (Form.PLAIN, Form.UNSEEN)
+        return default is None or forms.form_of_parameter(parameter) in (Form.PLAIN, Form.ARRAY, Form.UNSEEN)
     for call in config.creations:
         first = config.steps[0].method
         given = signatures.passed_for(parameter, first, call, True) if parameter in signatures.named(first) else None

@@ -53,10 +53,10 @@ def form_of_parameter(parameter: ast.arg) -> Form:
     """Only Keras 3 can write, and read back, whatever object a caller outside the project may pass."""
     values = names.held_by([parameter], None)
     form = form_of(values)
-    may_be_unseen = form is Form.PLAIN and module_of(parameter).index.keras == 3
-    if may_be_unseen and (_is_declared_array(parameter) or (Kind.OPEN in values and _is_used_as_layer(parameter))):
-        return Form.UNSEEN
-    return form
+    if form is Form.PLAIN and _is_declared_array(parameter):
+        return Form.ARRAY
+    may_be_unseen = form is Form.PLAIN and module_of(parameter).index.keras == 3 and Kind.OPEN in values
+    return Form.UNSEEN if may_be_unseen and _is_used_as_layer(parameter) else form
 
 
 def _is_declared_array(parameter: ast.arg) -> bool:

@@ -23,28 +23,29 @@ class Codec(NamedTuple):
 
 
 def for_parameter(editor: Editor, parameter: ast.arg, cls: ast.ClassDef) -> Codec:
-    if forms.form_of_parameter(parameter) is not Form.UNSEEN:
-        return for_values(editor, parameter.arg, constructors.values_of(parameter), cls)
-    editor.safety = "unsafe"
-    ways = (f"keras.utils.{way}_keras_object" for way in _BOTH_WAYS)
-    return Codec(*(f"{spelling.spell(editor, way, cls, classes.external_bases(cls))}({{0}})" for way in ways))
+    form, values = forms.form_of_parameter(parameter), constructors.values_of(parameter)
+    codec = _codec(editor, parameter.arg, form, values, cls, classes.external_bases(cls))
+    return codec if form is Form.UNSEEN else _allowing_none(codec, values)
 
 
-def for_values(editor: Editor, name: str, values: Values, at: ast.AST, like: set[External] | None = None) -> Codec:
+def for_values(editor: Editor, name: str, values: Values, at: ast.AST, like: set[External] | None) -> Codec:
     """`at` is where the code will stand, and `like` the Keras that it must use."""
     like = like or (classes.external_bases(at) if isinstance(at, ast.ClassDef) else None)
-    codec = _codec(editor, name, values, at, like)
+    return _allowing_none(_codec(editor, name, forms.form_of(values), values, at, like), values)
+
+
+def _allowing_none(codec: Codec, values: Values) -> Codec:
     if codec.read is None or not forms.may_be_none(values):
         return codec
     return Codec(*(f"None if {{0}} is None else {template}" for template in codec))
 
 
-def _codec(editor: Editor, name: str, values: Values, at: ast.AST, like: set[External] | None) -> Codec:
+def _codec(editor: Editor, name: str, form: Form, values: Values, at: ast.AST, like: set[External] | None) -> Codec:
     def spell(canonical: str) -> str:
         return spelling.spell(editor, canonical, at, like)
 
     index = module_of(at).index
-    match forms.form_of(values):
+    match form:
         case Form.PLAIN:
             return Codec()
         case Form.LAYER if files.may_use(index, FileKind.H5) and not files.may_use(index, FileKind.KERAS):
@@ -67,10 +68,13 @@ def _codec(editor: Editor, name: str, values: Values, at: ast.AST, like: set[Ext
                 f"{spell('keras.utils.get_registered_object')}({{0}}, module_objects=vars({spell('keras.layers')}))"
             )
             return Codec(f"{spell('keras.utils.get_registered_name')}({{0}})", finder)
-        case Form.ARRAY | Form.TENSOR as form:
+        case Form.ARRAY | Form.TENSOR:
             editor.safety = "unsafe"
             maker = spell("numpy.array" if form is Form.ARRAY else "tensorflow.constant")
             return Codec(f"{spell('numpy.asarray')}({{0}}).tolist()", f"{maker}({{0}})")
+        case Form.UNSEEN:
+            editor.safety = "unsafe"
+            return Codec(*(f"{spell(f'keras.utils.{way}_keras_object')}({{0}})" for way in _BOTH_WAYS))
         case Form.OBJECT if sort := forms.sort_among(values):
             if sort.module.endswith("schedules"):
                 return Codec(*(f"{spell(f'{sort.module}.{way}')}({{0}})" for way in _BOTH_WAYS))

@@ -25,7 +25,7 @@ from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of
 from savemend.analysis.tree import call_of, literal, parent
-from savemend.analysis.values import Closure, Frame, Kind, Value, Written
+from savemend.analysis.values import Closure, Frame, Kind, Result, Value, Written
 from savemend.editing import spelling
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
@@ -56,6 +56,8 @@ def _may_be_number(node: ast.expr, frame: Frame | None, depth: int) -> bool:
     def is_number(value: Value) -> bool:
         if isinstance(value, Written) and isinstance(value.node, ast.BinOp) and depth:
             return all(_may_be_number(side, value.frame, depth - 1) for side in (value.node.left, value.node.right))
+        if isinstance(value, Result):
+            return value.callee == "builtins.float"
         return value is Kind.INTEGER or (isinstance(value, Written) and type(literal(value.node)) in (int, float))
 
     bindings = bindings_of(node) if isinstance(node, ast.Name) else []

@@ -101,8 +101,7 @@ def _leave_copy(module: Module, editor: Editor) -> str:
     plan = _plan(index, None if is_listed else module.path)
     if isinstance(plan, str):
         raise NoFix(plan)
-    editor._edits |= plan.edits
-    editor.claims |= plan.claims
+    editor.include(plan)
     editor.safety = "unsafe"
     return plan.summary
 

@@ -1,25 +1,24 @@
-"""A subclass of a built-in layer returns several outputs, and Keras 3's base class describes only one.
+"""Keras 3 doesn't run this layer's `call` when a functional model is made, and the layer needs it to.
 
-In a functional model, Keras 3 doesn't run `call` to learn what a layer returns. `Embedding`, `Flatten`, `Reshape` and
-`Permute` take whatever `compute_output_shape` gives for the shape of one tensor, and raise on a list of shapes.
+Keras 2 always traced `call`. Keras 3 asks `compute_output_shape` instead, where a layer has one. Sublayers that `build`
+leaves unbuilt then have no weights at load, and the load fails. And `Embedding`, `Flatten`, `Permute` and `Reshape`
+allow their subclasses only one argument and one output.
 
 Before:
 
-    class Lookup(keras.layers.Embedding):
-        def compute_output_shape(self, input_shape):
-            return [super().compute_output_shape(input_shape), (self.input_dim, self.output_dim)]
+    def compute_output_shape(self, input_shape):
+        return input_shape
 
 After:
 
-    class Lookup(keras.layers.Embedding):
-        def compute_output_shape(self, input_shape):
-            return [super().compute_output_shape(input_shape), (self.input_dim, self.output_dim)]
+    def compute_output_shape(self, input_shape):
+        return input_shape
 
-        def compute_output_spec(self, *args, **kwargs):
-            return keras.layers.Layer.compute_output_spec(self, *args, **kwargs)
+    def compute_output_spec(self, *args, **kwargs):
+        # Has Keras 3 trace `call`, as Keras 2 does.
+        return keras.Operation.compute_output_spec(self, *args, **kwargs)
 
-The same goes for a subclass whose `call` takes more arguments than its base's. The fix is safe, and Keras 2 never
-calls the new method.
+The fix is safe, and Keras 2 never calls the new method.
 """
 
 import ast
@@ -27,21 +26,26 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import classes, invocation, signatures
+from savemend.analysis import classes, invocation, outline, signatures
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index, summary
+from savemend.analysis.keras3 import vintage
 from savemend.analysis.module import Module
-from savemend.analysis.tree import Def, last_name
+from savemend.analysis.reloading import builds, fate, objects
+from savemend.analysis.reloading.objects import Sort
+from savemend.analysis.tree import Def, last_name, module_of
 from savemend.editing import fragments, layout, members, spelling, statements
-from savemend.editing.editor import Editor
-from savemend.rules import Fault
+from savemend.editing.editor import Editor, span_of
+from savemend.rules import Fault, quoted
 
 ONE_TENSOR = ("Embedding", "Flatten", "Permute", "Reshape")
 _BY_HAND = "Give the class a `compute_output_spec`."
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return path in _files(index)
+    text = index.text(path)
+    may_build = "def build" in text and outline.may_define_trackable(index, path)
+    return path in _files(index) or (may_build and not vintage.has_keras_3_code(index))
 
 
 @summary
@@ -51,16 +55,29 @@ def _files(index: Index) -> set[Path]:
 
 def check(module: Module) -> Iterator[Fault]:
     for cls in module.all(ast.ClassDef):
-        bases = {base.name.removeprefix("keras.layers.") for base in classes.external_bases(cls)} & {*ONE_TENSOR}
-        if not bases or classes.find_method(cls, "compute_output_spec"):
+        if not classes.is_layer(cls) or classes.find_method(cls, "compute_output_spec"):
             continue
+        if any(".python.keras" in base.spelling for base in classes.external_bases(cls)):
+            continue  # `moved-import` comes first
+        bases = {base.name.removeprefix("keras.layers.") for base in classes.external_bases(cls)} & {*ONE_TENSOR}
         shapes, forward = classes.own_method(cls, "compute_output_shape"), classes.own_method(cls, "call")
-        if shapes and any(map(_is_several_shapes, invocation.return_expressions(shapes))):
+        if bases and shapes and any(map(_is_several_shapes, invocation.return_expressions(shapes))):
             message = f"Keras 3's `{min(bases)}` takes these shapes for one, so a functional model can't be built."
             yield Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
-        elif forward and _takes_more(forward):
+        elif bases and forward and _takes_more(forward):
             message = f"In a functional model, Keras 3's `{min(bases)}` refuses the other arguments of this `call`."
             yield Fault(forward, message, _BY_HAND, partial(_fix, cls, shapes or forward))
+        elif (build := classes.own_method(cls, "build")) and (names := _unbuilt_at_load(cls, build)):
+            message = f"This leaves {quoted(names)} unbuilt, and Keras 3 runs no `call` at load, so the load fails."
+            yield Fault(build, message, _BY_HAND, partial(_fix, cls, shapes or forward or build))
+
+
+def _unbuilt_at_load(cls: ast.ClassDef, build: Def) -> list[str]:
+    if not classes.find_method(cls, "compute_output_shape") or objects.sort_of(cls) is not Sort.LAYER:
+        return []
+    if vintage.has_keras_3_code(module_of(cls).index) or not (names := builds.unbuilt(build, cls)):
+        return []
+    return names if fate.is_deserialised(cls) or any(map(fate.is_deserialised, classes.subclasses(cls))) else []
 
 
 def _is_several_shapes(result: ast.expr) -> bool:
@@ -78,8 +95,13 @@ def _takes_more(forward: Def) -> bool:
 
 
 def _fix(cls: ast.ClassDef, after: Def, editor: Editor) -> str:
-    layer = spelling.spell(editor, "keras.layers.Layer", after, classes.external_bases(cls))
-    line = f"return {layer}.compute_output_spec(self, *args, **kwargs)"
-    body = [layout.wrapped(line, statements.indent_of(after.body[0]), after)]
+    # Keras 2 has no `Operation`, so that name can't be imported.
+    keras = spelling.spell(editor, "keras", after, classes.external_bases(cls))
+    line = f"return {keras}.Operation.compute_output_spec(self, *args, **kwargs)"
+    body = [
+        "# Has Keras 3 trace `call`, as Keras 2 does.",
+        layout.wrapped(line, statements.indent_of(after.body[0]), after),
+    ]
     members.add_method(editor, after, fragments.block("def compute_output_spec(self, *args, **kwargs):", body, after))
-    return "Has Keras's plain `Layer` describe the outputs."
+    editor.witness = span_of(after)._replace(start=span_of(after).end)
+    return "Has Keras 3 trace `call` too."

@@ -79,7 +79,7 @@ def _first_refused(call: ast.Call, names: tuple[str, ...]) -> int | None:
 
 def _is_refused(node: ast.expr, name: str) -> bool:
     if name != "mask":
-        return name == "training" or applications.may_be_plain(node)
+        return "training" in name or last_name(node) == "training" or applications.may_be_plain(node)
     # A mask that is a tensor passes. For None, Keras 3 adds a keyword of its own.
     values = inference.values_of(node)
     is_unseen = not values.isdisjoint({Kind.OPEN, Kind.UNKNOWN})

@@ -51,7 +51,9 @@ def may_apply(index: Index, path: Path) -> bool:
         return True
     if "lr" in words and old_members.LOGGED_RATE.search(text):
         return True
-    return any(f".{name}{'()' * (name == 'variables')}" in text for name in words & old_members.NAMES)
+    if "_name" in words and text.count("._name") > text.count("self._name"):
+        return True
+    return any(f".{name}{'()' * (name == 'variables')}" in text for name in words & old_members.NAMES - {"_name"})
 
 
 def check(module: Module) -> Iterator[Fault]:

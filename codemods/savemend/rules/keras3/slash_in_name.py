@@ -1,4 +1,4 @@
-"""The name of a layer, a weight or a metric has a `/`, which Keras 3 refuses.
+"""The name of a layer or a weight has a `/`, which Keras 3 refuses.
 
 The slash becomes `_`, as it did in Keras's own applications. So it does wherever the project looks a layer up: in
 `get_layer`, in tests on a layer's `name`, and in the dicts given to `compile` and `fit`. A string that serves as
@@ -16,7 +16,8 @@ After:
     kernel = model.get_layer(key.replace("/", "_")).kernel
 
 The fix is unsafe, because code and files outside the project know the old names. There is none for layers if the
-project loads weights with `by_name=True`, which skips a renamed layer without a word.
+project loads weights with `by_name=True`, which skips a renamed layer without a word, or looks into other data by a
+layer's name.
 """
 
 import ast
@@ -74,6 +75,8 @@ def _fix(text: ast.expr, ends: list[End], editor: Editor) -> str:
     by_name = index.mentioning("by_name", r"(?m)^[^#\n]*by_name ?= ?True")
     if by_name and any(end.purpose is not Purpose.PART for end in names):
         raise NoFix(f"{by_name[0].name} loads weights with `by_name=True`, which would skip the renamed layers")
+    if any(end.purpose is not Purpose.PART for end in names) and (key := layer_names.used_as_key(index)):
+        raise NoFix(f"{where(key)} looks something up by a layer's name, and would no longer find it")
     mark = _follow_splits(index, editor) if any(end.purpose is not Purpose.PART for end in names) else "_"
     new = code(text).replace("/", mark)
     is_whole_name = any(end.node is text and end.purpose is Purpose.LAYER for end in names)

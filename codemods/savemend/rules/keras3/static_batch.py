@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import classes, outline
+from savemend.analysis import outline
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import batches
 from savemend.analysis.keras3.batches import StaticBatch
@@ -40,14 +40,12 @@ _SUSPECT = re.compile(
 
 def may_apply(index: Index, path: Path) -> bool:
     functions = outline.functions(index, path) if outline.may_define_trackable(index, path) else []
-    return any(function.name == "call" and _SUSPECT.search(function.text) for function in functions)
+    return any(function.name not in ("__init__", "build") and _SUSPECT.search(function.text) for function in functions)
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for cls in module.all(ast.ClassDef):
-        forward = classes.own_method(cls, "call")
-        for batch in batches.static_batches(forward) if forward and classes.is_layer(cls) else ():
-            yield Fault(batch.node, _MESSAGE, _BY_HAND, partial(_fix, batch))
+    for batch in batches.static_batches(module):
+        yield Fault(batch.node, _MESSAGE, _BY_HAND, partial(_fix, batch))
 
 
 def _fix(batch: StaticBatch, editor: Editor) -> str:

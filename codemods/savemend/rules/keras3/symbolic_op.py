@@ -30,11 +30,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from savemend.analysis import inference, kinds
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import graph_code, symbols, version_guards, vintage
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.tree import module_of, parent
+from savemend.analysis.values import External
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.keras3 import op_layers
@@ -46,6 +48,7 @@ _ACTIVATIONS = words("elu gelu relu selu sigmoid softplus softsign swish tanh")
 _IMPORTED = re.compile(r"(?:import|from) (?:tensorflow|keras)\b[^\n(]*(?:\([^)]*)?")
 _ALIASES = re.compile(r"(?m)^(\w+) = (?:tf|tensorflow|keras)\.[\w.]+$")
 _CALLED = re.compile(r"(?<![\w.])(\w+)((?:\.\w+)*)\(")
+_HANDED_ON = re.compile(r"\.call\(|tf\.(?:nn\.|math\.)\w+[,)]")
 _KERAS_ITSELF = re.compile(r"(?:\.keras)?\.(?:layers|models|[A-Z])|.*\.[A-Z]\w*$")
 
 
@@ -55,6 +58,8 @@ def may_apply(index: Index, path: Path) -> bool:
         return False
     roots = {"tf", "K", "backend", *re.findall(r"\b[a-z]\w*", " ".join(_IMPORTED.findall(text)))}
     roots = (roots | set(_ALIASES.findall(text))) - {"layers", "models", "ops"}
+    if any(_HANDED_ON.search(body) for body in functions.values()):
+        return True
     calls = (call for body in functions.values() for call in _CALLED.findall(body))
     return any(root in roots and not _KERAS_ITSELF.match(rest) for root, rest in calls)
 
@@ -65,6 +70,29 @@ def check(module: Module) -> Iterator[Fault]:
         if vintage.is_for_keras_2(module.index) or not version_guards.is_provided_for(op):
             message = f"`{ast.unparse(op.func)}` is given a symbolic tensor, so Keras 3 can't build the model."
             yield Fault(op, message, _BY_HAND, partial(_fix, op))
+    for call in symbols.functions_passed_in(module):
+        message = (
+            f"`{ast.unparse(call.func)}` can be a TensorFlow op, and is given a symbolic tensor, so Keras 3 raises."
+        )
+        yield Fault(call, message, _BY_HAND, partial(_fix_function, call))
+    for call in symbols.direct_calls(module):
+        message = "This runs the ops in `call` on a symbolic tensor, so Keras 3 raises."
+        yield Fault(call, message, "Apply the layer itself.", partial(_fix_direct_call, call))
+
+
+def _fix_function(call: ast.Call, editor: Editor) -> str:
+    values = kinds.known(inference.values_of(call.func))
+    if len(call.args) != 1 or call.keywords or not all(isinstance(value, External) for value in values):
+        raise NoFix("it is not always a plain function of one tensor")
+    editor.surround(call.func, f"{spelling.spell(editor, 'keras.layers.Activation', call)}(", ")")
+    return "Applies it through an `Activation` layer."
+
+
+def _fix_direct_call(call: ast.Call, editor: Editor) -> str:
+    assert isinstance(call.func, ast.Attribute)
+    editor.replace(call.func, fragments.operand(call.func.value))
+    editor.safety = "unsafe"
+    return "Applies the layer itself. A summary or a plot then shows it as one layer."
 
 
 def _fix(op: ast.Call, editor: Editor) -> str:

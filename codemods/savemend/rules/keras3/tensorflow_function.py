@@ -14,7 +14,8 @@ After:
 A function that Keras has no counterpart of gets a registered wrapper. A layer that its parent's `__init__` makes is
 never loaded from a config, and is no finding.
 
-The fix is safe, and runs on both generations.
+The fix is safe, and runs on both generations. One of Keras's random initializers repeats its values, so each layer gets
+its own. There is no fix where that can't be arranged.
 """
 
 import ast
@@ -27,7 +28,8 @@ from savemend.analysis import containers, inference, signatures
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import tensorflow_functions as known
 from savemend.analysis.module import Module
-from savemend.analysis.tree import code
+from savemend.analysis.scopes import bindings_of, function_of, reads_of
+from savemend.analysis.tree import code, literal, module_of, parent
 from savemend.editing import fragments, naming, spelling, syntax
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import registration
@@ -39,7 +41,7 @@ _BY_HAND = "Use Keras's own activation or initializer, or a registered function 
 _LAYER_NAMES = {"ELU": "elu", "ReLU": "relu", "Softmax": "softmax", "LeakyReLU": None, "PReLU": None}
 _SUSPECT = re.compile(
     rf"""[.= ](?:{"|".join(known.ACTIVATIONS)})\s*[,)\n]|\b(?:{"|".join(known.INITIALIZERS)})\b"""
-    rf"""|ctivation[=(](?:tf\.(?!keras)|['"](?:{"|".join(_LAYER_NAMES)}))"""
+    rf"""|act(?:_\w+)?=tf\.(?!keras)|ctivation(?:_f\w+)?[=(](?:tf\.(?!keras)|['"](?:{"|".join(_LAYER_NAMES)}))"""
 )
 
 
@@ -82,19 +84,50 @@ def _fix_activation(node: ast.expr, name: str, editor: Editor) -> str:
 
 
 def _fix_initializer(node: ast.expr, name: str, editor: Editor) -> str:
-    cls, old_defaults = known.INITIALIZERS[name]
-    maker = spelling.spell(editor, f"keras.initializers.{cls}", node)
+    cls = known.INITIALIZERS[name][0]
     if not isinstance(node, ast.Call):
-        editor.replace(node, f"{maker}()")
+        editor.replace(node, f"{spelling.spell(editor, f'keras.initializers.{cls}', node)}()")
         return f"Uses Keras's `{cls}`."
-    given = {keyword.arg for keyword in node.keywords}
-    if given & {"dtype", "verify_shape", None} or (cls == "Constant" and not _is_number(node)):
+    added = _old_defaults(node, name)
+    if cls in known.FIXED_VALUES or known.serves_once(node):
+        if added:
+            editor.replace(node, _in_keras(node, cls, added, node, editor))
+        else:
+            editor.replace(node.func, spelling.spell(editor, f"keras.initializers.{cls}", node))
+        return f"Uses Keras's `{cls}`, with the same distribution."
+    _give_each_its_own(node, cls, added, editor)
+    return f"Gives each layer a `{cls}` of its own, since one that is shared repeats its values."
+
+
+def _old_defaults(maker: ast.Call, name: str) -> list[str]:
+    cls, defaults = known.INITIALIZERS[name]
+    given = {keyword.arg for keyword in maker.keywords}
+    if given & {"dtype", "verify_shape", None} or (cls == "Constant" and not _is_number(maker)):
         raise NoFix(f"Keras's `{cls}` doesn't take these arguments")
-    is_old = name.startswith("truncated") or any(".v1." in value.spelling for value in spelling.externals(node.func))
-    given |= set((("minval", "maxval") if cls == "RandomUniform" else ("mean", "stddev"))[: len(node.args)])
-    added = [f"{key}={value}" for key, value in old_defaults.items() if is_old and key not in given]
-    editor.replace(node, maker + syntax.changed_call(node, {}, added).removeprefix(fragments.fragment(node.func)))
-    return f"Uses Keras's `{cls}`, with the same distribution."
+    is_old = name.startswith("truncated") or any(".v1." in value.spelling for value in spelling.externals(maker.func))
+    given |= set((("minval", "maxval") if cls == "RandomUniform" else ("mean", "stddev"))[: len(maker.args)])
+    return [f"{key}={value}" for key, value in defaults.items() if is_old and key not in given]
+
+
+def _in_keras(maker: ast.Call, cls: str, added: list[str], at: ast.expr, editor: Editor) -> str:
+    arguments = syntax.changed_call(maker, {}, added).removeprefix(fragments.fragment(maker.func))
+    return spelling.spell(editor, f"keras.initializers.{cls}", at) + arguments
+
+
+def _give_each_its_own(maker: ast.Call, cls: str, added: list[str], editor: Editor) -> None:
+    statement = parent(maker)
+    target = statement.targets[0] if isinstance(statement, ast.Assign) and len(statement.targets) == 1 else None
+    reads = reads_of(target) if isinstance(target, ast.Name) else []
+    saved = list(filter(known.goes_into_config, reads))
+    is_direct = saved and all(known.is_setting(read) and bindings_of(read) == [target] for read in saved)
+    if not (is_direct and all(literal(given) is not ... for given in signatures.arguments(maker))):
+        raise NoFix(f"several weights may share it, and one `{cls}` of Keras's would give them all the same values")
+    for read in saved:
+        editor.replace(read, _in_keras(maker, cls, added, read, editor))
+    module = module_of(maker)
+    is_private = function_of(maker) or set(module.index.mentioning(reads[0].id)) <= {module.path}
+    if isinstance(statement, ast.stmt) and saved == reads and is_private:
+        editor.remove(statement)
 
 
 def _is_number(maker: ast.Call) -> bool:

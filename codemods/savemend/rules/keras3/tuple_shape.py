@@ -48,6 +48,11 @@ _TYPE_TEST = re.compile(r"(?:isinstance|type)\(\w*shape")
 
 
 def may_apply(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    if "shape.as_list" in text and re.search(r"shape\.as_list(?<!\.shape\.as_list)", text):
+        return True
+    if "get_shape(" in text and re.search(r"\.(?:trainable_\w+|weights|variables)\b", text):
+        return True
     functions = outline.functions(index, path) if outline.may_define_trackable(index, path) else []
     texts = [function.text for function in functions if function.name != "call"]
     texts += graph_code.functions(index, path).values()

@@ -1,0 +1,95 @@
+"""A masked tensor is merged with one that has no mask, and Keras 3 then drops the mask.
+
+Keras 2's `Add`, `Multiply` and their like passed on whatever masks their inputs had. Keras 3's pass one on only if
+every input has one. Later layers then take the padding for data, and nothing raises.
+
+Before:
+
+    x = keras.layers.Add()([masked_words, positions])
+
+After:
+
+    @keras.utils.register_keras_serializable(package="zoo.text")
+    class MaskedAdd(keras.layers.Add):
+        def call(self, inputs):
+            return super().call([tf.identity(x) for x in inputs])
+
+        def compute_mask(self, inputs, mask=None):
+            return next((m for m in mask or () if m is not None), None)
+
+    x = MaskedAdd()([masked_words, positions])
+
+The fix gives Keras 2's results on both generations. It is unsafe, because a model that was trained on Keras 3 changes.
+There is no finding in a project that is already written for Keras 3, and no fix where the layer's class is handed to
+other code.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import inference
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import merges, vintage
+from savemend.analysis.module import Module
+from savemend.analysis.tree import call_of, module_of, statement_in
+from savemend.editing import fragments, naming, spelling, syntax
+from savemend.editing.editor import Editor
+from savemend.editing.reloading import registration
+from savemend.errors import NoFix
+from savemend.rules import Fault
+
+_BY_HAND = "Use a subclass whose `compute_mask` returns the mask, or pass the mask to the later layers yourself."
+_MERGES = re.compile("|".join(sorted({*merges.CLASSES, *(rf"{name.lower()}\(\[" for name in merges.CLASSES)})))
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    return ("mask_zero" in text or "Masking(" in text) and bool(_MERGES.search(text)) and vintage.is_for_keras_2(index)
+
+
+def check(module: Module) -> Iterator[Fault]:
+    mentions = list(merges.mentions(module)) if vintage.is_for_keras_2(module.index) else []
+    for mention in mentions:
+        if any(map(_loses_mask, merges.operands(mention))):
+            message = "Only one input has a mask, so Keras 3 silently drops it, and later layers read the padding."
+            yield Fault(mention, message, _BY_HAND, partial(_fix, mention))
+    if merges.mask_switches(module) and (unseen := next(filter(merges.is_handed_on, mentions), None)):
+        message = "If this merges a masked tensor with one that has no mask, Keras 3 silently drops the mask."
+        yield Fault(unseen, message, _BY_HAND, _decline)
+
+
+def _loses_mask(operands: list[ast.expr]) -> bool:
+    others = [operand for operand in operands if not merges.is_masked(operand)]
+    return len(others) == len(operands) - 1 and any(map(merges.is_unmasked, others))
+
+
+def _decline(editor: Editor) -> str:
+    raise NoFix("savemend can't see what the layer is applied to")
+
+
+def _fix(mention: ast.expr, editor: Editor) -> str:
+    call, like = call_of(mention), spelling.externals(mention)
+    assert call
+    if any(sum(map(merges.is_masked, each)) > 1 for each in merges.operands(mention)):
+        raise NoFix("the layer also merges several masks")
+    word = inference.callee(call).rpartition(".")[2]
+    top = statement_in(module_of(call).tree, call)
+    base = spelling.spell(editor, f"keras.layers.{word.title()}", top, like)
+    identity = spelling.spell(editor, "tensorflow.identity", top)
+    methods = {
+        "def call(self, inputs):": f"return super().call([{identity}(x) for x in inputs])",
+        "def compute_mask(self, inputs, mask=None):": "return next((m for m in mask or () if m is not None), None)",
+    }
+    body = "\n\n".join(fragments.block(header, [line], call) for header, line in methods.items())
+    name = naming.lasting(call, f"Masked{word.title()}", meaning=__name__ + word.title())
+    registration.define(editor, call, name, fragments.block(f"class {name}({base}):", [body], call), like)
+    if word.islower():
+        maker = syntax.changed_call(call, {call.args[0]: None}).removeprefix(fragments.fragment(mention))
+        editor.replace(call, f"{name}{maker}({fragments.fragment(call.args[0])})")
+    else:
+        editor.replace(mention, name)
+    editor.safety = "unsafe"
+    return f"Uses a subclass, `{name}`, that keeps the mask as Keras 2 did. A model trained on Keras 3 changes."

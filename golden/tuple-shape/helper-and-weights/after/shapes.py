@@ -1,0 +1,2 @@
+def channels(shape):
+    return list(shape)[-1]

@@ -1,0 +1,2 @@
+def channels(shape):
+    return shape.as_list()[-1]

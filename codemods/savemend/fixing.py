@@ -88,6 +88,7 @@ class _Attempt:
         self._history: list[dict[Path, Shift]] = []
         self._sources: dict[Path, Source] = {}
         self._refused: dict[Fix, str] = {}
+        self._unchecked: set[Path] = set()  # unchanged files whose findings have no fix, and are of an earlier round
 
     def run(self) -> list[Finding]:
         """Returns the findings that were still being fixed when the rounds ran out."""
@@ -95,10 +96,18 @@ class _Attempt:
         for finding in (f for f in self._choices.opening if f.fix and f.fix in self._refused):
             self._plan.skipped = [*self._plan.skipped, Skipped(finding.path, self._shown(finding).advice)]
         for _ in range(MAX_ROUNDS + 1):
-            offered = (f for f in self._plan.remaining if f.fix and (self._choices.unsafe or f.fix.safety == "safe"))
-            if not (fixed := self._round(list(offered))):
+            fixed = self._round(self._offered())
+            if not fixed and self._unchecked:
+                # A change elsewhere may have cured a finding that had no fix, or given it one.
+                self._check_again(self._unchecked)
+                self._unchecked = set()
+                fixed = self._round(self._offered())
+            if not fixed:
                 break
         return fixed
+
+    def _offered(self) -> list[Finding]:
+        return [f for f in self._plan.remaining if f.fix and (self._choices.unsafe or f.fix.safety == "safe")]
 
     def result(self) -> Plan:
         changes = (Change(self._original.source(path), new) for path, new in sorted(self._sources.items()))
@@ -121,13 +130,22 @@ class _Attempt:
         self._index = index.updated(sources)
         settled = {finding for finding, fix in chosen if fix.reach == "nowhere"}
         changed = {path for _, fix in chosen if fix.reach != "nowhere" for path in fix.paths}
-        stale = {f.path for f in plan.remaining if f not in settled} | changed | _heir_files(self._original, changed)
+        stale = changed | _heir_files(self._original, changed)
+        stale |= {f.path for f in plan.remaining if f not in settled and (f.fix or f.path in sources)}
         if any(fix.reach == "project" for _, fix in chosen):
             stale.update(index.project.files)
-        found, skipped = self._scanner(self._index, sorted(stale))
-        plan.remaining = [finding for finding in found if self._in_old_code(finding) not in self._verdicts.hidden]
-        plan.skipped = plan.skipped + skipped
+        plan.remaining = [finding for finding in plan.remaining if finding not in settled]
+        self._unchecked = {finding.path for finding in plan.remaining} - stale
+        self._check_again(stale)
         return [applied.finding for applied in new]
+
+    def _check_again(self, paths: set[Path]) -> None:
+        plan = self._plan
+        found, skipped = self._scanner(self._index, sorted(paths))
+        shown = [finding for finding in found if self._in_old_code(finding) not in self._verdicts.hidden]
+        kept = [finding for finding in plan.remaining if finding.path not in paths]
+        plan.remaining = sorted([*kept, *shown], key=lambda finding: (finding.span, finding.rule))
+        plan.skipped = plan.skipped + skipped
 
     def _is_wanted(self, finding: Finding) -> bool:
         assert finding.fix

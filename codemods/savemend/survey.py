@@ -13,6 +13,7 @@ from savemend.bowler_scripts import edits as bowler
 from savemend.errors import Unreadable
 from savemend.findings import Finding, Skipped
 from savemend.fixing import Choices, Plan, Reviewer
+from savemend.rules import all_rules
 from savemend.scanning import Progress, Scan, scan
 from savemend.settings import Options
 from savemend.sources import projects, reading
@@ -20,6 +21,8 @@ from savemend.sources.changes import relative
 from savemend.sources.history import Branch
 from savemend.sources.projects import Project
 from savemend.sources.source import Source
+
+_MANY_FILES = 50
 
 
 @dataclass
@@ -100,6 +103,8 @@ class _ProjectSurvey:
 
     def run(self, changed_elsewhere: set[Path], piped: Mapping[Path, Source | Unreadable], fix: bool) -> Plan:
         index = Index(self.project, self.settings.layer_bases).updated(piped)
+        if len(self.files) > _MANY_FILES and any(all_rules()[name].group != "tracking" for name in self.settings.rules):
+            index.expect_many_searches()
         self.target, self._rules = selection.for_project(index, self.settings)
         self._writable -= changed_elsewhere
         found, skipped = self._scan(index, self.files)

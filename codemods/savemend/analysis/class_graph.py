@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.keras_api import LAYERS
 
 CLASS_HEADER = re.compile(r"class(?<!\wclass)[ \t]+(\w+)\s*(?:\[[^\]]*\])?(?:\(((?:[^()]|\([^()]*\))*)\))?\s*:")
@@ -19,6 +20,12 @@ _ALIAS = re.compile(r"\n(?: {2,4}|\t)?(_?[A-Z]\w*) = (?:\w+\.)*([A-Z]\w*)[ \t]*(
 _TORCH_BASE = re.compile(r"\bnn\.\w+")
 _LAYER_PATH = re.compile(r"\b(?:(?:layers|models|tasks|applications)[\w.]*\.|(?=TF))(\w+)")
 _LAYER_IMPORT = re.compile(r"from (?:keras|tf_keras|tensorflow|spektral)[\w.]*\.(?:layers|models|tasks)[\w.]* import")
+
+
+class _Declared(NamedTuple):
+    classes: list[tuple[str, list[str]]]  # each with the words among its bases
+    renames: list[tuple[str, str]]
+    imported_layers: set[str]
 
 
 class ClassGraph:
@@ -32,16 +39,17 @@ class ClassGraph:
         imported: set[str] = set()
         unread = {}
         for path, text in index.texts:
-            bases = self._read(path, text, imported)
-            imported |= bases.keys() if bases and _LAYER_IMPORT.search(text, 0, max(bases.values())) else set()
+            self._add(path, declared := _declared(index, path))
+            imported |= declared.imported_layers
             unread[path] = text
         roots |= imported - self._homes.keys()
         # Aliases are slow to look for. Those that matter lie beside layers, beside Keras, or in modules of aliases.
         with_classes = {path for paths in self._homes.values() for path in paths}
         wanted = {path for path, text in unread.items() if path not in with_classes or "keras" in text}
         while True:
-            for new, old in (alias for path in wanted for alias in _ALIAS.findall(unread.pop(path))):
+            for new, old in (alias for path in wanted for alias in _aliases(index, path)):
                 self._children[old].add(new)
+            unread = {path: text for path, text in unread.items() if path not in wanted}
             layers = roots | _closure(roots, self._children.__getitem__)
             if not (wanted := self._extending(layers) & unread.keys()):
                 break
@@ -67,25 +75,41 @@ class ClassGraph:
     def defining(self, names: set[str]) -> set[Path]:
         return {path for name in names for path in self._homes.get(name, ())}
 
-    def _read(self, path: Path, text: str, imported: set[str]) -> dict[str, int]:
-        bases: dict[str, int] = {}  # with where each is first used
-        for header in CLASS_HEADER.finditer(text):
-            name, (words, layer_names) = header[1], _read_bases(header[2] or "")
+    def _add(self, path: Path, declared: _Declared) -> None:
+        for name, bases in declared.classes:
             self._homes[name].add(path)
-            imported.update(layer_names)
-            for base in words:
+            for base in bases:
                 self._children[base].add(name)
                 self._bases[name].add(base)
                 self._files_extending[base].add(path)
-                bases.setdefault(base, header.start())
-        for new, old in _renames(text, bases):
+        for new, old in declared.renames:
             self._children[old].add(new)
-        return bases
 
 
 @summary
 def class_graph(index: Index) -> ClassGraph:
     return ClassGraph(index)
+
+
+@file_summary
+def _declared(index: Index, path: Path) -> _Declared:
+    text, found = index.text(path), _Declared([], [], set())
+    bases: dict[str, int] = {}  # with where each is first used
+    for header in CLASS_HEADER.finditer(text):
+        words, layer_names = _read_bases(header[2] or "")
+        found.classes.append((header[1], words))
+        found.imported_layers.update(layer_names)
+        for base in words:
+            bases.setdefault(base, header.start())
+    found.renames.extend(_renames(text, bases))
+    if bases and _LAYER_IMPORT.search(text, 0, max(bases.values())):
+        found.imported_layers.update(bases)
+    return found
+
+
+@file_summary
+def _aliases(index: Index, path: Path) -> list[tuple[str, str]]:
+    return _ALIAS.findall(index.text(path))
 
 
 @lru_cache(maxsize=1024)

@@ -14,6 +14,14 @@ from savemend.analysis.module import Module
 
 def locate(importer: Module, name: str, level: int = 0) -> Path | None:
     """The location of the module that `importer` calls `name`, or None if it is not the project's."""
+    key = (locate, name, level)
+    if key not in importer.memo:
+        importer.memo[key] = _locate(importer, name, level)
+    location: Path | None = importer.memo[key]
+    return location
+
+
+def _locate(importer: Module, name: str, level: int) -> Path | None:
     index, parts = importer.index, name.split(".") if name else []
     if level:
         folders = importer.path.parents
@@ -23,6 +31,7 @@ def locate(importer: Module, name: str, level: int = 0) -> Path | None:
     return _search(index, importer.path.parent, *parts)
 
 
+@summary
 def submodule(index: Index, location: Path, *parts: str) -> Path | None:
     location = location.joinpath(*parts)
     return location if file_of(index, location) or index.exists(location) else None

@@ -6,7 +6,6 @@ before each file is checked, which keeps them independent of the order of files.
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, wraps
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any, cast
 
 from savemend.analysis.module import Module
 from savemend.analysis.tree import Question
+from savemend.analysis.word_search import WordSearch
 from savemend.errors import Unreadable
 from savemend.sources import reading
 from savemend.sources.projects import Project
@@ -21,12 +21,8 @@ from savemend.sources.source import MEGABYTE, Source
 
 # A tree takes about thirty times the memory of its text.
 _PARSED_TEXT_KEPT = 6 * MEGABYTE
-# One search reads all the text, and a table of words costs about this many searches to build.
-_SEARCHES_BEFORE_TABLE = 35
-_STEM = 8  # the names in one file tend to start alike, and those share a search
 _LARGE_PROJECT = 8 * MEGABYTE
 _IMPORTS_ANOTHER_FRAMEWORK = re.compile(r"\n(?:import|from) (?:torch|flax)\b")
-_NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
 class Index:
@@ -40,14 +36,17 @@ class Index:
         self._sources: dict[Path, Source | Unreadable] = {}
         self._modules: dict[Path, Module] = {}
         self._parsed_size = 0
-        self._mentions: dict[str, list[Path]] = {}
-        self._with_stem: dict[str, list[tuple[Path, str]]] = {}
+        # The searches of the unchanged project serve each of its later versions.
+        self._unchanged: WordSearch | None = None
+        self._changed: frozenset[Path] = frozenset()
 
     def updated(self, sources: Mapping[Path, Source | Unreadable]) -> "Index":
         """The index of the same project with other contents for some files."""
         index = Index(self.project, self.layer_bases, self.keras)
         index._sources = {**self._sources, **sources}
         index.file_summaries = {path: known for path, known in self.file_summaries.items() if path not in sources}
+        if "_search" in vars(self):
+            index._unchanged, index._changed = self._unchanged or self._search, self._changed.union(sources)
         return index
 
     def source(self, path: Path) -> Source:
@@ -93,9 +92,13 @@ class Index:
 
     def mentioning(self, word: str, pattern: str | None = None) -> list[Path]:
         """The files that contain `word` as a whole word and, if it is given, match `pattern`."""
-        if word not in self._mentions:
-            self._mentions[word] = self._search(word)
-        return _matching(self, word, pattern) if pattern else self._mentions[word]
+        if self._unchanged is None:
+            return self._search.find(word, pattern)
+        return _mentioning_after_changes(self, word, pattern)
+
+    def expect_many_searches(self) -> None:
+        """Do once, for all processes, what each would otherwise do for itself."""
+        self._search.table()
 
     def forget(self) -> None:
         """Call between files, when nothing refers to a node any more."""
@@ -105,23 +108,9 @@ class Index:
             self._parsed_size -= len(oldest.source.text)
             oldest.release()
 
-    def _search(self, word: str) -> list[Path]:
-        stem = word[:_STEM]
-        if stem not in self._with_stem:
-            if len(self._with_stem) >= _SEARCHES_BEFORE_TABLE:
-                return self._files_by_word.get(word.encode(), [])
-            self._with_stem[stem] = [(path, text) for path, text in self.texts if stem in text]
-        # With the word first, the search runs at the speed of a plain `find`.
-        whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
-        return [path for path, text in self._with_stem[stem] if word in text and whole.search(text)]
-
     @cached_property
-    def _files_by_word(self) -> dict[bytes, list[Path]]:
-        table = defaultdict(list)
-        for path, text in self.texts:
-            for word in set(text.encode(errors="replace").translate(_NOT_WORD).split()):
-                table[word].append(path)
-        return table
+    def _search(self) -> WordSearch:
+        return WordSearch({path: text for path, text in self.texts if not self._unchanged or path in self._changed})
 
     def exists(self, path: Path) -> bool:
         return _exists(self, path)
@@ -136,10 +125,11 @@ def summary(question: Question) -> Question:
 
     @wraps(question)
     def ask(index: Index, *arguments: Hashable) -> object:
-        key = (question.__module__, question.__name__, arguments)
-        if key not in index.summaries:
-            index.summaries[key] = question(index, *arguments)
-        return index.summaries[key]
+        known, key = index.summaries, (question.__module__, question.__name__, arguments)
+        answer = known.get(key, known)
+        if answer is known:
+            answer = known[key] = question(index, *arguments)
+        return answer
 
     return cast(Question, ask)
 
@@ -158,8 +148,16 @@ def file_summary(question: Question) -> Question:
 
 
 @summary
-def _matching(index: Index, word: str, pattern: str) -> list[Path]:
-    return [path for path in index.mentioning(word) if re.search(pattern, index.text(path))]
+def _mentioning_after_changes(index: Index, word: str, pattern: str | None) -> list[Path]:
+    assert index._unchanged
+    kept = [path for path in index._unchanged.find(word, pattern) if path not in index._changed]
+    new = index._search.find(word, pattern)
+    return sorted([*kept, *new], key=_places(index).__getitem__) if new else kept
+
+
+@summary
+def _places(index: Index) -> dict[Path, int]:
+    return {path: place for place, (path, _) in enumerate(index.texts)}
 
 
 @summary

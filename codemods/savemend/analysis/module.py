@@ -99,10 +99,10 @@ class Module:
         return start + (column if head.isascii() else len(head.encode()[:column].decode()))
 
     def release(self) -> None:
-        """Undo the links from child to parent, so that the tree is freed without the garbage collector."""
+        """Undo the links between nodes, so that the tree is freed without the garbage collector."""
         for nodes in self._by_type.values():
             for node in nodes:
-                node.parent = node.home = None
+                node.__dict__.clear()
         vars(self).clear()
 
     @cached_property

@@ -104,8 +104,8 @@ def _import_from(statement: ast.ImportFrom, name: str) -> Values:
     module, origin = module_of(statement), statement.module or ""
     if location := imports.locate(module, origin, statement.level):
         # `from . import x` in a package's own `__init__` means the submodule.
-        child = imports.submodule(module.index, location, name)
-        if child and imports.file_of(module.index, location) == module.path:
+        is_own = module.path.name == "__init__.py" and imports.file_of(module.index, location) == module.path
+        if is_own and (child := imports.submodule(module.index, location, name)):
             return only(ProjectModule(child))
         return module_member(module.index, location, name)
     return NOTHING if statement.level else only(External(frameworks.canonical(f"{origin}.{name}"), f"{origin}.{name}"))

@@ -34,6 +34,7 @@ _STORES_ON_SELF = re.compile(r"self\.\w+ *(?:[+:]?=|: |\.(?:app|ext|ins|upd|add)
 _LOGS = re.compile(
     r"summary\.(?!create)\w+\(|(?<![\w.])(?:histogram|scalar)\(|(?<![Gg]raph\(\))(?<!graph)\.as_default\("
 )
+_WRAPPED = re.compile(r"function(?<!\wfunction)\(\s*(?:self\.)?(\w+)")
 _SAVES = re.compile(r"save|export|write_out|ModelCheckpoint")
 _HELPER_LEVELS = 3
 _PLAIN_VALUE = re.compile(r"\s*(?:[-\d]|[rbf]?[\"']|(?:None|True|False)\s*(?:#|$))[^(]*$")
@@ -120,7 +121,7 @@ def may_log_in_graph(index: Index) -> bool:
         return is_root and bool(set(index.mentioning(name)) - {path} or _SAVES.search(index.text(path)))
 
     logging = {*index.mentioning("summary", r"summary[. ]"), *index.mentioning("as_default")}
-    found = [(path, f) for path in logging for f in functions(index, path) if _LOGS.search(f.text)]
+    found = [(path, function) for path in logging for function in _logging_functions(index, path)]
     seen: set[str] = set()
     for _ in range(_HELPER_LEVELS):
         if any(is_exported(path, function) for path, function in found):
@@ -132,6 +133,11 @@ def may_log_in_graph(index: Index) -> bool:
         calling = ((path, f"{name}(") for path, name in users if f"{name}(" in index.text(path))
         found = [(path, f) for path, call in calling for f in functions(index, path) if call in f.text]
     return False
+
+
+@file_summary
+def _logging_functions(index: Index, path: Path) -> "list[_Function]":
+    return [function for function in functions(index, path) if _LOGS.search(function.text)]
 
 
 @summary
@@ -155,7 +161,7 @@ class _Function(NamedTuple):
     def is_traced(self) -> bool:
         """Whether it may be a `tf.function` that a save includes."""
         since_last_def = self.file[max(0, self.start - 3000) : self.start].rpartition("def ")[2]
-        is_wrapped = re.search(rf"\bfunction\(\s*(?:self\.)?{self.name}\b", self.file)
+        is_wrapped = self.name in _WRAPPED.findall(self.file)
         return bool(is_wrapped or re.search(r"@[\w.]*function", since_last_def))
 
 

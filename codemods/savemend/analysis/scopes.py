@@ -7,6 +7,7 @@ import ast
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import get_args
 
 from savemend.analysis.tree import (
     Comprehension,
@@ -25,14 +26,24 @@ from savemend.analysis.tree import (
 )
 
 Scope = ast.Module | ast.ClassDef | Function | Comprehension
+_MAKE_SCOPES = frozenset(get_args(Scope))
 _EXITS = ast.Return | ast.Raise
 
 
 def scope_of(node: ast.AST) -> Scope:
     """The scope that evaluates `node`. Defaults, decorators, bases and a first iterable belong to the outer one."""
+    known: dict[str, Scope] = node.__dict__
+    if "scope" not in known:
+        known["scope"] = _find_scope(node)
+    return known["scope"]
+
+
+def _find_scope(node: ast.AST) -> Scope:
     child, grandchild = node, None
     for above in ancestors(node):
-        if isinstance(above, Def | ast.ClassDef):
+        if type(above) not in _MAKE_SCOPES:
+            pass
+        elif isinstance(above, Def | ast.ClassDef):
             if isinstance(child, ast.stmt) or (isinstance(node, ast.arg) and grandchild is node):
                 return above
         elif isinstance(above, ast.Lambda):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 from functools import wraps
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
@@ -18,12 +19,10 @@ Node = TypeVar("Node", bound=ast.AST)
 Question = TypeVar("Question", bound=Callable[..., Any])
 
 
-def module_of(node: ast.AST) -> Module:
-    return cast("Module", node.home)  # type: ignore[attr-defined]
-
-
-def parent(node: ast.AST) -> ast.AST | None:
-    return cast("ast.AST | None", node.parent)  # type: ignore[attr-defined]
+# These run millions of times, which a Python function would make twice as slow.
+module_of: Callable[[ast.AST], Module] = attrgetter("home")
+parent: Callable[[ast.AST], ast.AST | None] = attrgetter("parent")
+place: Callable[[ast.AST], tuple[int, int]] = attrgetter("lineno", "col_offset")  # sorts the nodes of a file
 
 
 def ancestors(node: ast.AST, below: ast.AST | None = None) -> Iterator[ast.AST]:
@@ -51,11 +50,6 @@ def block_of(statement: ast.stmt) -> list[ast.stmt]:
     holder = parent(statement)
     blocks: list[list[ast.stmt]] = [getattr(holder, field, []) for field in ("finalbody", "orelse", "body")]
     return next(block for block in blocks if block and place(block[0]) <= place(statement))
-
-
-def place(node: ast.AST) -> tuple[int, int]:
-    """A key that sorts the nodes of a file by where they start."""
-    return node.lineno, node.col_offset  # type: ignore[attr-defined]
 
 
 def span(node: ast.AST) -> tuple[int, int]:
@@ -137,20 +131,21 @@ def runs_whenever(node: ast.AST, statement: ast.stmt) -> bool:
 
 def per_file(question: Question) -> Question:
     """Memoise a question, about a node, whose answer depends on that node's file alone."""
-    return _memoised(question, lambda node: module_of(node).memo)
+    return _memoised(question, attrgetter("home.memo"))
 
 
 def per_project(question: Question) -> Question:
     """Memoise a question, about a node, whose answer may depend on other files."""
-    return _memoised(question, lambda node: module_of(node).index.memo)
+    return _memoised(question, attrgetter("home.index.memo"))
 
 
 def _memoised(question: Question, memo_of: Callable[[ast.AST], dict[Any, Any]]) -> Question:
     @wraps(question)
     def ask(node: ast.AST, *arguments: object) -> object:
         memo, key = memo_of(node), (question, node, arguments)
-        if key not in memo:
-            memo[key] = question(node, *arguments)
-        return memo[key]
+        answer = memo.get(key, memo)
+        if answer is memo:
+            answer = memo[key] = question(node, *arguments)
+        return answer
 
     return cast(Question, ask)

@@ -3,9 +3,11 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from savemend.analysis import outline
 from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
 from savemend.analysis.tree import ancestors, inside, literal, parent, place
@@ -35,8 +37,9 @@ class Anchor(NamedTuple):
 @summary
 def first(index: Index) -> Anchor | None:
     """The first thing that ties the project to Keras 2."""
-    paths = sorted({path for word in (*_LIBRARIES, CHOICE) for path in index.mentioning(word, _pattern(word))})
-    found = (Anchor(m.path, place(node)[0], what) for m in index.modules(paths) for node, what in in_module(m))
+    paths = sorted({path for word in (*_LIBRARIES, CHOICE) for path in index.mentioning(word)})
+    likely = (path for path in paths if any(map(partial(_may_tie, index.text(path)), (*_LIBRARIES, CHOICE))))
+    found = (Anchor(m.path, place(node)[0], what) for m in index.modules(likely) for node, what in in_module(m))
     return next(found, None)
 
 
@@ -44,12 +47,11 @@ def in_module(module: Module) -> list[tuple[ast.AST, str]]:
     return sorted([*_imports(module), *_choices(module)], key=lambda found: place(found[0]))
 
 
-def _pattern(word: str) -> str:
-    """What a file must hold to be worth parsing."""
+def _may_tie(text: str, word: str) -> bool:
     if word == CHOICE:
-        return rf"{word}['\"]"
-    imported = rf"(?m)^[ \t]*(?:import|from) .*\b{word}\b"
-    return rf"{imported}(?s:.*)\b{_LIBRARIES[word]}\b" if _LIBRARIES[word] else imported
+        return word in text
+    is_imported = any(line.lstrip().startswith(("import ", "from ")) for line in outline.lines_with(word, text))
+    return is_imported and re.search(_LIBRARIES[word], text) is not None
 
 
 def _imports(module: Module) -> Iterator[tuple[ast.AST, str]]:

@@ -3,9 +3,11 @@
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from savemend.analysis import classes, containers, inference, kinds, signatures
+from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, objects
 from savemend.analysis.scopes import bindings_of
@@ -13,6 +15,10 @@ from savemend.analysis.tree import Def, call_of, inside, last_name, module_of, p
 from savemend.analysis.values import Closure, External, Result
 
 _COMPILES = r"\.compile\((?<!\bre.compile.)(?<!torch.compile.)"
+_GIVEN_SETTINGS = [
+    re.compile(rf"""{end}\s*[=(]\s*[^\s'"]""") for end in ("ctivation", "dardize", "split", "izer", "traint")
+]
+_CLASS_CALLED = re.compile(r"([A-Z]\w*+)\(")
 _COMPILED = {"loss": 1, "metrics": None, "weighted_metrics": None}
 _SETTING = re.compile(r"\w*activation|standardize|split|\w+_(?:initializer|regularizer|constraint)")
 
@@ -24,13 +30,20 @@ class Saved(NamedTuple):
     like: set[External]  # the Keras that is given it
 
 
-def may_be_in(text: str) -> bool:
-    return "keras" in text or "tensorflow" in text or bool(re.search(_COMPILES, text))
+def may_be_in(index: Index, path: Path) -> bool:
+    text = index.text(path)
+    if ".compile(" in text and re.search(_COMPILES, text):
+        return True
+    if "keras" not in text and "tensorflow" not in text:
+        return False
+    if not objects.own_names(index).isdisjoint(_CLASS_CALLED.findall(text)):
+        return True
+    return "layers" in text and any(setting.search(text) for setting in _GIVEN_SETTINGS)
 
 
 def unregistered(module: Module) -> Iterator[Saved]:
     seen = set()
-    for call in sorted(module.all(ast.Call), key=place):
+    for call in sorted(filter(_may_take_function, module.all(ast.Call)), key=place):
         for role, given in _settings(call):
             if not _may_be_written(call, role):
                 break
@@ -55,6 +68,11 @@ def name_for(saved: Saved) -> str:
         if assigned
         else f"custom_{saved.role.removesuffix('s') if saved.role != 'loss' else 'loss'}"
     )
+
+
+def _may_take_function(call: ast.Call) -> bool:
+    name = last_name(call.func) or ""
+    return name == "compile" or (name[:1].isupper() and not fate.is_rebuilt_by_parent(call))
 
 
 def _settings(call: ast.Call) -> Iterator[tuple[str, ast.expr]]:

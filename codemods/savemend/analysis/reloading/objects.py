@@ -7,7 +7,8 @@ from pathlib import Path
 
 from savemend.analysis import classes, frameworks, inference, kinds
 from savemend.analysis.class_graph import class_graph
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, file_summary, summary
+from savemend.analysis.keras_api import LAYERS
 from savemend.analysis.tree import Def, call_of, code, module_of, per_project
 from savemend.analysis.values import Closure, Result, Value
 
@@ -38,6 +39,10 @@ class Sort(Enum):
         return self in (Sort.LOSS, Sort.METRIC, Sort.SCHEDULE)
 
 
+_IMPORTED = re.compile(
+    r"s import (?:(?<=losses import )|(?<=metrics import )|(?<=schedules import )|(?<=izers import )"
+    r"|(?<=constraints import ))(\([^)]*|.*)"
+)
 _NEUTRAL = frozenset({"builtins.object", "abc.ABC", "typing.Generic"})
 _MODELS = re.compile(r"keras\.(Model|Sequential|applications\..*)|tensorflow_recommenders\.Model|transformers\..*Model")
 
@@ -100,15 +105,27 @@ def may_define(index: Index, path: Path) -> bool:
 
 
 @summary
+def own_names(index: Index) -> set[str]:
+    """What the project may call its own classes of these sorts."""
+    graph = class_graph(index)
+    return graph.trackable.union(*map(graph.heirs, _other_bases(index))) - LAYERS - {"Model", "Module", "Sequential"}
+
+
+@summary
 def _files(index: Index) -> set[Path]:
     graph = class_graph(index)
+    return graph.layer_files.union(*map(graph.heir_files, _other_bases(index)))
+
+
+@summary
+def _other_bases(index: Index) -> set[str]:
     words = {word for sort in Sort if not sort.is_layer for word in (sort.root, sort.module.rpartition(".")[2])}
-    imported = re.compile(
-        r"(?:losses|metrics|schedules|initializers|constraints|regularizers) import ([^\n(]*|\([^)]*)"
-    )
-    for text in (text for _, text in index.texts if "keras" in text):
-        words.update(name for names in imported.findall(text) for name in re.findall(r"\b[A-Z]\w+", names))
-    return graph.layer_files.union(*map(graph.heir_files, words))
+    return words.union(*[_imported_bases(index, path) for path, text in index.texts if "keras" in text])
+
+
+@file_summary
+def _imported_bases(index: Index, path: Path) -> set[str]:
+    return {name for names in _IMPORTED.findall(index.text(path)) for name in re.findall(r"\b[A-Z]\w+", names)}
 
 
 def _positional(call: ast.Call) -> int:

@@ -35,13 +35,13 @@ from savemend.errors import NoFix
 from savemend.rules import Fault
 
 _BY_HAND = "Give `call` the parameters `training=None` and `mask=None`."
-_SUSPECT = re.compile(
-    r"""def call\([^)]*\b(?:training|mask)\s*(?::[^=,)]*)?[,)]|[(\[]['"]training['"]|= mask\b|\bmask\["""
-)
+_BARE_PARAMETER = re.compile(r"def call\([^)]*\b(?:training|mask)\s*(?::[^=,)]*)?[,)]")
+_SIGNS = ("'training'", '"training"', "= mask", "mask[")
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return outline.may_define_trackable(index, path) and bool(_SUSPECT.search(index.text(path)))
+    text = index.text(path) if outline.may_define_trackable(index, path) else ""
+    return any(sign in text for sign in _SIGNS) or bool(_BARE_PARAMETER.search(text))
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -39,15 +39,19 @@ from savemend.rules import Fault
 
 _BY_HAND = "Use Keras's own activation or initializer, or a registered function of yours."
 _LAYER_NAMES = {"ELU": "elu", "ReLU": "relu", "Softmax": "softmax", "LeakyReLU": None, "PReLU": None}
-_SUSPECT = re.compile(
-    rf"""[.= ](?:{"|".join(known.ACTIVATIONS)})\s*[,)\n]|\b(?:{"|".join(known.INITIALIZERS)})\b"""
-    rf"""|act(?:_\w+)?=tf\.(?!keras)|ctivation(?:_f\w+)?[=(](?:tf\.(?!keras)|['"](?:{"|".join(_LAYER_NAMES)}))"""
-)
+# Each starts with plain text, which makes its search many times faster.
+_SUSPECTS = [
+    re.compile(rf"""ctivation(?:_f\w+)?[=(](?:tf\.(?!keras)|['"](?:{"|".join(_LAYER_NAMES)}))"""),
+    re.compile(r"act(?:_\w+)?=tf\.(?!keras)"),
+    re.compile(r"_initializer(?:\(|(?<=[sl]_initializer)[,)\n])"),
+    re.compile(rf"""\.(?:{"|".join(known.ACTIVATIONS)})\s*[,)\]}}\n]"""),
+    re.compile(r"from tensorflow[\w.]*\.(?:nn|math) import"),
+]
 
 
 def may_apply(index: Index, path: Path) -> bool:
     text = index.text(path)
-    return ("tensorflow" in text or "keras" in text or "tf." in text) and bool(_SUSPECT.search(text))
+    return ("tensorflow" in text or "keras" in text or "tf." in text) and any(each.search(text) for each in _SUSPECTS)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -43,7 +43,7 @@ _BY_HAND = "Pass it in `custom_objects` at each load, or make it a registered cl
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return objects.may_define(index, path) or functions.may_be_in(index.text(path))
+    return objects.may_define(index, path) or functions.may_be_in(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -2,7 +2,6 @@
 
 import ast
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from savemend.editing.fixes import Batch, Fix, Shift, replacements
 from savemend.errors import Unreadable
 from savemend.findings import Finding
 from savemend.sources.changes import Change, ChangeSet
+from savemend.sources.projects import Project
 from savemend.sources.source import Replacement, Source
 
 
@@ -42,16 +42,19 @@ def apply_together(index: Index, wanted: list[Finding], refused: dict[Fix, str])
             wanted = [finding for finding in wanted if finding.fix not in suspects[1:]]
 
 
-def preview(index: Index, fix: Fix) -> Callable[[], ChangeSet]:
-    """Works out, when asked, what `fix` alone would change. That is nothing if it can't be applied."""
+class Preview:
+    """Works out, when called, what one fix alone would change. That is nothing if it can't be applied."""
 
-    def changes() -> ChangeSet:
+    def __init__(self, index: Index, fix: Fix) -> None:
+        self._root, self._fix = index.project.root, fix
+        self._sources = {path: index.source(path) for path in fix.paths}
+
+    def __call__(self) -> ChangeSet:
         try:
-            return tuple(Change(index.source(path), new) for path, new in sorted(_apply_alone(index, fix).items()))
+            changed = _apply_alone(Index(Project(self._root)).updated(self._sources), self._fix)
         except _Broken:
             return ()
-
-    return changes
+        return tuple(Change(self._sources[path], new) for path, new in sorted(changed.items()))
 
 
 def _fails_alone(index: Index, fix: Fix) -> str | None:

@@ -51,6 +51,7 @@ def plan(original: Index, first: Scan, scanner: Scanner, choices: Choices) -> Pl
     while True:
         attempt = _Attempt(original, first, scanner, choices, verdicts)
         restless = attempt.run()
+        attempt.index.shed()
         if not restless:
             return attempt.result()
         verdicts.restless.add(restless)
@@ -82,7 +83,7 @@ class _Verdicts:
 
 class _Attempt:
     def __init__(self, original: Index, first: Scan, scanner: Scanner, choices: Choices, verdicts: _Verdicts) -> None:
-        self._original = self._index = original
+        self._original = self.index = original
         self._scanner, self._choices, self._verdicts = scanner, choices, verdicts
         self._plan = Plan(first.findings, first.findings, [], first.skipped)
         self._history: list[dict[Path, Shift]] = []
@@ -119,15 +120,17 @@ class _Attempt:
         )
 
     def _round(self, offered: Sequence[Finding]) -> list[Finding]:
-        plan, index = self._plan, self._index
+        plan, index = self._plan, self.index
         chosen, sources, shifts = applying.apply_together(index, list(filter(self._is_wanted, offered)), self._refused)
         if not chosen:
             return []
-        new = [Applied(self._in_old_code(f), fix, fix.witness, applying.preview(index, fix)) for f, fix in chosen]
+        new = [Applied(self._in_old_code(f), fix, fix.witness, applying.Preview(index, fix)) for f, fix in chosen]
         plan.applied = [replace(each, witness=_shifted(each.witness, shifts)) for each in (*plan.applied, *new)]
         self._history.append(shifts)
         self._sources |= sources
-        self._index = index.updated(sources)
+        self.index = index.updated(sources)
+        if index is not self._original:
+            index.shed()
         settled = {finding for finding, fix in chosen if fix.reach == "nowhere"}
         changed = {path for _, fix in chosen if fix.reach != "nowhere" for path in fix.paths}
         stale = changed | _heir_files(self._original, changed)
@@ -141,7 +144,7 @@ class _Attempt:
 
     def _check_again(self, paths: set[Path]) -> None:
         plan = self._plan
-        found, skipped = self._scanner(self._index, sorted(paths))
+        found, skipped = self._scanner(self.index, sorted(paths))
         shown = [finding for finding in found if self._in_old_code(finding) not in self._verdicts.hidden]
         kept = [finding for finding in plan.remaining if finding.path not in paths]
         plan.remaining = sorted([*kept, *shown], key=lambda finding: (finding.span, finding.rule))
@@ -155,7 +158,7 @@ class _Attempt:
         if review is None or finding.fix in self._refused:
             return True
         if old not in verdicts.declined and old not in verdicts.accepted:
-            changes = applying.preview(self._index, finding.fix)()
+            changes = applying.Preview(self.index, finding.fix)()
             # A fix that can't be applied is nothing to ask about.
             (verdicts.accepted if not changes or review(old, changes) else verdicts.declined).add([old])
         return old not in verdicts.declined

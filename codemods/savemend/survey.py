@@ -1,28 +1,25 @@
 """The library's way in: check, or plan the fixes for, everything under some paths."""
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from concurrent.futures import as_completed
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend import fixing, selection, settings
-from savemend.analysis.index import Index
+from savemend import processes, settings
 from savemend.analysis.target import Target
 from savemend.bowler_scripts import edits as bowler
 from savemend.errors import Unreadable
-from savemend.findings import Finding, Skipped
-from savemend.fixing import Choices, Plan, Reviewer
-from savemend.rules import all_rules
-from savemend.scanning import Progress, Scan, scan
+from savemend.findings import Skipped
+from savemend.fixing import Plan, Reviewer
+from savemend.project_survey import ProjectSurvey
+from savemend.scanning import Progress
 from savemend.settings import Options
 from savemend.sources import projects, reading
-from savemend.sources.changes import relative
-from savemend.sources.history import Branch
 from savemend.sources.projects import Project
 from savemend.sources.source import Source
-
-_MANY_FILES = 50
 
 
 @dataclass
@@ -64,13 +61,16 @@ def survey(
     configured = {project: settings.load(project.root, options, cwd) for project in grouped}
     if options.bowler:
         bowler.require_runnable(options.bowler)
-    for project, files in grouped.items():
-        job = _ProjectSurvey(project, configured[project], files, given, cwd, options, progress, review)
-        if not job.files:
-            continue
-        part = job.run({change.path for change in total.changes}, piped, fix)
+    every = (ProjectSurvey(each, configured[each], files, given, cwd, options, fix) for each, files in grouped.items())
+    jobs = [job for job in every if job.files]
+    done = {} if review or piped or options.bowler else _side_by_side(jobs, options.jobs or processes.cores(), progress)
+    for job in jobs:
+        changed = {change.path for change in total.changes}
+        # Projects can share a file through a link, and only the first may change it.
+        is_done = job.project in done and changed.isdisjoint(job.files)
+        target, part = done[job.project] if is_done else job.run(changed, piped, progress, review)
         result.files += len(job.files)
-        result.targets[project.root] = job.target
+        result.targets[job.project.root] = target
         total.findings += part.findings
         total.remaining += part.remaining
         total.applied += part.applied
@@ -84,56 +84,18 @@ def survey(
     return result
 
 
-@dataclass
-class _ProjectSurvey:
-    project: Project
-    settings: settings.Settings
-    files: list[Path]
-    given: list[Path]
-    cwd: Path
-    options: Options
-    progress: Progress
-    review: Reviewer | None
+def _side_by_side(jobs: list[ProjectSurvey], count: int, progress: Progress) -> dict[Project, tuple[Target, Plan]]:
+    """Where there are projects enough, each gets one process, which spares the others parsing the same files.
 
-    def __post_init__(self) -> None:
-        self.files = [file for file in self.files if not self.settings.excludes(file)]
-        # A link may lead out of the given paths.
-        within = tuple(os.path.join(path, "") for path in self.given)
-        self._writable = {file for file in self.files if os.path.join(file, "").startswith(within)}
-
-    def run(self, changed_elsewhere: set[Path], piped: Mapping[Path, Source | Unreadable], fix: bool) -> Plan:
-        index = Index(self.project, self.settings.layer_bases).updated(piped)
-        if len(self.files) > _MANY_FILES and any(all_rules()[name].group != "tracking" for name in self.settings.rules):
-            index.expect_many_searches()
-        self.target, self._rules = selection.for_project(index, self.settings)
-        self._writable -= changed_elsewhere
-        found, skipped = self._scan(index, self.files)
-        branch = Branch(self.options.changed_since, self.project.root) if self.options.changed_since else None
-        hidden = {finding for finding in found if branch and not _is_new(finding, branch, index)}
-        shown = [finding for finding in found if finding not in hidden]
-        if not fix:
-            return Plan(shown, shown, [], skipped)
-        script, writable = self.options.bowler, sorted(self._writable)
-        opening, unparsed = bowler.run(script, index, writable, self.given, self.cwd) if script else Scan([], [])
-        choices = Choices(self.settings.unsafe, list(hidden), opening, self.review)
-        return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
-
-    def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
-        found = scan(index, sorted(set(files).intersection(self.files)), self._rules, self.options.jobs, self.progress)
-        return Scan(list(map(self._confined, found.findings)), found.skipped)
-
-    def _confined(self, finding: Finding) -> Finding:
-        outside = sorted(finding.fix.paths - self._writable) if finding.fix else []
-        if not outside:
-            return finding
-        names = ", ".join(relative(path, self.cwd) for path in outside)
-        advice = f"it would change {names}, outside the paths given for this project. Name that too, or fix it by hand."
-        return replace(finding, fix=None, advice=advice)
-
-
-def _is_new(finding: Finding, branch: Branch, index: Index) -> bool:
-    """Whether the branch changed the code at fault, or code without which there would be no fault."""
-    return any(
-        not branch.changed_lines(index.source(path)).isdisjoint(range(first, last + 1))
-        for path, first, last in finding.involved
-    )
+    After a crash, those that are missing from the result are left to be checked file by file.
+    """
+    sizes = [len(job.files) for job in jobs]
+    done: dict[Project, tuple[Target, Plan]] = {}
+    if count < 2 or max(sizes, default=0) * count > sum(sizes):
+        return done
+    with suppress(BrokenProcessPool), processes.pool(count) as pool:
+        running = {pool.submit(job.run_alone): job for job in sorted(jobs, key=lambda job: -len(job.files))}
+        for future in as_completed(running):
+            done[running[future].project] = future.result()
+            progress(sum(len(job.files) for job in jobs if job.project in done), sum(sizes))
+    return done

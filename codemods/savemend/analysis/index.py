@@ -41,10 +41,16 @@ class Index:
         self._changed: frozenset[Path] = frozenset()
 
     def updated(self, sources: Mapping[Path, Source | Unreadable]) -> "Index":
-        """The index of the same project with other contents for some files."""
+        """The index of the same project with other contents for some files. It takes over the others' trees."""
         index = Index(self.project, self.layer_bases, self.keras)
         index._sources = {**self._sources, **sources}
         index.file_summaries = {path: known for path, known in self.file_summaries.items() if path not in sources}
+        for path in [path for path in self._modules if path not in sources]:
+            module = index._modules[path] = self._modules.pop(path)
+            module.index = index
+            index._parsed_size += len(module.source.text)
+        self._parsed_size -= index._parsed_size
+        self.forget(keep=0)
         if "_search" in vars(self):
             index._unchanged, index._changed = self._unchanged or self._search, self._changed.union(sources)
         return index
@@ -100,10 +106,16 @@ class Index:
         """Do once, for all processes, what each would otherwise do for itself."""
         self._search.table()
 
-    def forget(self) -> None:
+    def shed(self) -> None:
+        """Keep only the text, for an index that may never be asked again."""
+        self.forget(keep=0)
+        self.summaries, self.file_summaries, self._unchanged = {}, {}, None
+        vars(self).pop("_search", None)
+
+    def forget(self, keep: int = _PARSED_TEXT_KEPT) -> None:
         """Call between files, when nothing refers to a node any more."""
         self.memo.clear()
-        while self._parsed_size > _PARSED_TEXT_KEPT:
+        while self._parsed_size > keep:
             oldest = self._modules.pop(next(iter(self._modules)))
             self._parsed_size -= len(oldest.source.text)
             oldest.release()

@@ -22,6 +22,7 @@ from savemend.analysis.uses import Role
 
 # Keras turns the dict that it writes for these back into the object, if it is handed the dict.
 _READ_BY_KERAS = (Form.FUNCTION, Form.OBJECT)
+_COUNT = re.compile(r"^(?:num|n|use)_|(?:^|_)(?:dim|dropout|eps|epsilon|filters|heads|units|size|data_format)$")
 _PLAIN_TYPES = words("List None Optional Sequence Tuple Union bool float int list str tuple")
 
 
@@ -41,14 +42,17 @@ def bad_values(config: Config) -> Iterator[BadValue]:
             continue
         if not classes.is_self_attribute(node):
             continue
+        assigned = constructors.assignments(config.cls, node.attr)
+        made = [value for value in assigned if not (isinstance(value, ast.Name) and bindings_of(value) == [parameter])]
+        is_plain = _is_declared_plain(parameter)
+        if is_plain and not made and not _is_replaced_in_build(node, config.cls):
+            continue
         if not config.users:
             return
-        given = Form.PLAIN if _is_declared_plain(parameter) else forms.form_of(constructors.values_of(parameter))
+        given = Form.PLAIN if is_plain else forms.form_of(constructors.values_of(parameter))
         # Keras 2 puts every config into a SavedModel, even though it can load one without them.
         if given is not Form.LAYER_CLASS and not config.is_read:
             continue
-        assigned = constructors.assignments(config.cls, node.attr)
-        made = [value for value in assigned if not (isinstance(value, ast.Name) and bindings_of(value) == [parameter])]
         held = forms.form_of(inference.values_of_any(assigned)) if made else given
         is_transformed = len(assigned) == 1 and constructors.is_transformed(assigned[0], parameter)
         if (
@@ -65,7 +69,8 @@ def _is_declared_plain(parameter: ast.arg) -> bool:
     """Following every setting back through its callers is what costs most, and a flag or a count needs none of it."""
     written = ast.unparse(parameter.annotation) if parameter.annotation else ""
     is_annotated = bool(written) and set(re.findall(r"\w+", written)) <= _PLAIN_TYPES
-    return is_annotated or isinstance(literal(constructors.default_of(parameter)), int)
+    is_count = not written and _COUNT.search(parameter.arg) is not None
+    return is_annotated or is_count or isinstance(literal(constructors.default_of(parameter)), int)
 
 
 def _is_replaced_in_build(read: ast.Attribute, cls: ast.ClassDef) -> bool:

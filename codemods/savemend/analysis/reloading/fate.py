@@ -35,11 +35,13 @@ class Creations(NamedTuple):
 
 @per_project
 def creations(cls: ast.ClassDef) -> Creations:
+    if _is_exported(cls):
+        return Creations([], False)
     nodes, complete = callers.calls_by_name(cls)
     handed_on = [name for name in module_of(cls).names(cls.name) if not call_of(name) and _is_a_value(name)]
     nodes += [use.node for name in handed_on for use in uses.follow(name, through_self=True) if use.role is Role.USED]
     calls = list(filter(None, map(call_of, nodes)))
-    if _is_exported(cls) or any(map(_is_stand_in, calls)):
+    if any(map(_is_stand_in, calls)):
         return Creations(calls, False)
     return Creations(calls, bool(calls) or (complete and not _is_offered(cls)) or _is_part_of_layer(cls))
 

@@ -1,0 +1,97 @@
+"""Checks one project, or plans its fixes."""
+
+import importlib
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from savemend import fixing, processes, selection, settings
+from savemend.analysis.index import Index
+from savemend.analysis.target import Target
+from savemend.bowler_scripts import edits as bowler
+from savemend.errors import Unreadable
+from savemend.findings import Finding
+from savemend.fixing import Choices, Plan, Reviewer
+from savemend.rules import all_rules
+from savemend.scanning import Progress, Scan, scan
+from savemend.settings import Options
+from savemend.sources.changes import relative
+from savemend.sources.history import Branch
+from savemend.sources.projects import Project
+from savemend.sources.source import Source
+
+_MANY_FILES = 50
+
+
+@dataclass
+class ProjectSurvey:
+    project: Project
+    settings: settings.Settings
+    files: list[Path]
+    given: list[Path]
+    cwd: Path
+    options: Options
+    fix: bool
+
+    def __post_init__(self) -> None:
+        self.files = [file for file in self.files if not self.settings.excludes(file)]
+        # A link may lead out of the given paths.
+        within = tuple(os.path.join(path, "") for path in self.given)
+        self._writable = {file for file in self.files if os.path.join(file, "").startswith(within)}
+
+    def run(
+        self,
+        changed_elsewhere: set[Path],
+        piped: Mapping[Path, Source | Unreadable],
+        progress: Progress,
+        review: Reviewer | None,
+    ) -> tuple[Target, Plan]:
+        self._progress, self._review = progress, review
+        with processes.collector_paused():
+            index = Index(self.project, self.settings.layer_bases).updated(piped)
+            plan = self._plan(index, changed_elsewhere)
+            index.shed()
+        return self._target, plan
+
+    def run_alone(self) -> tuple[Target, Plan]:
+        """In a process that is given over to this project, and so needs no others."""
+        self.options = replace(self.options, jobs=0)
+        return self.run(set(), {}, lambda done, total: None, None)
+
+    def _plan(self, index: Index, changed_elsewhere: set[Path]) -> Plan:
+        if len(self.files) > _MANY_FILES and any(all_rules()[name].group != "tracking" for name in self.settings.rules):
+            index.expect_many_searches()
+            importlib.import_module("libcst")  # or each process of each round would
+        self._target, self._rules = selection.for_project(index, self.settings)
+        self._writable -= changed_elsewhere
+        found, skipped = self._scan(index, self.files)
+        branch = Branch(self.options.changed_since, self.project.root) if self.options.changed_since else None
+        hidden = {finding for finding in found if branch and not _is_new(finding, branch, index)}
+        shown = [finding for finding in found if finding not in hidden]
+        if not self.fix:
+            return Plan(shown, shown, [], skipped)
+        script, writable = self.options.bowler, sorted(self._writable)
+        opening, unparsed = bowler.run(script, index, writable, self.given, self.cwd) if script else Scan([], [])
+        choices = Choices(self.settings.unsafe, list(hidden), opening, self._review)
+        return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
+
+    def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
+        found = scan(index, sorted(set(files).intersection(self.files)), self._rules, self.options.jobs, self._progress)
+        return Scan(list(map(self._confined, found.findings)), found.skipped)
+
+    def _confined(self, finding: Finding) -> Finding:
+        outside = sorted(finding.fix.paths - self._writable) if finding.fix else []
+        if not outside:
+            return finding
+        names = ", ".join(relative(path, self.cwd) for path in outside)
+        advice = f"it would change {names}, outside the paths given for this project. Name that too, or fix it by hand."
+        return replace(finding, fix=None, advice=advice)
+
+
+def _is_new(finding: Finding, branch: Branch, index: Index) -> bool:
+    """Whether the branch changed the code at fault, or code without which there would be no fault."""
+    return any(
+        not branch.changed_lines(index.source(path)).isdisjoint(range(first, last + 1))
+        for path, first, last in finding.involved
+    )

@@ -139,6 +139,28 @@ def test_a_failure_costs_one_file(workspace, monkeypatch, fail, reason):
     assert len(report["fixed"]) == 29
 
 
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_crash_among_several_projects_costs_one_file(workspace, monkeypatch, jobs):
+    rule = all_rules()["raw-variable"]
+    add_rule(monkeypatch, rule.name, lambda m: os._exit(139) if m.path.match("b/net_1.py") else rule.check(m))
+    for project in "abc":
+        workspace.write(f"{project}/pyproject.toml", "")
+        for number in range(3):
+            workspace.write(f"{project}/net_{number}.py", FAULTY)
+    report = workspace.report("fix", "--jobs", jobs)
+    assert [skipped["path"] for skipped in report["skipped"]] == ["b/net_1.py"]
+    assert len(report["fixed"]) == 8
+
+
+def test_projects_side_by_side_give_what_they_give_one_by_one(workspace):
+    for project in "abc":
+        workspace.write(f"{project}/pyproject.toml", "")
+        workspace.write(f"{project}/net.py", FAULTY)
+    alone, together = (workspace.run("diff", "--format", "markdown", "--jobs", jobs).stdout for jobs in "12")
+    assert alone == together
+    assert "c/net.py" in together
+
+
 def test_an_expression_that_would_crash_the_rewriter_is_declined(workspace):
     terms = " + ".join(["(" + " + ".join(["1"] * 100) + ")"] * 90)
     source = f"from keras.layers import *\nx, y = Input((1,)), Input((1,))\nLambda(lambda v: v * y * ({terms}))(x)\n"

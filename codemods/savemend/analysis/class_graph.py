@@ -34,6 +34,8 @@ class ClassGraph:
         self._bases: dict[str, set[str]] = defaultdict(set)
         self._homes: dict[str, set[Path]] = defaultdict(set)
         self._files_extending: dict[str, set[Path]] = defaultdict(set)
+        self._heirs: dict[str, set[str]] = {}
+        self._heir_files: dict[str, set[Path]] = {}
         roots = {*LAYERS, "KerasLayer", "Model", "Module", "Sequential"}
         roots.update(name.rpartition(".")[2] for name in index.layer_bases)
         imported: set[str] = set()
@@ -59,10 +61,14 @@ class ClassGraph:
         self.trackable_files = self.layer_files | self.defining(self.mixins)
 
     def heirs(self, name: str) -> set[str]:
-        return _closure([name], self._children.__getitem__)
+        if name not in self._heirs:
+            self._heirs[name] = _closure([name], self._children.__getitem__)
+        return self._heirs[name]
 
     def heir_files(self, name: str) -> set[Path]:
-        return self._extending({name, *self.heirs(name)})
+        if name not in self._heir_files:
+            self._heir_files[name] = self._extending({name, *self.heirs(name)})
+        return self._heir_files[name]
 
     def in_laws(self, name: str) -> set[str]:
         """The other bases of the heirs of `name`."""

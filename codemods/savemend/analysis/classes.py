@@ -23,6 +23,7 @@ from savemend.analysis.tree import (
 )
 from savemend.analysis.values import Class, External, Values
 
+_MANY_HEIRS = 20
 _NEUTRAL_BASES = {External("builtins.object"), External("abc.ABC", "abc.ABC")}
 
 
@@ -69,8 +70,10 @@ def subclasses(cls: ast.ClassDef) -> list[ast.ClassDef]:
 @per_project
 def subclasses_mentioning(cls: ast.ClassDef, word: str) -> list[ast.ClassDef]:
     """At least those subclasses that have `word` in them. A common base has too many to parse them all."""
-    text = module_of(cls).index.text
-    return list(_subclasses_in(cls, [path for path in _graph(cls).heir_files(cls.name) if word in text(path)], word))
+    index, paths = module_of(cls).index, _graph(cls).heir_files(cls.name)
+    if len(paths) > _MANY_HEIRS:
+        paths = paths.intersection(index.mentioning(word.removeprefix(".")))
+    return list(_subclasses_in(cls, [path for path in paths if word in index.text(path)], word))
 
 
 def _subclasses_in(cls: ast.ClassDef, paths: Iterable[Path], word: str = "") -> Iterator[ast.ClassDef]:

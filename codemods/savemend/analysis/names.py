@@ -87,7 +87,12 @@ def _bound(binding: ast.AST, frame: Frame | None) -> Values:
         case ast.ClassDef():
             return only(Class(binding))
         case ast.alias():
-            return _imported(binding)
+            memo = module_of(binding).index.memo
+            found: Values = memo.get(binding) or _imported(binding)
+            # An answer with anything else in it may have been cut short by a cycle.
+            if len(found) == 1 and isinstance(next(iter(found)), External | Class | Closure | ProjectModule):
+                memo[binding] = found
+            return found
     return UNKNOWN
 
 

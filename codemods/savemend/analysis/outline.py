@@ -15,6 +15,7 @@ from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
 
 _WORD = re.compile(r"\w+")
 _CALLED = re.compile(r"\b(\w++) *\(")
+_CALLED_BACKWARDS = re.compile(r"\( *(\w+)")
 _CLASS_CALLED = re.compile(r"([A-Z]\w*+)\(")
 _LOCAL_ASSIGNMENT = re.compile(r"\n[ \t]+(?!self\.)[\w, ]+(?: = |\.append\().*")
 _CALLS_ATTRIBUTE = re.compile(r"\w = self\.\w+\(")
@@ -57,6 +58,11 @@ def spellings(index: Index, word: str) -> set[str]:
             line = text[text.rfind("\n", 0, ending.start()) + 1 : ending.start()]
             found.update(re.findall(r"^\s*(\w+)\s*=\s*(?:\w+\.)*$", line))
     return found
+
+
+def called_names(text: str) -> set[str]:
+    # A search from each parenthesis backwards is far quicker than one from each letter forwards.
+    return {word[::-1] for word in set(_CALLED_BACKWARDS.findall(text[::-1]))}
 
 
 def lines_with(word: str, text: str) -> Iterator[str]:
@@ -209,7 +215,7 @@ def _closure_fates(index: Index, function: _Function, *, follow_calls: bool) -> 
     text = function.text
     if follow_calls and not _STORES_ON_SELF.search(text):
         return set()
-    called = _definitions(index).keys() & _CALLED.findall(text) if follow_calls else set()
+    called = _definitions(index).keys() & called_names(text) if follow_calls else set()
     # A function that makes no layer can hide one only if it is handed one.
     has_local = bool(called) and _may_make_layer(index, "\n".join(_LOCAL_ASSIGNMENT.findall(text)))
     sources = {

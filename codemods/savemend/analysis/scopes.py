@@ -110,6 +110,9 @@ def bindings_of(name: ast.Name) -> list[ast.AST]:
 @per_file
 def bindings_at(node: ast.AST, name: str) -> list[ast.AST]:
     """The bindings that `name` could refer to if it were read at `node`."""
+    everywhere = _all_bindings(module_of(node).tree, name)
+    if not everywhere or (len(everywhere) == 1 and _is_earlier_import(everywhere[0], node)):
+        return everywhere
     deferred, point = False, node
     for scope in scopes_around(node):
         if candidates := bindings_in(scope, name):
@@ -149,6 +152,13 @@ def free_names(function: Function) -> list[ast.Name]:
     body = function.body if isinstance(function.body, list) else [function.body]
     names = (n for part in body for n in ast.walk(part) if isinstance(n, ast.Name) and not is_stored(n))
     return sorted((name for name in names if not _is_bound_within(name, function)), key=place)
+
+
+def _is_earlier_import(binding: ast.AST, node: ast.AST) -> bool:
+    """Most names are one of these, or built in, and need no search."""
+    statement = parent(binding)
+    is_global = isinstance(binding, ast.alias) and statement is not None and parent(statement) is module_of(node).tree
+    return is_global and getattr(node, "lineno", 0) > (getattr(statement, "end_lineno", None) or 0)
 
 
 def _is_bound_within(name: ast.Name, function: Function) -> bool:

@@ -1,6 +1,7 @@
 """Spells a TensorFlow or Keras name the way that a file already does, and imports it only if it must."""
 
 import ast
+import re
 import sys
 from pathlib import Path
 
@@ -27,6 +28,7 @@ from savemend.errors import NoFix
 # Longest first. Objects from one of these don't mix with those from another.
 _KERAS_PACKAGES = ("tensorflow.python.keras", "tensorflow.compat.v1.keras", "tensorflow.keras", "tf_keras", "keras")
 _HOLD_KERAS = ["tensorflow", "tensorflow.compat.v1"]
+_SHORT_ALIAS = 3
 _USUAL_ALIASES = {"tensorflow": "tf", "numpy": "np"}
 
 
@@ -36,6 +38,8 @@ def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = N
     packages = {_keras_package(value.spelling) for value in like or ()} - {None} if parts[0] == "keras" else set()
     options = []
     for alias in _candidates(module_of(at).tree):
+        if alias in _members_of_project(module_of(at).tree) and alias not in parts:
+            continue
         held = _held(at, alias)
         for position in range(len(parts) + 1):
             rest = parts[position:]
@@ -133,6 +137,14 @@ def _candidates(tree: ast.Module) -> list[str]:
     assigned = {target.id for statement in aliased for target in statement.targets if isinstance(target, ast.Name)}
     used = {name for name in ("tf", "keras", "K", "layers") if module.names(name)}
     return sorted({bound_name(alias) for alias in module.all(ast.alias)} - {"*"} | assigned | used)
+
+
+@per_file
+def _members_of_project(tree: ast.Module) -> set[str]:
+    """Imported names that don't look like a package of TensorFlow's. To be sure would mean parsing their modules."""
+    origins = (s for s in module_of(tree).all(ast.ImportFrom) if not re.search("keras|tensorflow", s.module or ""))
+    imported = {bound_name(alias) for statement in origins for alias in statement.names}
+    return {name for name in imported if len(name) > _SHORT_ALIAS and not re.search("keras|tensorflow|^tf", name)}
 
 
 def _import(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.stmt | None = None) -> str:

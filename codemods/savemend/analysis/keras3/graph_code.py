@@ -6,15 +6,15 @@ from pathlib import Path
 
 from savemend.analysis import outline
 from savemend.analysis.index import Index, file_summary, summary
+from savemend.analysis.keras3 import vintage
 from savemend.analysis.scopes import scopes_around
 from savemend.analysis.tree import Def, module_of
 
 TOP_LEVEL = ""
 _GRAPH_ENDS = re.compile(r"\.(?:in|out)puts?\b(?!\s*=[^=])")
-_CALLED_BACKWARDS = re.compile(r"\((\w+)")
 _DOCSTRING = re.compile(r'"""[^"]*(?:"(?!"")[^"]*)*"""')
 _ON_REAL_TENSORS = re.compile(
-    r"\s*def (?:(?:call|(?:train|test|predict)_step)\(|build\(\s*self,\s*(?:\w*shape|_)\w*\s*[:)=])"
+    r"\s*def (?:(?:call|update_state|result|(?:train|test|predict)_step)\(|build\(\s*self,\s*(?:\w*shape|_)\w*\s*[:)=])"
 )
 _LEVELS = 4
 
@@ -22,8 +22,7 @@ _LEVELS = 4
 class _Part:
     def __init__(self, path: Path, name: str, text: str) -> None:
         self.path, self.name, self.text = path, name, text
-        # A search from each parenthesis backwards is far quicker than one from each letter forwards.
-        self.called = {word[::-1] for word in set(_CALLED_BACKWARDS.findall(text[::-1]))}
+        self.called = outline.called_names(text)
         self.has_symbols = ")(" in text or "Input" in text or bool(_GRAPH_ENDS.search(text))
 
 
@@ -45,7 +44,7 @@ def _graph_functions(index: Index) -> dict[Path, dict[str, str]]:
     parts = [part for path in paths for part in _parts(index, path)]
     makers = [part for part in parts if part.has_symbols]
     reached = set(makers)
-    for _ in range(_LEVELS):
+    for _ in range(1 if vintage.has_keras_3_code(index) else _LEVELS):
         names = {part.name for part in makers} - {"__init__"}
         makers = [part for part in parts if not names.isdisjoint(part.called)]
         reached.update(makers)

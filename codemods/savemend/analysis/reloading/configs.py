@@ -36,7 +36,7 @@ class Config:
     inherited: frozenset[str]  # the keys that Keras's is known to add
     has_method: bool
     reaches_keras: bool  # whether Keras's own `get_config` has a part in it
-    handled: frozenset[str]  # the keys that the project's `from_config` deals with
+    handled: frozenset[str]  # the keys that the project's `from_config` or `save_assets` deals with
     is_graph: bool = False  # a functional or sequential model, with no config methods yet
 
     @property
@@ -108,7 +108,7 @@ def of_class(cls: ast.ClassDef) -> Config | None:
         inherited=frozenset({*sort.keys, *passed} - written.removed if written.inherits else ()),
         has_method=classes.find_method(cls, "get_config") is not None,
         reaches_keras=written.inherits,
-        handled=frozenset(handled),
+        handled=frozenset(handled | _saved_as_assets(cls)),
     )
 
 
@@ -152,6 +152,17 @@ def _written(cls: ast.ClassDef) -> config_keys.Keys | None:
         if not keys.inherits:
             break
     return total
+
+
+def _saved_as_assets(cls: ast.ClassDef) -> set[str]:
+    """A vocabulary, say, is kept out of the config on purpose if the class writes it to a file of its own."""
+    methods = filter(None, (classes.own_method(member, "save_assets") for member in classes.lineage(cls)))
+    return {
+        use.attr.lstrip("_")
+        for method in methods
+        for use in inside(method, ast.Attribute)
+        if classes.is_self(use.value)
+    }
 
 
 def _handled(cls: ast.ClassDef) -> set[str] | None:

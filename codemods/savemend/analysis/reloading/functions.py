@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import classes, containers, inference, kinds, signatures
+from savemend.analysis import classes, containers, inference, kinds, outline, signatures
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, objects
@@ -18,7 +18,6 @@ _COMPILES = r"\.compile\((?<!\bre.compile.)(?<!torch.compile.)"
 _GIVEN_SETTINGS = [
     re.compile(rf"""{end}\s*[=(]\s*[^\s'"]""") for end in ("ctivation", "dardize", "split", "izer", "traint")
 ]
-_CLASS_CALLED = re.compile(r"([A-Z]\w*+)\(")
 _COMPILED = {"loss": 1, "metrics": None, "weighted_metrics": None}
 _SETTING = re.compile(r"\w*activation|standardize|split|\w+_(?:initializer|regularizer|constraint)")
 
@@ -36,7 +35,8 @@ def may_be_in(index: Index, path: Path) -> bool:
         return True
     if "keras" not in text and "tensorflow" not in text:
         return False
-    if not objects.own_names(index).isdisjoint(_CLASS_CALLED.findall(text)):
+    is_of_use = "test" not in path.stem or "save" in text
+    if is_of_use and not objects.own_names(index).isdisjoint(outline.called_names(text)):
         return True
     return "layers" in text and any(setting.search(text) for setting in _GIVEN_SETTINGS)
 
@@ -85,8 +85,8 @@ def _settings(call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
     name = last_name(call.func) or ""
     if name == "Activation":
         yield from (("activation", node) for node in call.args[:1])
-    elif name[:1].isupper() and not inference.callee(call):
-        yield from (("function", node) for node in signatures.arguments(call) if _names_a_definition(node))
+    elif (passed := list(filter(_names_a_definition, signatures.arguments(call)))) and not inference.callee(call):
+        yield from (("function", node) for node in passed)
 
 
 def _names_a_definition(node: ast.expr) -> bool:

@@ -44,22 +44,24 @@ def flawed(cls: ast.ClassDef) -> Iterator[Holder]:
     stores = (use for use in inside(cls, ast.Attribute) if is_stored(use) and classes.class_around(use) is cls)
     candidates = (use for use in stores if classes.is_self(use.value) and _may_be_container(use))
     for name, store in {use.attr: use for use in reversed(list(candidates))}.items():
-        held = attributes.of_instance(Instance(cls), name)
         references = classes.references(cls, name)
+        if isinstance(_value(store), ast.List | ast.ListComp) and index.keras == 3 and not _last_change(references):
+            continue
+        held = attributes.of_instance(Instance(cls), name)
+        flaws = []
         if any(map(_is_set, inference.values_of(_value(store)))):
             added = (call.args[0] for use in references if (call := method_call_on(use, "add")) and call.args)
             if kinds.has_weights(inference.values_of_any(added)) or (index.keras != 2 and kinds.has_weights(held)):
                 yield Holder(Flaw.SET, name, store, references)
-        elif not (any(map(containers.is_container, held)) and kinds.has_weights(held)):
-            continue
         elif any(map(containers.is_mapping, held)):
             odd = next((key for key in keys(references) if _is_not_text(key)), None)
-            if odd and files.writes_graphs(index):
-                yield Holder(Flaw.KEYS, name, odd, references)
-        elif (change := _last_change(references)) and _matters(change, store):
-            yield Holder(Flaw.CHANGED, name, change, references)
-        if _is_nested(held) and index.keras != 3 and _writes_by_attribute(cls) and not _is_flattened(references):
-            yield Holder(Flaw.NESTED, name, store, references)
+            flaws += [Holder(Flaw.KEYS, name, odd, references)] if odd and files.writes_graphs(index) else []
+        elif any(map(containers.is_container, held)) and (change := _last_change(references)):
+            flaws += [Holder(Flaw.CHANGED, name, change, references)] if _matters(change, store) else []
+        if index.keras != 3 and _is_nested(held) and _writes_by_attribute(cls) and not _is_flattened(references):
+            flaws.append(Holder(Flaw.NESTED, name, store, references))
+        # The costliest question comes last.
+        yield from flaws if flaws and kinds.has_weights(held) else ()
 
 
 def keys(references: list[ast.Attribute]) -> Iterator[ast.expr]:

@@ -60,6 +60,8 @@ def _may_apply_a_layer(call: ast.Call) -> bool:
     """Most calls can be ruled out by their looks, which spares inferring what they call."""
     if len(call.args) < 2 or inference.callee(call):
         return False
+    if vintage.has_keras_3_code(module_of(call).index):
+        return any(_looks_like_flag(node) for node in call.args[1:])
     is_held = isinstance(call.func, ast.Call | ast.Subscript) or classes.is_self_attribute(call.func)
     bindings = bindings_of(call.func) if isinstance(call.func, ast.Name) else []
     is_held = is_held or any(isinstance(binding, ast.Name) for binding in bindings)

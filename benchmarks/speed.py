@@ -18,7 +18,7 @@ from measuring import BIN, SAVEMEND, Cost, compile_savemend, cost, installed, me
 PYUPGRADE = "pyupgrade==3.22.0"
 SAMPLED_FILES = 60
 SELECTIONS: tuple[list[str], ...] = (["--select", "tracking"], [])
-MAX_TIMES_RUFF, MAX_MEGABYTES, MAX_SECONDS_FOR_ONE_FILE = 4, 500, 1
+MAX_TIMES_RUFF, MAX_TIMES_RUFF_TO_MIGRATE, MAX_MEGABYTES, MAX_SECONDS_FOR_ONE_FILE = 4, 15, 500, 1
 BOWLER_QUERY = "from bowler import Query; Query('.').select_function('save').rename('save_model').diff()"
 # A layer with a finding in each of the two largest projects, and a file with no Keras in it.
 SINGLE_FILES = (
@@ -78,6 +78,7 @@ def main() -> int:
             [BIN / "ruff", "check", "--isolated", "--no-cache", "--output-format", "json"], corpus, repeats
         )
         check = median_cost([SAVEMEND, "check", "--select", "tracking", "--format", "json"], corpus, repeats)
+        migration = median_cost([SAVEMEND, "diff", "--keras", "3", "--unsafe"], corpus, repeats)
         rows = {
             "`ruff check --no-cache`": ruff,
             "`savemend check --select tracking`": check,
@@ -85,6 +86,7 @@ def main() -> int:
             "`savemend check --select tracking,reload`": cost(
                 [SAVEMEND, "check", "--select", "tracking,reload"], corpus
             ),
+            "`savemend diff --keras 3 --unsafe`": migration,
         }
         for name, command in peers().items():
             rows[f"{name} (sampled)"] = sampled(command, sample, lines / count_lines(sample))
@@ -101,7 +103,8 @@ def main() -> int:
     for name, (tracking, default) in singles.items():
         print(f"| `{name.partition('/')[2]}` | {tracking:.2f} | {default:.2f} |")
     is_slow = check.cpu > MAX_TIMES_RUFF * ruff.cpu or max(map(max, singles.values())) > MAX_SECONDS_FOR_ONE_FILE
-    return int(is_slow or check.megabytes > MAX_MEGABYTES)
+    is_slow |= migration.cpu > MAX_TIMES_RUFF_TO_MIGRATE * ruff.cpu
+    return int(is_slow or max(check.megabytes, migration.megabytes) > MAX_MEGABYTES)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,6 @@
+import tensorflow.keras.backend as K
+
+
+def hits(truth, guess):
+    best = K.cast(K.argmax(guess, axis=-1), K.floatx())
+    return K.cast(K.equal(K.squeeze(truth, -1), best), K.floatx())

@@ -37,8 +37,7 @@ class Loader(NamedTuple):
 def uses_whole_model_files(index: Index) -> bool:
     if any(_SURE_SIGN.match(line) for lines in _candidates(index).values() for line in lines):
         return True
-    smallest_first = sorted(_candidates(index), key=lambda path: len(index.text(path)))
-    return any(True for module in index.modules(smallest_first) for _ in file_calls(module))
+    return any(True for module in index.modules(_candidates(index)) for _ in file_calls(module))
 
 
 @summary

@@ -148,3 +148,10 @@ def test_large_outputs(workspace):
 def test_standard_input(workspace):
     result = workspace.run("fix", "-", stdin=WRITERS["jupyter"](IMPORTS, LAYER))
     assert result.stdout == WRITERS["jupyter"](IMPORTS, FIXED_LAYER)
+
+
+def test_an_import_that_fills_a_cell_can_be_removed(workspace):
+    sources = ["import tensorflow as tf", "import tensorflow_addons as tfa", "tf.ones(1)"]
+    workspace.write("net.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": s} for s in sources]}))
+    workspace.run("fix", "--keras", "3", "--unsafe")
+    assert [cell["source"] for cell in json.loads(workspace.read("net.ipynb"))["cells"]] == [sources[0], "", sources[2]]

@@ -80,7 +80,7 @@ def _apply(index: Index, batch: Batch) -> tuple[dict[Path, Source], dict[Path, S
             if batch.is_verbatim:
                 spliced = [Replacement(edit.start, edit.end, edit.text) for edit in edits]
             else:
-                spliced = replacements(old.text, edits)
+                spliced = old.fitted(replacements(old.text, edits))
                 spliced = (
                     spliced if all(map(layout.adds_lines, spliced)) else layout.tidied(index.module(path), spliced)
                 )

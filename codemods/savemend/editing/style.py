@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from savemend.analysis.index import Index
-from savemend.analysis.tree import module_of, per_file, span
+from savemend.analysis.tree import Loop, module_of, per_file, span
 
 _DEFAULT_WIDTH = 88
 _WIDEST_GUESS = 120
@@ -41,7 +41,9 @@ def indent_at(node: ast.AST) -> str:
 def _style(tree: ast.Module) -> Style:
     module = module_of(tree)
     text = module.source.text
-    blocks = (s for s in tree.body if isinstance(s, ast.ClassDef | ast.FunctionDef | ast.If | ast.For | ast.With))
+    blocks = (
+        s for s in tree.body if isinstance(s, ast.ClassDef | ast.FunctionDef | ast.If | Loop | ast.With | ast.Try)
+    )
     by_size = sorted(blocks, key=lambda block: block.lineno - (block.end_lineno or 0))
     indent = next(filter(None, (indent_at(block.body[0]) for block in by_size)), "    ")
     strings = [node for node in module.all(ast.Constant) if isinstance(node.value, str)][:200]

@@ -66,6 +66,20 @@ class Notebook(Source):
         start = self.line_starts[number - 1]
         return self._cell_at(start).code.line(self.position(start).line)
 
+    def fitted(self, replacements: list[Replacement]) -> list[Replacement]:
+        """A removal leaves the gaps between cells, and the line break of a cell that it empties."""
+        found = []
+        for replacement in replacements:
+            start, end, text = replacement
+            if text or start == end:
+                found.append(replacement)
+                continue
+            for cell in self._cells:
+                limit = cell.start + len(cell.code.text) - (start <= cell.start)
+                if max(start, cell.start) < min(end, limit):
+                    found.append(Replacement(max(start, cell.start), min(end, limit), ""))
+        return found
+
     def spliced(self, replacements: Sequence[Replacement]) -> Source:
         by_cell: dict[int, list[Replacement]] = defaultdict(list)
         for start, end, text in replacements:

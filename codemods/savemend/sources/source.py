@@ -75,6 +75,10 @@ class Source:
         line = self.line_at(offset)
         return Position(line, offset - self.line_starts[line - 1] + 1)
 
+    def fitted(self, replacements: list[Replacement]) -> list[Replacement]:
+        """The same change, in a form that this kind of file can take."""
+        return replacements
+
     def spliced(self, replacements: Sequence[Replacement]) -> "Source":
         """This file with sorted, disjoint replacements made. New lines end like the line that they start on."""
         bom = codecs.BOM_UTF8 if self.data.startswith(codecs.BOM_UTF8) else b""

@@ -48,7 +48,7 @@ _ACTIVATIONS = words("elu gelu relu selu sigmoid softplus softsign swish tanh")
 _IMPORTED = re.compile(r"(?:import|from) (?:tensorflow|keras)\b[^\n(]*(?:\([^)]*)?")
 _ALIASES = re.compile(r"(?m)^(\w+) = (?:tf|tensorflow|keras)\.[\w.]+$")
 _CALLED = re.compile(r"(?<![\w.])(\w+)((?:\.\w+)*)\(")
-_HANDED_ON = re.compile(r"\.call\((?<!\)\.call\()|tf\.(?:nn\.|math\.)\w+[,)]")
+_HANDED_ON = re.compile(r"\.call\((?<!\)\.call\()|\.(?:nn|math)\.\w+[,)]")
 _KERAS_ITSELF = re.compile(r"(?:\.keras)?\.(?:layers|models|[A-Z])|.*\.[A-Z]\w*$")
 
 

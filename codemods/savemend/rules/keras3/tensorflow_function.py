@@ -41,8 +41,8 @@ _BY_HAND = "Use Keras's own activation or initializer, or a registered function 
 _LAYER_NAMES = {"ELU": "elu", "ReLU": "relu", "Softmax": "softmax", "LeakyReLU": None, "PReLU": None}
 # Each starts with plain text, which makes its search many times faster.
 _SUSPECTS = [
-    re.compile(rf"""ctivation(?:_f\w+)?[=(](?:tf\.(?!keras)|['"](?:{"|".join(_LAYER_NAMES)}))"""),
-    re.compile(r"act(?:_\w+)?=tf\.(?!keras)"),
+    re.compile(rf"""ctivation(?:_f\w+)?[=(](?:(?!self|keras)\w+\.(?!keras)|['"](?:{"|".join(_LAYER_NAMES)}))"""),
+    re.compile(r"act(?:_\w+)?=(?!self|keras)\w+\.(?!keras)"),
     re.compile(r"_initializer(?:\(|(?<=[sl]_initializer)[,)\n])"),
     re.compile(rf"""\.(?:{"|".join(known.ACTIVATIONS)})\s*[,)\]}}\n]"""),
     re.compile(r"from tensorflow[\w.]*\.(?:nn|math) import"),

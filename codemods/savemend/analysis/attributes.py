@@ -16,6 +16,7 @@ from savemend.analysis.values import (
     Instance,
     Kind,
     ProjectModule,
+    Result,
     Super,
     Value,
     Values,
@@ -29,7 +30,15 @@ _GRAPH_ENDS = frozenset({"input", "inputs", "output", "outputs"})
 def evaluate(node: ast.Attribute, frame: Frame | None) -> Values:
     if node.attr in _GRAPH_ENDS and _picks_a_layer(node.value):
         return only(Kind.SYMBOLIC)
-    return members(inference.values_of(node.value, frame), node.attr, node)
+    owners = inference.values_of(node.value, frame)
+    if is_of_layers_module(node) and all(isinstance(value, Kind | Result) or is_none(value) for value in owners):
+        return only(External(frameworks.member("keras.layers", node.attr), f"tensorflow.keras.layers.{node.attr}"))
+    return members(owners, node.attr, node)
+
+
+def is_of_layers_module(node: ast.AST | None) -> bool:
+    """Some libraries are handed Keras's `layers` module at run time, so that only the names tell."""
+    return isinstance(node, ast.Attribute) and node.attr == "Lambda" and getattr(node.value, "id", None) == "layers"
 
 
 def members(owners: Values, name: str, site: ast.AST) -> Values:

@@ -89,7 +89,7 @@ def calls_of(module: Module, *wanted: str) -> list[ast.Call]:
 def _is_imported(node: ast.AST | None, levels: int = 3) -> bool:
     """Whether `node` names an import or an alias of one, which is far cheaper to tell than what it is."""
     if isinstance(node, ast.Attribute):
-        return _is_imported(node.value, levels)
+        return _is_imported(node.value, levels) or attributes.is_of_layers_module(node)
     if isinstance(node, ast.IfExp):
         return _is_imported(node.body, levels)
     if not (isinstance(node, ast.Name) and levels):

@@ -22,7 +22,7 @@ from savemend.analysis.tree import (
 )
 from savemend.analysis.values import External, Values, is_none
 from savemend.editing import naming, statements
-from savemend.editing.editor import FIRST, Editor
+from savemend.editing.editor import FIRST, LAST, Editor
 from savemend.errors import NoFix
 
 # Longest first. Objects from one of these don't mix with those from another.
@@ -163,7 +163,7 @@ def _import(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.s
     elif after or anchors:
         editor.insert_after(after or anchors[-1], line, FIRST)
     else:
-        editor.insert_before(top, line, FIRST)
+        editor.insert_before(top, line, -LAST)  # above any new definition, too
     return alias
 
 

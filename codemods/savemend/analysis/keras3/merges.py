@@ -34,8 +34,13 @@ def operands(mention: ast.expr) -> Iterator[list[ast.expr]]:
             yield application.args[0].elts
 
 
-def is_handed_on(mention: ast.expr) -> bool:
-    return call_of(mention) is None and signatures.call_passing(mention) is not None
+def is_out_of_sight(mention: ast.expr) -> bool:
+    """Whether the class is handed to other code, or the layer is applied to a list that was made elsewhere."""
+    call = call_of(mention)
+    if call is None:
+        return signatures.call_passing(mention) is not None
+    application = call_of(call)
+    return bool(application and application.args and isinstance(application.args[0], ast.Name))
 
 
 def is_masked(node: ast.expr, frame: Frame | None = None, depth: int = _MAX_DEPTH) -> bool:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from savemend.analysis import classes, inference, signatures
-from savemend.analysis.keras3 import receivers, version_guards
+from savemend.analysis.keras3 import receivers, shapes, version_guards, vintage
 from savemend.analysis.keras3.receivers import Sort
 from savemend.analysis.keras3.successors import CallChange, Successor
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
-from savemend.analysis.tree import call_of, is_stored, literal, module_of
+from savemend.analysis.tree import call_of, inside, is_stored, literal, module_of
 from savemend.analysis.values import Result
 
 WORKER_OPTIONS = words("max_queue_size use_multiprocessing workers")
@@ -176,6 +176,20 @@ def assignments_by_backend(module: Module) -> Iterator[ast.Call]:
         target = call.args[0] if len(call.args) == 2 else None
         if target and _is_keras_variable(target) and not version_guards.is_provided_for(call):
             yield call
+
+
+def batch_assignments(module: Module) -> Iterator[ast.Call]:
+    """`backend.batch_set_value` fails in the same way, and is hardly used on any other variables."""
+    is_used = "batch_set_value" in module.source.text and not vintage.has_keras_3_code(module.index)
+    calls = inference.calls_of(module, "keras.backend.batch_set_value") if is_used else []
+    yield from (call for call in calls if len(call.args) == 1 and not version_guards.is_provided_for(call))
+
+
+def weight_keys(module: Module) -> Iterator[ast.Attribute]:
+    """Each `weight.name` that is made a dict's key. It has lost its layer's name, and so is no longer unique."""
+    for mapping in module.all(ast.DictComp) if vintage.is_for_keras_2(module.index) else ():
+        names = (name for name in inside(mapping.key, ast.Attribute) if name.attr == "name")
+        yield from (name for name in names if isinstance(name.value, ast.Name) and shapes.is_weight(name.value))
 
 
 def _is_keras_variable(node: ast.expr) -> bool:

@@ -143,6 +143,8 @@ def _is_gone_from_source(parts: list[str]) -> bool:
     # The packages of layers are still there, but no longer pass on the classes of their modules.
     if len(parts) > 2 and parts[0] == "layers" and f"layers.{parts[1]}" in OLD_MODULES and parts[2][:1].isupper():
         return True
+    if len(parts) > 2 and parts[2] in HELPERS.get(".".join(parts[:2]), ()):
+        return True
     prefixes = {".".join(parts[:length]) for length in range(1, len(parts) + 1)}
     return bool(prefixes & successors.GONE_FROM_SRC or (prefixes - successors.STILL_IN_SRC) & OLD_MODULES.keys())
 

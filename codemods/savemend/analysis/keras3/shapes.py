@@ -31,10 +31,15 @@ def is_keras_object(node: ast.expr) -> bool:
         made = (value.call for value in inference.values_of(node) if isinstance(value, Result) and value.call)
         if any(last_name(call.func) == "add_weight" for call in made):
             return True
-    loops = [parent(binding) for binding in bindings_of(node)] if isinstance(node, ast.Name) else []
-    if loops and all(isinstance(loop, ast.For | ast.comprehension) and _is_weight_list(loop.iter) for loop in loops):
+    if isinstance(node, ast.Name) and is_weight(node):
         return True
     return graph_code.may_handle_symbols(node) and symbols.is_symbolic(node)
+
+
+def is_weight(name: ast.Name) -> bool:
+    """Whether this is the variable of a loop over a layer's weights."""
+    loops = [parent(binding) for binding in bindings_of(name)]
+    return bool(loops) and all(isinstance(e, ast.For | ast.comprehension) and _is_weight_list(e.iter) for e in loops)
 
 
 def _is_weight_list(node: ast.expr) -> bool:
@@ -44,7 +49,9 @@ def _is_weight_list(node: ast.expr) -> bool:
         return False
     owners = inference.values_of(node.value)
     is_unseen = not owners.isdisjoint({Kind.OPEN, Kind.UNKNOWN})
-    return any(map(kinds.is_layer, owners)) or (is_unseen and last_name(node.value) in ("model", "layer"))
+    return any(map(kinds.is_layer, owners)) or (
+        is_unseen and (last_name(node.value) or "").endswith(("model", "layer"))
+    )
 
 
 def parameter_of(node: ast.AST) -> ast.arg | None:

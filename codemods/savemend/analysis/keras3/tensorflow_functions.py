@@ -49,6 +49,11 @@ INITIALIZERS: dict[str, tuple[str, dict[str, str]]] = {
     "zeros_initializer": ("Zeros", {}),
 }
 FIXED_VALUES = words("Constant Ones Zeros")
+_BUILT_IN = {
+    *ACTIVATIONS,
+    *ACTIVATIONS.values(),
+    *words("celu glu hard_shrink hard_sigmoid hard_silu hard_swish hard_tanh log_sigmoid mish soft_shrink sparsemax"),
+} - {"exp", "identity"}
 _SETTING = re.compile(r"\w*activation|act(?:ivation)?_f\w+|act|\w+_initializer")
 _FUNCTION = re.compile(r"tensorflow(\.nn|\.math)?\.[a-z]\w*")
 _NO_FUNCTIONS = re.compile(r".*(\d|\.(bool|compat|double|half|keras|math|newaxis|nn|string))")
@@ -65,6 +70,17 @@ def mentions(module: Module) -> Iterator[tuple[ast.expr, str]]:
             name = inference.imported_name(node)
             if _FUNCTION.fullmatch(name) and (word in ACTIVATIONS or not _NO_FUNCTIONS.fullmatch(name)):
                 yield call or node, name.rpartition(".")[2]
+
+
+def custom_names(module: Module) -> Iterator[ast.Constant]:
+    """Each name of an activation that only `get_custom_objects()` knows, where it is given to a layer."""
+    texts = list(map(module.index.text, module.index.mentioning("get_custom_objects")))
+    for name in (c for c in module.all(ast.Constant) if isinstance(c.value, str) and is_setting(c)) if texts else ():
+        word, call = str(name.value), signatures.call_passing(name)
+        is_activation = "initializer" not in (getattr(parent(name), "arg", None) or "") and word not in _BUILT_IN
+        is_added = is_activation and any(re.search(rf"""['"]{re.escape(word)}['"]\s*(?::|\] *=)""", t) for t in texts)
+        if is_added and call and inference.callee(call).startswith("keras.layers."):
+            yield name
 
 
 def is_setting(node: ast.expr) -> bool:

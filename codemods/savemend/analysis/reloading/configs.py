@@ -87,7 +87,7 @@ def in_module(module: Module) -> Iterator[Config]:
 @per_project
 def of_class(cls: ast.ClassDef) -> Config | None:
     sort, steps = objects.sort_of(cls), constructors.chain(cls)
-    if sort and steps and objects.is_graph_model(cls):
+    if sort and steps and objects.is_graph_model(cls) and not _writes_own_settings(cls):
         return _of_graph_model(cls, sort, steps)
     if not (sort and steps) or not all(step.is_clear for step in steps):
         return None
@@ -110,6 +110,29 @@ def of_class(cls: ast.ClassDef) -> Config | None:
         reaches_keras=written.inherits,
         handled=frozenset(handled | _saved_as_assets(cls)),
     )
+
+
+def _writes_own_settings(cls: ast.ClassDef) -> bool:
+    """A graph model with such a `get_config` is made again from it, like any other."""
+    written = _written(cls) if classes.own_method(cls, "get_config") else None
+    return written is not None and not written.inherits and len(classes.lineage(cls)) == 1
+
+
+def takes_half_a_graph(cls: ast.ClassDef) -> bool:
+    """At load, Keras 3 hands `inputs` and `outputs` to a constructor with `*args`, and this one makes its own."""
+    steps = constructors.chain(cls) if module_of(cls).index.keras == 3 and classes.own_method(cls, "__init__") else []
+    if len(steps) != 1 or any(classes.find_method(cls, name) for name in ("get_config", "from_config")):
+        return False
+    [(method, _, passed, *_)] = steps
+    takes = {parameter.arg for parameter in signatures.named(method)}
+    is_half = (
+        "outputs" in passed and "outputs" not in takes and (method.args.vararg or "inputs" in takes & passed.keys())
+    )
+    return bool(is_half) and objects.sort_of(cls) is Sort.MODEL and any(map(fate.is_deserialised, _with_heirs(cls)))
+
+
+def _with_heirs(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    return [cls, *classes.subclasses(cls)]
 
 
 def _of_graph_model(cls: ast.ClassDef, sort: Sort, steps: list[Step]) -> Config | None:

@@ -15,6 +15,7 @@ from savemend.analysis.values import Class, Closure, External, Instance, Kind, R
 # TensorFlow's functions whose own names `keras.activations.get` knows.
 NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
 _NO_LAYER = re.compile(r"activation|_act$|^act|fn$|func|initializer|regularizer|constraint")
+_MAX_DEPTH = 4
 _REDUCTIONS = words("max mean median min prod std sum var")
 _SCALAR_MAKERS = _REDUCTIONS | words("ceil exp float32 float64 floor int32 int64 log log2 round sqrt")
 _STATIC = words(
@@ -86,9 +87,11 @@ def _is_data(value: Value) -> bool:
     return isinstance(value, Written) and literal(value.node) not in (..., None)
 
 
-def _form(value: Value) -> Form:
+def _form(value: Value, depth: int = _MAX_DEPTH) -> Form:
+    if not depth:
+        return Form.PLAIN  # a list that is made from its own items
     if containers.is_container(value):
-        inner = set(map(_form, containers.item(frozenset({value}), None))) - {Form.PLAIN}
+        inner = {_form(item, depth - 1) for item in containers.item(frozenset({value}), None)} - {Form.PLAIN}
         is_list = not containers.is_mapping(value)
         return Form.PLAIN if not inner else Form.LAYERS if inner == {Form.LAYER} and is_list else Form.OTHER
     if sort := objects.sort_of_value(value):

@@ -60,6 +60,21 @@ def unregistered(module: Module) -> Iterator[Saved]:
                     yield Saved(_mention(given, function), function, role, _keras_of(call))
 
 
+def plain_callables(module: Module) -> Iterator[tuple[ast.expr, ast.ClassDef]]:
+    """Each object without a config that is given as a loss, a metric or an initializer."""
+    for call in filter(_may_take_function, module.all(ast.Call)):
+        for role, given in _settings(call):
+            if role in ("function", "activation") or not _may_be_written(call, role):
+                continue
+            found = sorted(kinds.classes_of(containers.contents(inference.values_of(given))), key=lambda cls: cls.name)
+            plain = (
+                c for c in found if classes.find_method(c, "__call__") and not classes.find_method(c, "get_config")
+            )
+            cls = next((c for c in plain if {b.name for b in classes.external_bases(c)} <= {"builtins.object"}), None)
+            if cls and files.rebuilds_from_configs(module.index) and _is_written(call, role):
+                yield given, cls
+
+
 def name_for(saved: Saved) -> str:
     statement = parent(saved.function.node)
     assigned = last_name(statement.targets[0]) if isinstance(statement, ast.Assign) else None

@@ -1,20 +1,68 @@
-"""The project's `tf.Module` classes that layers hold."""
+"""The project's `tf.Module` classes, and plain classes, that layers hold."""
 
 import ast
+from collections.abc import Iterator
 
-from savemend.analysis import classes, frameworks, inference, initial_values, kinds, phases, uses, variable_uses
+from savemend.analysis import (
+    classes,
+    frameworks,
+    inference,
+    initial_values,
+    kinds,
+    names,
+    outline,
+    phases,
+    uses,
+    variable_uses,
+)
+from savemend.analysis.class_graph import CLASS_HEADER, class_graph
+from savemend.analysis.index import Index, summary
 from savemend.analysis.keras_api import RESERVED_ATTRIBUTES, words
+from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files
 from savemend.analysis.scopes import bindings_in
-from savemend.analysis.tree import call_of, inside, is_stored, module_of, where
+from savemend.analysis.tree import call_of, inside, is_stored, last_name, module_of, where
 from savemend.analysis.uses import Role
+from savemend.analysis.values import Class
 from savemend.errors import NoFix
 
+_PLAIN_BASES = ("abc.ABC", "builtins.object")
 _MODULE_ONLY = words("__call__ name_scope submodules with_name_scope")
 
 
 def is_plain_module(cls: ast.ClassDef) -> bool:
     return frameworks.MODULE in {base.name for base in classes.external_bases(cls)} and not classes.is_layer(cls)
+
+
+def may_hold_plain(module: Module) -> bool:
+    return not _callable_classes(module.index).isdisjoint(outline.called_names(module.source.text))
+
+
+@summary
+def _callable_classes(index: Index) -> set[str]:
+    graph, texts = class_graph(index), map(index.text, index.mentioning("__call__", "def __call__"))
+    found = {header[1] for text in texts if "keras" in text for header in CLASS_HEADER.finditer(text)}
+    return found - graph.trackable
+
+
+def plain_holders(layer: ast.ClassDef) -> Iterator[tuple[ast.Attribute, ast.ClassDef]]:
+    """The attributes in which a layer keeps a plain object that has layers with weights, and that `call` applies."""
+    forward = classes.own_method(layer, "call")
+    applied = (
+        [call.func for call in inside(forward, ast.Call) if classes.is_self_attribute(call.func)] if forward else []
+    )
+    for name in sorted({str(last_name(each)) for each in applied}):
+        for store in filter(is_stored, classes.self_attributes(layer, name)):
+            held = sorted(kinds.classes_of(names.assigned(store, None)), key=lambda cls: cls.name)
+            if plain := next((cls for cls in held if _is_plain_object(cls) and has_variables(cls)), None):
+                yield store, plain
+                break
+
+
+def _is_plain_object(cls: ast.ClassDef) -> bool:
+    bases = inference.values_of_any(base for member in classes.lineage(cls) for base in member.bases)
+    is_known = all(isinstance(base, Class) or getattr(base, "name", "") in _PLAIN_BASES for base in bases)
+    return is_known and not any(member.decorator_list for member in classes.lineage(cls))
 
 
 def has_variables(cls: ast.ClassDef) -> bool:

@@ -80,6 +80,19 @@ def assign_directly(call: ast.Call, editor: Editor) -> str:
     return "Calls the variable's own `assign`."
 
 
+def assign_each(call: ast.Call, editor: Editor) -> str:
+    if not isinstance(statement := parent(call), ast.Expr):
+        raise NoFix("it is not a statement of its own")
+    variable, value = naming.local(call, "variable", "weight"), naming.local(call, "value", "new_value")
+    header = f"for {variable}, {value} in {fragments.fragment(call.args[0])}:"
+    editor.replace(statement, fragments.block(header, [f"{variable}.assign({value})"], call))
+    return "Calls each variable's own `assign`."
+
+
+def decline_path(editor: Editor) -> str:
+    raise NoFix("whatever reads these keys must change with them")
+
+
 def _reset_each_layer(node: ast.Attribute, editor: Editor) -> str:
     statement, call = statement_of(node), call_of(node)
     if not (call and parent(call) is statement and isinstance(statement, ast.Expr) and is_lookup(node.value)):

@@ -2,7 +2,7 @@
 
 Keras 3 doesn't fill in either one if it has no default. It doesn't put `training` into `**kwargs`, so a layer that
 looks for it there never learns that it is training, and raises nothing. And where several inputs have no mask, it
-passes a list of Nones instead of None.
+passes a list of Nones instead of None. A `call(self, *args)` leaves `build` without a shape.
 
 Before:
 
@@ -23,12 +23,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import classes, outline, signatures
+from savemend.analysis import classes, frameworks, kinds, outline, signatures
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import applications, masks
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of
 from savemend.analysis.tree import Def, call_of, inside, is_stored, literal, parent, place
+from savemend.analysis.values import Result
 from savemend.editing import fragments, members, naming, spelling
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
@@ -36,7 +37,7 @@ from savemend.rules import Fault
 
 _BY_HAND = "Give `call` the parameters `training=None` and `mask=None`."
 _BARE_PARAMETER = re.compile(r"def call\([^)]*\b(?:training|mask)\s*(?::[^=,)]*)?[,)]")
-_SIGNS = ("'training'", '"training"', "= mask", "mask[")
+_SIGNS = ("'training'", '"training"', "= mask", "mask[", "call(self, *")
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -49,6 +50,29 @@ def check(module: Module) -> Iterator[Fault]:
         forward = classes.own_method(cls, "call")
         if forward and len(signatures.positional(forward)) > 1 and classes.is_layer(cls):
             yield from _faults(forward)
+        elif forward and forward.args.vararg and classes.is_layer(cls) and _needs_its_shape(cls):
+            message = "Keras 3 finds the input by its parameter's name, so it gives this layer's `build` no shape."
+            yield Fault(forward.args.vararg, message, "Name the first parameter.", partial(_name_input, forward))
+
+
+def _needs_its_shape(cls: ast.ClassDef) -> bool:
+    build = classes.find_method(cls, "build")
+    if build:
+        return any(map(reads_of, signatures.positional(build)[1:2]))
+    bases = {base.name for base in classes.external_bases(cls)} - {frameworks.LAYER}
+    return any(name.startswith("keras.layers.") and kinds.is_weighted_layer(Result(name, None)) for name in bases)
+
+
+def _name_input(forward: Def, editor: Editor) -> str:
+    assert forward.args.vararg
+    spread = [parent(read) for read in reads_of(forward.args.vararg)]
+    name = naming.local(forward.body[0], "inputs")
+    for each in spread:
+        if not isinstance(each, ast.Starred):
+            raise NoFix("`call` does more with its arguments than pass them on")
+        editor.surround(each, f"{name}, ", "")
+    editor.append_item(signatures.positional(forward)[0], name, on_new_line=False)
+    return "Names the first of them."
 
 
 def _faults(forward: Def) -> Iterator[Fault]:

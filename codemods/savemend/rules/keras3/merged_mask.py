@@ -20,8 +20,8 @@ After:
     x = MaskedAdd()([masked_words, positions])
 
 The fix gives Keras 2's results on both generations. It is unsafe, because a model that was trained on Keras 3 changes.
-There is no finding in a project that is already written for Keras 3, and no fix where the layer's class is handed to
-other code.
+There is no finding in a project that is already written for Keras 3, and no fix where savemend can't see what
+the layer is applied to.
 """
 
 import ast
@@ -56,7 +56,7 @@ def check(module: Module) -> Iterator[Fault]:
         if any(map(_loses_mask, merges.operands(mention))):
             message = "Only one input has a mask, so Keras 3 silently drops it, and later layers read the padding."
             yield Fault(mention, message, _BY_HAND, partial(_fix, mention))
-    if merges.mask_switches(module) and (unseen := next(filter(merges.is_handed_on, mentions), None)):
+    if merges.mask_switches(module) and (unseen := next(filter(merges.is_out_of_sight, mentions), None)):
         message = "If this merges a masked tensor with one that has no mask, Keras 3 silently drops the mask."
         yield Fault(unseen, message, _BY_HAND, _decline)
 

@@ -26,14 +26,16 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import classes, invocation, outline, signatures
+from savemend.analysis import classes, containers, inference, invocation, outline, signatures
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index, summary
 from savemend.analysis.keras3 import vintage
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import builds, fate, objects
 from savemend.analysis.reloading.objects import Sort
-from savemend.analysis.tree import Def, last_name, module_of
+from savemend.analysis.scopes import bindings_of, reads_of
+from savemend.analysis.tree import Def, last_name, module_of, parent
+from savemend.analysis.values import Kind
 from savemend.editing import fragments, layout, members, spelling, statements
 from savemend.editing.editor import Editor, span_of
 from savemend.rules import Fault, quoted
@@ -44,7 +46,7 @@ _BY_HAND = "Give the class a `compute_output_spec`."
 
 def may_apply(index: Index, path: Path) -> bool:
     text = index.text(path)
-    may_build = "def build" in text and outline.may_define_trackable(index, path)
+    may_build = ("def build" in text or "compute_output_shape" in text) and outline.may_define_trackable(index, path)
     return path in _files(index) or (may_build and not vintage.has_keras_3_code(index))
 
 
@@ -63,6 +65,12 @@ def check(module: Module) -> Iterator[Fault]:
         shapes, forward = classes.own_method(cls, "compute_output_shape"), classes.own_method(cls, "call")
         if bases and shapes and any(map(_is_several_shapes, invocation.return_expressions(shapes))):
             message = f"Keras 3's `{min(bases)}` takes these shapes for one, so a functional model can't be built."
+            yield Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
+        elif bases and forward and not shapes and any(map(_is_several, invocation.return_expressions(forward))):
+            message = f"Keras 3's `{min(bases)}` reports one output in a functional model, and this returns several."
+            yield Fault(forward, message, _BY_HAND, partial(_fix, cls, forward))
+        elif shapes and forward and _echoes_several_inputs(shapes, forward):
+            message = "This gives a shape for each input, `call` returns one tensor, and Keras 3 believes this."
             yield Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
         elif bases and forward and _takes_more(forward):
             message = f"In a functional model, Keras 3's `{min(bases)}` refuses the other arguments of this `call`."
@@ -86,6 +94,25 @@ def _is_several_shapes(result: ast.expr) -> bool:
         isinstance(item, ast.List | ast.Tuple) or (last_name(getattr(item, "func", item)) or "").endswith("shape")
         for item in items
     )
+
+
+def _is_several(result: ast.expr) -> bool:
+    return isinstance(result, ast.List | ast.Tuple)
+
+
+def _echoes_several_inputs(shapes: Def, forward: Def) -> bool:
+    given, inputs = (signatures.positional(method)[1:2] for method in (shapes, forward))
+    is_echo = [bindings_of(r) if isinstance(r, ast.Name) else [] for r in invocation.return_expressions(shapes)] == [
+        given
+    ]
+    if not (given and inputs and is_echo):
+        return False
+    statements = (parent(read) for read in reads_of(inputs[0]))
+    is_unpacked = any(
+        isinstance(s, ast.Assign) and _is_several(s.targets[0]) and parent(s) is forward for s in statements
+    )
+    results = inference.values_of_any(invocation.return_expressions(forward))
+    return is_unpacked and not any(containers.is_container(value) or value is Kind.UNKNOWN for value in results)
 
 
 def _takes_more(forward: Def) -> bool:

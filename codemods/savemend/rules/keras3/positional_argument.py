@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import classes, frameworks, inference, outline
+from savemend.analysis import classes, frameworks, inference, kinds, outline
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import applications, vintage
 from savemend.analysis.module import Module
@@ -51,9 +51,23 @@ def check(module: Module) -> Iterator[Fault]:
         if first := min(filter(None, (_first_refused(call, names) for names in options)), default=None):
             message = "Keras 3 takes this argument of a layer only by keyword, and raises."
             yield Fault(call.args[first], message, _BY_HAND, partial(_fix_application, call, first, options))
+    for number in _numbers_among_inputs(module):
+        message = "Keras 3 takes only tensors in a layer's list of inputs, and this can be a Python value."
+        yield Fault(number, message, "Wrap it in `tf.constant`, or pass it by keyword.", _decline)
     for call, given in _base_constructors(module):
         message = "Keras 3's base class takes no positional settings, and raises."
         yield Fault(given[0], message, _BY_HAND, partial(_fix_constructor, call, given))
+
+
+def _numbers_among_inputs(module: Module) -> Iterator[ast.expr]:
+    for call in module.all(ast.Call) if not vintage.has_keras_3_code(module.index) else ():
+        items = call.args[0].elts if call.args and isinstance(call.args[0], ast.List | ast.Tuple) else []
+        if len(items) > 1 and not inference.callee(call) and any(map(kinds.is_layer, inference.values_of(call.func))):
+            yield from filter(applications.may_be_plain, items)
+
+
+def _decline(editor: Editor) -> str:
+    raise NoFix("the layer may need it to be a Python value")
 
 
 def _may_apply_a_layer(call: ast.Call) -> bool:

@@ -33,7 +33,7 @@ from savemend.analysis.module import Module
 from savemend.editing.keras3 import learning_phase, member_changes, stale_faults
 from savemend.rules import Fault, quoted
 
-_NAMES = stale_names.REMOVED_WORDS - {"function"} | {"set_value"}
+_NAMES = stale_names.REMOVED_WORDS - {"function"} | {"batch_set_value", "set_value"}
 _FUNCTION = re.compile(r"(?:K|backend)\.function\b|backend import")
 _ONLY_IN_PART = {
     "add_loss": "Keras 3 can't add a symbolic tensor to a model's losses.",
@@ -50,6 +50,8 @@ def may_apply(index: Index, path: Path) -> bool:
     if words & _NAMES or "def reset_states" in text or ("function" in words and _FUNCTION.search(text)):
         return True
     if "lr" in words and old_members.LOGGED_RATE.search(text):
+        return True
+    if ".name" in text and re.search(r"\.name\)?: .* for ", text):
         return True
     if "_name" in words and text.count("._name") > text.count("self._name"):
         return True
@@ -80,3 +82,9 @@ def check(module: Module) -> Iterator[Fault]:
     for call in old_members.assignments_by_backend(module):
         message = "`set_value` fails on a variable of Keras 3."
         yield Fault(call, message, "Call the variable's `assign`.", partial(member_changes.assign_directly, call))
+    for call in old_members.batch_assignments(module):
+        message = "`batch_set_value` fails on the variables of Keras 3."
+        yield Fault(call, message, "Call each variable's `assign`.", partial(member_changes.assign_each, call))
+    for key in old_members.weight_keys(module):
+        message = "On Keras 3 a weight's `name` lacks its layer's, so these keys silently collide."
+        yield Fault(key, message, "Use its `path`, which has no `:0` at its end.", member_changes.decline_path)

@@ -15,7 +15,8 @@ The fix renames the attribute in the class, its bases and subclasses, and wherev
 It is unsafe, because checkpoints name weights after attributes, and code outside the project may use the name. There
 is none if the name also appears in a string, or on an object of unknown class.
 
-A callback's `self.model = model` raises too. It becomes `self.set_model(model)`, which is safe.
+A callback's `self.model = model` raises too. It becomes `self.set_model(model)`, which is safe. So does the
+`self.kernel = ...` of a subclass of `Dense` or a convolution, whose fix runs on Keras 3 only.
 """
 
 import ast
@@ -44,6 +45,10 @@ TAKEN_BY_LAYER = words(
 )
 TAKEN_BY_MODEL = words("_compile_loss _compile_metrics _initial_epoch _loss_tracker compiled")
 _ASSIGNED = re.compile(rf"\.({'|'.join(sorted(TAKEN_BY_LAYER | TAKEN_BY_MODEL))})\s*(?::[^=\n]+)?=[^=]")
+_READ_ONLY_WEIGHTS = {
+    "kernel": re.compile(r"keras\.layers\.(?:(?:Einsum)?Dense|Conv(?:olution)?\dD)"),
+    "embeddings": re.compile(r"keras\.layers\.Embedding"),
+}
 _CALLBACKS = words("Callback EarlyStopping LearningRateScheduler ModelCheckpoint ReduceLROnPlateau TensorBoard")
 _PLAIN_CALLBACKS = frozenset(f"keras.callbacks.{name}" for name in _CALLBACKS - {"TensorBoard"})
 _BY_HAND = "Rename the attribute."
@@ -51,6 +56,8 @@ _BY_HAND = "Rename the attribute."
 
 def may_apply(index: Index, path: Path) -> bool:
     text = index.text(path)
+    if (".kernel =" in text or ".embeddings =" in text) and outline.may_define_trackable(index, path):
+        return True
     if ".model" in text and path in _callback_files(index) and re.search(r"\.model\s*[=:,]", text):
         return True
     return outline.may_define_trackable(index, path) and bool(_ASSIGNED.search(text))
@@ -68,6 +75,12 @@ def check(module: Module) -> Iterator[Fault]:
             if stores and _is_taken(cls, name):
                 message = f"Keras 3 keeps its own state in `{name}`, so this raises or makes the layer lose weights."
                 yield Fault(stores[0], message, _BY_HAND, partial(_fix, cls, name))
+    for cls in module.all(ast.ClassDef):
+        for name, bases in _READ_ONLY_WEIGHTS.items():
+            stores = list(filter(is_stored, classes.self_attributes(cls, name)))
+            if stores and _inherits_property(cls, name, bases):
+                message = f"`{name}` is read-only in the base class on Keras 3, so this raises."
+                yield Fault(stores[0], message, f"Assign `_{name}` instead.", partial(_fix_weight, cls, name, stores))
     for store in filter(_is_model_of_callback, module.attributes("model")):
         message = "A callback's `model` is read-only on Keras 3, so this raises."
         yield Fault(store, message, "Call `set_model`, or use another name.", partial(_fix_callback, store))
@@ -89,6 +102,22 @@ def _is_taken(cls: ast.ClassDef, name: str) -> bool:
     # Code for Keras 3 sets a model's own state on purpose.
     is_meant = vintage.has_keras_3_code(module_of(cls).index)
     return classes.is_layer(cls) and (name in TAKEN_BY_LAYER or (is_model and not is_meant))
+
+
+def _inherits_property(cls: ast.ClassDef, name: str, bases: re.Pattern[str]) -> bool:
+    is_own = any(bindings_in(member, name) for member in classes.lineage(cls))
+    return not is_own and any(bases.fullmatch(base.name) for base in classes.external_bases(cls))
+
+
+def _fix_weight(cls: ast.ClassDef, name: str, stores: list[ast.Attribute], editor: Editor) -> str:
+    if any(getattr(classes.method_around(store), "name", None) != "build" for store in stores):
+        raise NoFix("it replaces the weight outside `build`")
+    for use in classes.self_attributes(cls, name):
+        # The property raises until the layer is built.
+        if getattr(classes.method_around(use), "name", None) == "build":
+            editor.replace(use, f"{fragments.operand(use.value)}._{name}")
+    editor.safety = "unsafe"
+    return f"Assigns `_{name}`, which Keras 3's base class reads. The layer then runs on Keras 3 only."
 
 
 def _is_model_of_callback(store: ast.Attribute) -> bool:

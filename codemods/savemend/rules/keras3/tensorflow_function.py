@@ -1,7 +1,7 @@
 """A layer's config holds one of TensorFlow's functions or initializers.
 
 Keras 3 builds, trains and saves such a model, and then can't load it. It also no longer takes the name of a layer, such
-as `"LeakyReLU"`, for an activation.
+as `"LeakyReLU"`, or of a custom object, for an activation.
 
 Before:
 
@@ -51,6 +51,8 @@ _SUSPECTS = [
 
 def may_apply(index: Index, path: Path) -> bool:
     text = index.text(path)
+    if "ctivation" in text and index.mentioning("get_custom_objects"):
+        return True
     return ("tensorflow" in text or "keras" in text or "tf." in text) and any(each.search(text) for each in _SUSPECTS)
 
 
@@ -65,6 +67,14 @@ def check(module: Module) -> Iterator[Fault]:
         if call and inference.callee(call).startswith("keras.layers."):
             message = "Keras 3 doesn't take a layer's name for an activation, and raises."
             yield Fault(text, message, _BY_HAND, partial(_fix_layer_name, text, call))
+    for text in known.custom_names(module):
+        message = "Keras 3 doesn't look for an activation's name among the custom objects, and raises."
+        yield Fault(text, message, "Pass the function itself.", partial(_fix_custom_name, text))
+
+
+def _fix_custom_name(text: ast.Constant, editor: Editor) -> str:
+    editor.surround(text, f"{spelling.spell(editor, 'keras.utils.get_custom_objects', text)}()[", "]")
+    return "Looks it up there."
 
 
 def _fix_activation(node: ast.expr, name: str, editor: Editor) -> str:

@@ -24,7 +24,8 @@ After:
 
 A layer, a function or a class among the arguments also gets its line in `from_config`. There is no finding for a layer
 that only its parent's `__init__` makes, for a layer whose arguments Keras records by itself, or for arguments that
-are always left at their defaults.
+are always left at their defaults. A model that builds its graph on the `inputs` that it is given saves that graph, and
+loads as a plain `Model`, which is unsafe.
 
 The fix is safe, unless an argument is an array or a tensor, which comes back with a default dtype, or an object that
 only a library's users pass, which Keras 3 alone writes in every format. There is none for an argument that Keras can't
@@ -39,6 +40,7 @@ from savemend.analysis import classes
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import config_gaps, configs, objects
 from savemend.analysis.reloading.configs import Config
+from savemend.editing import fragments, members, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.reloading.config_methods import ConfigWriter
 from savemend.rules import Fault, quoted
@@ -49,6 +51,11 @@ may_apply = objects.may_define
 
 
 def check(module: Module) -> Iterator[Fault]:
+    for cls in filter(configs.takes_half_a_graph, module.all(ast.ClassDef) if "outputs" in module.source.text else []):
+        message = (
+            f"`{cls.name}` builds its own graph, and Keras 3 hands it one at load, so a saved model fails to load."
+        )
+        yield Fault(cls, message, _BY_HAND, partial(_load_as_plain_model, cls))
     for config in configs.in_module(module):
         missing, keywords = config_gaps.missing(config), config_gaps.missing_keywords(config)
         if missing or keywords:
@@ -61,6 +68,17 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(
                 method or config.cls, message, _BY_HAND, partial(_fix, config, missing, keywords, names), [config.cls]
             )
+
+
+def _load_as_plain_model(cls: ast.ClassDef, editor: Editor) -> str:
+    model = spelling.spell(editor, "keras.Model", cls.body[-1], classes.external_bases(cls))
+    writing = f"return {model}(self.input, self.output, name=self.name).get_config()"
+    reading = f"return {model}.from_config(config, custom_objects)"
+    members.add_method(editor, cls.body[-1], fragments.block("def get_config(self):", [writing], cls), 1)
+    loader = fragments.block("def from_config(cls, config, custom_objects=None):", [reading], cls)
+    members.add_method(editor, cls.body[-1], f"@classmethod\n{loader}", 2)
+    editor.safety = "unsafe"
+    return "Saves the graph. The model then loads as a plain `Model`, without this class's methods."
 
 
 def _fix(config: Config, missing: list[ast.arg], keywords: dict[str, str], names: str, editor: Editor) -> str:

@@ -52,6 +52,13 @@ def check(module: Module) -> Iterator[Fault]:
     for saved in functions.unregistered(module):
         name = f"`{saved.function.node.name}`" if isinstance(saved.function.node, Def) else "This lambda"
         yield Fault(saved.node, f"{name} {_EFFECT}", _BY_HAND, partial(_fix_function, saved), [saved.function.node])
+    for given, cls in functions.plain_callables(module):
+        message = f"`{cls.name}` is a plain class with no config, so Keras can't write it, and the save fails."
+        yield Fault(given, message, "Make it a registered subclass of Keras's base class, with a config.", _decline)
+
+
+def _decline(editor: Editor) -> str:
+    raise NoFix("Keras's base class would change how it is called")
 
 
 def _needs_registering(cls: ast.ClassDef) -> bool:

@@ -96,6 +96,8 @@ def _fix(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
     writer = WeightWriter(editor, variable, method, cls)
     writer.write(weight_names.name_code(editor, call, variable.name, stem), stem, extra)
     summary = "Makes it with `add_weight`. On Keras 3, weight files written before the fix lack it, and no longer load."
+    if "autocast=False" in extra:
+        summary += " Its `autocast=False`, for mixed precision, runs on Keras 3 only."
     if variable.name and "/" in ast.unparse(variable.name):
         summary += " The `/` in its name becomes `_`."
     if any(use.role is Role.STORED and not use.nesting for use in uses):

@@ -1,0 +1,84 @@
+"""Python's own `if`, `while`, `for` and `len` on tensors, which work in a graph only once AutoGraph converts them."""
+
+import ast
+from collections.abc import Iterator
+
+from savemend.analysis import classes, inference
+from savemend.analysis.keras_api import words
+from savemend.analysis.scopes import bindings_of
+from savemend.analysis.tree import Def, code, inside, module_of, parent, place
+from savemend.analysis.values import Closure
+
+_GIVE_TENSORS = words(
+    """all any count_nonzero equal greater greater_equal less less_equal logical_and logical_not logical_or max mean min
+    norm normal not_equal random_uniform range rank reduce_all reduce_any reduce_max reduce_mean reduce_min reduce_sum
+    shape size sum uniform"""
+)
+_MAX_DEPTH = 4
+
+
+def on_tensors(forward: Def) -> list[ast.expr]:
+    """The tensors that steer `call`, or a helper of it in the same file."""
+    return [
+        node
+        for function in _with_helpers(forward)
+        if "executing_eagerly" not in code(function) and ".numpy()" not in code(function)
+        for node in _conditions(function)
+        if _is_tensor(node, _MAX_DEPTH)
+    ]
+
+
+def ranks(forward: Def) -> list[ast.Call]:
+    """Each `len(tf.shape(x))`."""
+    calls = (call for function in _with_helpers(forward) for call in inside(function, ast.Call) if len(call.args) == 1)
+    lengths = (call for call in calls if inference.callee(call) == "builtins.len")
+    return [call for call in lengths if _op(call.args[0]) == "shape" and getattr(call.args[0], "args", None)]
+
+
+def _with_helpers(forward: Def) -> list[Def]:
+    found = [forward]
+    for function in found:
+        for call in inside(function, ast.Call):
+            is_local = isinstance(call.func, ast.Name) and any(isinstance(b, Def) for b in bindings_of(call.func))
+            is_method = classes.is_self_attribute(call.func) and _is_method(call.func, forward)
+            for value in inference.values_of(call.func) if is_local or is_method else ():
+                helper = value.node if isinstance(value, Closure) else None
+                if isinstance(helper, Def) and module_of(helper) is module_of(forward) and helper not in found:
+                    found += [] if "function" in "".join(map(code, helper.decorator_list)) else [helper]
+    return found
+
+
+def _is_method(name: ast.expr, forward: Def) -> bool:
+    cls = classes.class_defining(forward)
+    return cls is not None and classes.find_method(cls, getattr(name, "attr", "")) is not None
+
+
+def _conditions(function: Def) -> Iterator[ast.expr]:
+    kinds: list[type[ast.If | ast.IfExp | ast.While | ast.Assert]] = [ast.If, ast.IfExp, ast.While, ast.Assert]
+    tests = [node.test for kind in kinds for node in inside(function, kind)]
+    loops = [loop.iter for loop in inside(function, ast.For)]
+    counts = [
+        loop.args[-1] for loop in loops if isinstance(loop, ast.Call) and code(loop.func) == "range" and loop.args
+    ]
+    yield from sorted([*tests, *(loop for loop in loops if _op(loop) == "range"), *counts], key=place)
+
+
+def _op(node: ast.expr) -> str:
+    package, _, name = inference.callee(node).rpartition(".")
+    return name if package.startswith(("tensorflow", "keras.backend")) else ""
+
+
+def _is_tensor(node: ast.AST | None, depth: int) -> bool:
+    match node:
+        case ast.Call():
+            return _op(node) in _GIVE_TENSORS
+        case ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
+            return False
+        case ast.Compare() | ast.BoolOp() | ast.BinOp() | ast.UnaryOp():
+            return any(_is_tensor(part, depth) for part in ast.iter_child_nodes(node))
+        case ast.Subscript():
+            return _is_tensor(node.value, depth)
+        case ast.Name() if depth and (bindings := bindings_of(node)):
+            statements = map(parent, bindings)
+            return all(isinstance(s, ast.Assign) and _is_tensor(s.value, depth - 1) for s in statements)
+    return False

@@ -1,0 +1,101 @@
+"""A layer's `call` counts on how Keras 2 traced it.
+
+Keras 2 ran AutoGraph on every `call`, so a tensor could steer Python's `if`, `while` and `for`. Keras 3 doesn't, and
+`fit`, `predict` and `export` raise. The usual advice, `@tf.function` on `call`, is a fault of its own where sublayers
+get their weights inside it: they don't train, or the model reloads with other weights, without a word.
+
+Before:
+
+    def call(self, x):
+        if tf.reduce_max(x) > 1:
+            x = self.norm(x)
+
+After:
+
+    @tf.autograph.to_graph
+    def call(self, x):
+        if tf.reduce_max(x) > 1:
+            x = self.norm(x)
+
+Such a `@tf.function` is replaced in the same way. Both fixes run on both generations, and are unsafe:
+`to_graph` needs the source at import, and eager calls get slower without `tf.function`. `len(tf.shape(x))` becomes
+`len(x.shape)`, which is safe.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from savemend.analysis import classes, inference, outline
+from savemend.analysis.index import Index
+from savemend.analysis.keras3 import control_flow, vintage
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import builds
+from savemend.analysis.tree import Def, module_of
+from savemend.editing import fragments, spelling
+from savemend.editing.editor import Editor
+from savemend.errors import NoFix
+from savemend.rules import Fault, quoted
+
+_CONVERTER = "tensorflow.autograph.to_graph"
+_SUSPECT = re.compile(
+    r"function|\.(?:reduce_|random|shape\(|range\(|rank\(|size\(|equal|greater|less|any\(|sum\(|max\()"
+)
+
+
+def may_apply(index: Index, path: Path) -> bool:
+    is_layer = outline.may_define_trackable(index, path) and not vintage.has_keras_3_code(index)
+    return is_layer and bool(_SUSPECT.search(index.text(path)))
+
+
+def check(module: Module) -> Iterator[Fault]:
+    ranks: set[ast.Call] = set()
+    for cls in module.all(ast.ClassDef) if not vintage.has_keras_3_code(module.index) else ():
+        forward = classes.own_method(cls, "call")
+        if not (forward and classes.is_layer(cls)):
+            continue
+        decorators = {inference.imported_name(getattr(node, "func", node)): node for node in forward.decorator_list}
+        if tracer := decorators.get("tensorflow.function"):
+            if names := builds.unbuilt(classes.find_method(cls, "build"), cls):
+                message = f"On Keras 3, the weights of {quoted(names)} are made inside this, and don't train or reload."
+                yield Fault(tracer, message, "Build the sublayers in `build`.", partial(_untrace, forward, tracer))
+        elif _CONVERTER not in decorators and not _runs_eagerly(module.index):
+            if tensors := control_flow.on_tensors(forward):
+                message = "A tensor steers Python here, and Keras 3 doesn't convert that, so tracing the layer raises."
+                yield Fault(tensors[0], message, "Use `tf.cond` or `tf.while_loop`.", partial(_convert, forward))
+            else:
+                ranks.update(control_flow.ranks(forward))
+    for rank in ranks:
+        message = "Keras 3 doesn't convert `len` of a tensor, so tracing the layer raises."
+        yield Fault(rank, message, "Use `len(x.shape)`.", partial(_read_rank, rank))
+
+
+def _runs_eagerly(index: Index) -> bool:
+    return bool(index.mentioning("run_eagerly", r"run_eagerly ?= ?True") or index.mentioning("run_functions_eagerly"))
+
+
+def _convert(forward: Def, editor: Editor) -> str:
+    if forward.decorator_list:
+        raise NoFix("`call` has a decorator of its own")
+    editor.decorate(forward, f"@{spelling.spell(editor, _CONVERTER, forward)}")
+    editor.safety = "unsafe"
+    return "Has AutoGraph convert `call`, which then needs its source when it is imported."
+
+
+def _untrace(forward: Def, tracer: ast.expr, editor: Editor) -> str:
+    uses_trace = module_of(forward).index.mentioning("call", r"\.call\.get_concrete|signatures?\W*[=:].*\.call\b")
+    if uses_trace or len(forward.decorator_list) > 1 or "jit_compile" in ast.unparse(tracer):
+        raise NoFix("the program may need `call` to be a `tf.function`")
+    # Helpers in other files may count on AutoGraph too.
+    editor.replace(tracer, spelling.spell(editor, _CONVERTER, forward))
+    editor.safety = "unsafe"
+    return "Has AutoGraph convert `call` without tracing it. `fit` and `predict` still do, but an eager call is slower."
+
+
+def _read_rank(rank: ast.Call, editor: Editor) -> str:
+    shape = rank.args[0]
+    assert isinstance(shape, ast.Call)
+    editor.replace(shape, f"{fragments.operand(shape.args[0])}.shape")
+    return "Reads the rank from the static shape."

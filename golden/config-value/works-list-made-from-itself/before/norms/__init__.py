@@ -1,0 +1,1 @@
+from norms.centre import Centre

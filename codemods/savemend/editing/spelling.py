@@ -163,7 +163,9 @@ def _import(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.s
     elif after or anchors:
         editor.insert_after(after or anchors[-1], line, FIRST)
     else:
-        editor.insert_before(top, line, -LAST)  # above any new definition, too
+        first = tree.body[ast.get_docstring(tree) is not None]
+        editor.insert_before(first, line, -LAST)  # above any new definition, too
+        editor.insert_before(first, "\n" * isinstance(first, Def | ast.ClassDef), 1 - LAST)
     return alias
 
 

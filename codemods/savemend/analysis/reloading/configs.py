@@ -115,19 +115,17 @@ def of_class(cls: ast.ClassDef) -> Config | None:
 def _writes_own_settings(cls: ast.ClassDef) -> bool:
     """A graph model with such a `get_config` is made again from it, like any other."""
     written = _written(cls) if classes.own_method(cls, "get_config") else None
-    return written is not None and not written.inherits and len(classes.lineage(cls)) == 1
+    return written is not None and not written.inherits
 
 
 def takes_half_a_graph(cls: ast.ClassDef) -> bool:
     """At load, Keras 3 hands `inputs` and `outputs` to a constructor with `*args`, and this one makes its own."""
-    steps = constructors.chain(cls) if module_of(cls).index.keras == 3 and classes.own_method(cls, "__init__") else []
-    if len(steps) != 1 or any(classes.find_method(cls, name) for name in ("get_config", "from_config")):
+    method = classes.own_method(cls, "__init__") if module_of(cls).index.keras == 3 else None
+    if method is None or any(classes.find_method(cls, name) for name in ("get_config", "from_config")):
         return False
-    [(method, _, passed, *_)] = steps
+    passed = {keyword.arg for call in classes.super_calls(method) for keyword in call.keywords}
     takes = {parameter.arg for parameter in signatures.named(method)}
-    is_half = (
-        "outputs" in passed and "outputs" not in takes and (method.args.vararg or "inputs" in takes & passed.keys())
-    )
+    is_half = "outputs" in passed - takes and (method.args.vararg or "inputs" in takes & passed)
     return bool(is_half) and objects.sort_of(cls) is Sort.MODEL and any(map(fate.is_deserialised, _with_heirs(cls)))
 
 

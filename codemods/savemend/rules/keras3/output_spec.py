@@ -35,7 +35,6 @@ from savemend.analysis.reloading import builds, fate, objects
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import bindings_of, reads_of
 from savemend.analysis.tree import Def, last_name, module_of, parent
-from savemend.analysis.values import Kind
 from savemend.editing import fragments, layout, members, spelling, statements
 from savemend.editing.editor import Editor, span_of
 from savemend.rules import Fault, quoted
@@ -69,7 +68,7 @@ def check(module: Module) -> Iterator[Fault]:
         elif bases and forward and not shapes and any(map(_is_several, invocation.return_expressions(forward))):
             message = f"Keras 3's `{min(bases)}` reports one output in a functional model, and this returns several."
             yield Fault(forward, message, _BY_HAND, partial(_fix, cls, forward))
-        elif shapes and forward and _echoes_several_inputs(shapes, forward):
+        elif shapes and _echoes_several_inputs(shapes, classes.find_method(cls, "call")):
             message = "This gives a shape for each input, `call` returns one tensor, and Keras 3 believes this."
             yield Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
         elif bases and forward and _takes_more(forward):
@@ -100,7 +99,9 @@ def _is_several(result: ast.expr) -> bool:
     return isinstance(result, ast.List | ast.Tuple)
 
 
-def _echoes_several_inputs(shapes: Def, forward: Def) -> bool:
+def _echoes_several_inputs(shapes: Def, forward: Def | None) -> bool:
+    if forward is None:
+        return False
     given, inputs = (signatures.positional(method)[1:2] for method in (shapes, forward))
     is_echo = [bindings_of(r) if isinstance(r, ast.Name) else [] for r in invocation.return_expressions(shapes)] == [
         given
@@ -111,8 +112,10 @@ def _echoes_several_inputs(shapes: Def, forward: Def) -> bool:
     is_unpacked = any(
         isinstance(s, ast.Assign) and _is_several(s.targets[0]) and parent(s) is forward for s in statements
     )
-    results = inference.values_of_any(invocation.return_expressions(forward))
-    return is_unpacked and not any(containers.is_container(value) or value is Kind.UNKNOWN for value in results)
+    results = invocation.return_expressions(forward)
+    if not is_unpacked or any(isinstance(result, ast.Name) and inputs[0] in bindings_of(result) for result in results):
+        return False
+    return not any(map(containers.is_container, inference.values_of_any(results)))
 
 
 def _takes_more(forward: Def) -> bool:

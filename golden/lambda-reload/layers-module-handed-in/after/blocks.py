@@ -1,9 +1,11 @@
+from tensorflow.keras import layers as layers_module
+from tensorflow.keras import utils
+
+
 def expand(x, count):
     return x[:, None] * count
 
 
-from tensorflow.keras import layers as layers_module
-from tensorflow.keras import utils
 @utils.register_keras_serializable(package="blocks")
 class Expand(layers_module.Layer):
     def __init__(self, count, **kwargs):

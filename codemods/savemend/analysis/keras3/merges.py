@@ -12,7 +12,7 @@ from savemend.analysis.values import Frame, Result, Value
 
 CLASSES = words("Add Average Maximum Minimum Multiply Subtract")
 _PASS_MASKS_ON = words("Activation BatchNormalization Dense Dropout LayerNormalization ReLU SpatialDropout1D")
-_MAX_DEPTH = 12
+_MAX_STEPS = 100
 
 
 def mentions(module: Module) -> Iterator[ast.expr]:
@@ -43,16 +43,18 @@ def is_out_of_sight(mention: ast.expr) -> bool:
     return bool(application and application.args and isinstance(application.args[0], ast.Name))
 
 
-def is_masked(node: ast.expr, frame: Frame | None = None, depth: int = _MAX_DEPTH) -> bool:
+def is_masked(node: ast.expr) -> bool:
     """Whether `node` can come from a layer that makes a mask, through layers that pass it on."""
-    results = (value for value in inference.values_of(node, frame) if isinstance(value, Result))
-    for call, at in ((value.call, value.frame) for value in results if value.call and not value.callee):
-        layers = inference.values_of(call.func, at)
-        if any(map(_makes_mask, layers)):
-            return True
-        passes_on = any(_class_of(layer) in _PASS_MASKS_ON for layer in layers)
-        if passes_on and depth and call.args and is_masked(call.args[0], at, depth - 1):
-            return True
+    pending: list[tuple[ast.expr, Frame | None]] = [(node, None)]
+    for tensor, frame in pending:
+        results = (value for value in inference.values_of(tensor, frame) if isinstance(value, Result))
+        for call, at in ((value.call, value.frame) for value in results if value.call and not value.callee):
+            layers = inference.values_of(call.func, at)
+            if any(map(_makes_mask, layers)):
+                return True
+            passes_on = call.args and any(_class_of(layer) in _PASS_MASKS_ON for layer in layers)
+            if passes_on and len(pending) < _MAX_STEPS and (call.args[0], at) not in pending:
+                pending.append((call.args[0], at))
     return False
 
 

@@ -7,7 +7,7 @@ from savemend.analysis import classes, frameworks, inference, signatures, uses
 from savemend.analysis.keras_api import words
 from savemend.analysis.reloading import fate
 from savemend.analysis.scopes import bindings_of, reads_of, scope_of
-from savemend.analysis.tree import Def, code, inside, is_stored, last_name, literal, parent
+from savemend.analysis.tree import Def, code, inside, is_stored, last_name, literal, module_of, parent
 from savemend.analysis.uses import Role
 
 _GIVE_NO_TENSOR = words("dtype int_shape is_keras_tensor is_sparse is_tensor ndim")
@@ -17,12 +17,31 @@ def trusts_its_items(method: Def, mask: ast.arg) -> bool:
     """Whether `method` tests only the whole mask for None, and then computes with an item of it."""
     reads = reads_of(mask)
     looks_inside = any(_is_tested(name) for loop in inside(method, ast.GeneratorExp) for name in inside(loop, ast.Name))
-    if looks_inside or not any(map(_is_tested, reads)) or not _takes_several(method):
+    if looks_inside or not any(map(_is_tested, reads)) or not takes_several(method):
         return False
     ends = [use.node for use in uses.follow_binding(mask, nesting=(None,)) if use.role is Role.USED and not use.nesting]
     tested = {code(node) for node in inside(method, ast.Subscript) if _is_tested(node)}
     own = [end for end in ends if end in inside(method, type(end))]
     return bool(own) and not tested and not any(map(_is_tested, ends))
+
+
+def may_not_arrive(method: Def, mask: ast.arg) -> bool:
+    """Keras 3 fills in `mask` only beside one tensor argument, and counts keywords that are all None as another."""
+    index, reads = module_of(method).index, reads_of(mask)
+    is_masked = index.mentioning("mask_zero", r"mask_zero ?= ?(?!False)") or index.mentioning("Masking")
+    if not (reads and is_masked and mask in signatures.defaults(method)) or "_keras_mask" in code(method):
+        return False
+    others = [p for p in signatures.positional(method)[2:] if p not in signatures.defaults(method)]
+    rest = reads_of(method.args.kwarg) if method.args.kwarg else []
+    has_options = any(_is_own_option(read) for read in rest)
+    return has_options or any(p.arg not in ("state", "states", "training") for p in others)
+
+
+def _is_own_option(keywords: ast.Name) -> bool:
+    """Whether `**kwargs` is looked into, or handed to another method of the class."""
+    call = signatures.call_passing(keywords)
+    is_handed_on = call is not None and classes.is_self_attribute(call.func)
+    return is_handed_on or isinstance(parent(keywords), ast.Attribute | ast.Subscript)
 
 
 def is_in_compute_mask(node: ast.AST) -> bool:
@@ -76,11 +95,12 @@ def _is_tested(node: ast.expr) -> bool:
     return isinstance(above, ast.Compare) and above.left is node and literal(above.comparators[0]) is None
 
 
-def _takes_several(method: Def) -> bool:
+def takes_several(method: Def) -> bool:
     for read in reads_of(signatures.positional(method)[1]):
         above = parent(read)
         if isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Tuple | ast.List):
             return True
-        if isinstance(above, ast.Subscript) and type(literal(above.slice)) is int:
+        is_unpacked = isinstance(getattr(parent(above or read), "targets", [None])[0], ast.Tuple)
+        if isinstance(above, ast.Subscript) and (type(literal(above.slice)) is int or is_unpacked):
             return True
     return False

@@ -1,8 +1,9 @@
 """A layer's `call` counts on how Keras 2 passed `training` and `mask`.
 
 Keras 3 doesn't fill in either one if it has no default. It doesn't put `training` into `**kwargs`, so a layer that
-looks for it there never learns that it is training, and raises nothing. And where several inputs have no mask, it
-passes a list of Nones instead of None. A `call(self, *args)` leaves `build` without a shape.
+looks for it there never learns that it is training, and raises nothing. Where several inputs have no mask, it
+passes a list of Nones instead of None, and where `call` gets a second tensor argument, it passes no mask at all. A
+`call(self, *args)` leaves `build` without a shape.
 
 Before:
 
@@ -25,19 +26,20 @@ from pathlib import Path
 
 from savemend.analysis import classes, frameworks, kinds, outline, signatures
 from savemend.analysis.index import Index
-from savemend.analysis.keras3 import applications, masks
+from savemend.analysis.keras3 import applications, masks, vintage
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of
-from savemend.analysis.tree import Def, call_of, inside, is_stored, literal, parent, place
+from savemend.analysis.tree import Def, call_of, inside, is_stored, literal, module_of, parent, place
 from savemend.analysis.values import Result
 from savemend.editing import fragments, members, naming, spelling
-from savemend.editing.editor import Editor
+from savemend.editing.editor import LAST, Editor
+from savemend.editing.style import style_of
 from savemend.errors import NoFix
 from savemend.rules import Fault
 
 _BY_HAND = "Give `call` the parameters `training=None` and `mask=None`."
 _BARE_PARAMETER = re.compile(r"def call\([^)]*\b(?:training|mask)\s*(?::[^=,)]*)?[,)]")
-_SIGNS = ("'training'", '"training"', "= mask", "mask[", "call(self, *")
+_SIGNS = ("'training'", '"training"', "= mask", "mask[", "call(self, *", "mask=None", "mask = None")
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -88,10 +90,29 @@ def _faults(forward: Def) -> Iterator[Fault]:
     if "training" not in parameters and (lookups := _lookups_of_training(forward)):
         message = "Keras 3 doesn't put `training` into `**kwargs`, so this layer never learns that it is training."
         yield Fault(lookups[0], message, _BY_HAND, partial(_add_parameter, forward, lookups))
-    if "mask" in parameters and masks.trusts_its_items(forward, parameters["mask"]):
+    if "mask" in parameters and _may_lose_mask(forward, parameters["mask"]):
+        message = "Keras 3 silently passes no mask to a layer that is given a second tensor, or a keyword that is None."
+        yield Fault(parameters["mask"], message, "Pass the mask yourself.", partial(_fetch_mask, forward))
+    elif "mask" in parameters and masks.trusts_its_items(forward, parameters["mask"]):
         message = "Where no input has a mask, Keras 3 passes a list of Nones, which this layer takes for masks."
         by_hand = "Test each item of the mask for None."
         yield Fault(parameters["mask"], message, by_hand, partial(_drop_empty_masks, forward))
+
+
+def _may_lose_mask(forward: Def, mask: ast.arg) -> bool:
+    is_old = vintage.is_for_keras_2(module_of(forward).index)
+    return is_old and masks.may_not_arrive(forward, mask) and not applications.is_always_given(forward, mask)
+
+
+def _fetch_mask(forward: Def, editor: Editor) -> str:
+    inputs, key = signatures.positional(forward)[1].arg, style_of(forward).string("_keras_mask")
+    header, body = "if mask is None:", f"mask = getattr({inputs}, {key}, None)"
+    if masks.takes_several(forward):
+        item = naming.local(forward.body[0], "item")
+        header = f"if mask is None and any(getattr({item}, {key}, None) is not None for {item} in {inputs}):"
+        body = f"mask = [getattr({item}, {key}, None) for {item} in {inputs}]"
+    members.add_at_start(editor, forward, fragments.block(header, [body], forward), LAST // 2)
+    return "Takes the mask from the input, as Keras 2 did."
 
 
 def _lookups_of_training(forward: Def) -> list[ast.expr]:

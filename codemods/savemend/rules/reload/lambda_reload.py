@@ -31,17 +31,20 @@ keeps the one that it was given. There is no fix for a layer that handles a mask
 automatic name the program uses.
 """
 
+import ast
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import captures, inference, outline
+from savemend.analysis import captures, inference, outline, signatures
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import lambdas
+from savemend.analysis.reloading import fate, files, lambdas
+from savemend.analysis.tree import module_of
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import layer_classes
+from savemend.errors import NoFix
 from savemend.rules import Fault
 
 _MESSAGE = "Keras can't make this `Lambda`'s function again from a file, so the saved model fails to load."
@@ -49,13 +52,28 @@ _BY_HAND = "Write a small layer class, with a `get_config`, and register it."
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return outline.calls(index, path, "Lambda")
+    return outline.calls(index, path, "Lambda") or "Lambda," in index.text(path)
 
 
 def check(module: Module) -> Iterator[Fault]:
     for layer in lambdas.standalone(inference.calls_of(module, captures.LAMBDA)):
         if not lambdas.hidden_state(layer) and lambdas.fails_to_load(layer):
             yield Fault(layer.call, _MESSAGE, _BY_HAND, partial(_fix, layer))
+    for call in filter(_has_it_made_elsewhere, module.all(ast.Call) if "Lambda," in module.source.text else []):
+        yield Fault(call, _MESSAGE, _BY_HAND, _decline)
+
+
+def _has_it_made_elsewhere(call: ast.Call) -> bool:
+    """As in `apply(x, layer=Lambda, function=lambda x: x[:, 0])`."""
+    given = signatures.arguments(call)
+    if not any(isinstance(node, ast.Lambda) for node in given) or fate.is_rebuilt_by_parent(call):
+        return False
+    is_handed_on = any(inference.imported_name(node) == captures.LAMBDA for node in given)
+    return is_handed_on and files.rebuilds_from_configs(module_of(call).index)
+
+
+def _decline(editor: Editor) -> str:
+    raise NoFix("other code makes the layer")
 
 
 def _fix(layer: LambdaLayer, editor: Editor) -> str:

@@ -1,19 +1,22 @@
 """Python's own `if`, `while`, `for` and `len` on tensors, which work in a graph only once AutoGraph converts them."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from savemend.analysis import classes, inference
 from savemend.analysis.keras_api import words
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import Def, code, inside, module_of, parent, place
+from savemend.analysis.tree import Def, code, inside, last_name, module_of, parent, place, where
 from savemend.analysis.values import Closure
+from savemend.errors import NoFix
 
-_GIVE_TENSORS = words(
+GIVE_TENSORS = words(
     """all any count_nonzero equal greater greater_equal less less_equal logical_and logical_not logical_or max mean min
     norm normal not_equal random_uniform range rank reduce_all reduce_any reduce_max reduce_mean reduce_min reduce_sum
     shape size sum uniform"""
 )
+_UNSUPPORTED = ast.Yield | ast.YieldFrom | ast.NamedExpr | ast.Match | ast.Global | ast.Nonlocal | ast.ImportFrom
 _MAX_DEPTH = 4
 
 
@@ -33,6 +36,15 @@ def ranks(forward: Def) -> list[ast.Call]:
     calls = (call for function in _with_helpers(forward) for call in inside(function, ast.Call) if len(call.args) == 1)
     lengths = (call for call in calls if inference.callee(call) == "builtins.len")
     return [call for call in lengths if _op(call.args[0]) == "shape" and getattr(call.args[0], "args", None)]
+
+
+def require_convertible(forward: Def) -> None:
+    """`to_graph` raises on these at import, where Keras 2 only warned and ran the code as it was."""
+    for node in ast.walk(forward):
+        is_mangled = re.fullmatch(r"__\w*[^\W_]_?", last_name(node) or "")
+        has_else = isinstance(node, ast.For | ast.While) and node.orelse
+        if is_mangled or has_else or isinstance(node, _UNSUPPORTED):
+            raise NoFix(f"AutoGraph can't convert what is at {where(node)}")
 
 
 def _with_helpers(forward: Def) -> list[Def]:
@@ -71,7 +83,7 @@ def _op(node: ast.expr) -> str:
 def _is_tensor(node: ast.AST | None, depth: int) -> bool:
     match node:
         case ast.Call():
-            return _op(node) in _GIVE_TENSORS
+            return _op(node) in GIVE_TENSORS
         case ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
             return False
         case ast.Compare() | ast.BoolOp() | ast.BinOp() | ast.UnaryOp():

@@ -54,7 +54,7 @@ def check(module: Module) -> Iterator[Fault]:
     mentions = list(merges.mentions(module)) if vintage.is_for_keras_2(module.index) else []
     for mention in mentions:
         if any(map(_loses_mask, merges.operands(mention))):
-            message = "Only one input has a mask, so Keras 3 silently drops it, and later layers read the padding."
+            message = "One input has no mask, so Keras 3 silently drops the mask, and later layers read the padding."
             yield Fault(mention, message, _BY_HAND, partial(_fix, mention))
     if merges.mask_switches(module) and (unseen := next(filter(merges.is_out_of_sight, mentions), None)):
         message = "If this merges a masked tensor with one that has no mask, Keras 3 silently drops the mask."
@@ -63,7 +63,7 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _loses_mask(operands: list[ast.expr]) -> bool:
     others = [operand for operand in operands if not merges.is_masked(operand)]
-    return len(others) == len(operands) - 1 and any(map(merges.is_unmasked, others))
+    return len(others) < len(operands) and any(map(merges.is_unmasked, others))
 
 
 def _decline(editor: Editor) -> str:
@@ -76,6 +76,9 @@ def _fix(mention: ast.expr, editor: Editor) -> str:
     if any(sum(map(merges.is_masked, each)) > 1 for each in merges.operands(mention)):
         raise NoFix("the layer also merges several masks")
     word = inference.callee(call).rpartition(".")[2]
+    picked = rf"""get_layer\((?:name=)?['"]{word.lower()}(?:_\d+)?['"]|(?:is|==) [\w.]*\b{word.title()}\b"""
+    if any(re.search(picked, text) for _, text in module_of(call).index.texts):
+        raise NoFix("the project picks such a layer by its automatic name or its exact class")
     top = statement_in(module_of(call).tree, call)
     base = spelling.spell(editor, f"keras.layers.{word.title()}", top, like)
     identity = spelling.spell(editor, "tensorflow.identity", top)

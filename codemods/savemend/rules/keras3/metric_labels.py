@@ -36,8 +36,8 @@ from savemend.editing.editor import Editor
 from savemend.rules import Fault
 
 _BY_HAND = "Cast the labels to the predictions' dtype at the start of the function."
-_MAKES_INTEGERS = re.compile(r"(?:randint|integers|argmax)\(|(?:astype\(|dtype=)['\"\w.]*int")
-_TAKES_ANY_TYPE = re.compile(r"cast|shape|keras\.(?:metrics|losses)\.")
+_MAKES_INTEGERS = re.compile(r"(?:randint|integers|argmax)\(|(?:astype\(|dtype=)['\"\w.]*int|array\([\[\]\d\s,]+\)")
+_TAKES_ANY_TYPE = re.compile(r"cast|(?<!re)shape|keras\.(?:metrics|losses)\.")
 _NEEDS_INTEGERS = re.compile(r"one_hot|gather|top_k|sparse|confusion")
 
 

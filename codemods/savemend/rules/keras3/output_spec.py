@@ -16,12 +16,15 @@ After:
 
     def compute_output_spec(self, *args, **kwargs):
         # Has Keras 3 trace `call`, as Keras 2 does.
-        return keras.Operation.compute_output_spec(self, *args, **kwargs)
+        keras.Operation.compute_output_spec(self, *args, **kwargs)
+        return super().compute_output_spec(*args, **kwargs)
 
-The fix is safe, and Keras 2 never calls the new method.
+Where the declared shapes are themselves the fault, the traced ones are returned. The fix is safe, and Keras 2 never
+calls the new method. There is none for a layer that runs NumPy or plain Python on its values.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -34,12 +37,14 @@ from savemend.analysis.module import Module
 from savemend.analysis.reloading import builds, fate, objects
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import bindings_of, reads_of
-from savemend.analysis.tree import Def, last_name, module_of, parent
+from savemend.analysis.tree import Def, code, last_name, module_of, parent
 from savemend.editing import fragments, layout, members, spelling, statements
 from savemend.editing.editor import Editor, span_of
+from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
 ONE_TENSOR = ("Embedding", "Flatten", "Permute", "Reshape")
+_UNTRACEABLE = re.compile(r"numpy_function|py_func|\.numpy\(|dynamic\W+True")
 _BY_HAND = "Give the class a `compute_output_spec`."
 
 
@@ -76,7 +81,7 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(forward, message, _BY_HAND, partial(_fix, cls, shapes or forward))
         elif (build := classes.own_method(cls, "build")) and (names := _unbuilt_at_load(cls, build)):
             message = f"This leaves {quoted(names)} unbuilt, and Keras 3 runs no `call` at load, so the load fails."
-            yield Fault(build, message, _BY_HAND, partial(_fix, cls, shapes or forward or build))
+            yield Fault(build, message, _BY_HAND, partial(_fix, cls, shapes or forward or build, keeps_shapes=True))
 
 
 def _unbuilt_at_load(cls: ast.ClassDef, build: Def) -> list[str]:
@@ -124,14 +129,15 @@ def _takes_more(forward: Def) -> bool:
     return bool(names - {"training"})
 
 
-def _fix(cls: ast.ClassDef, after: Def, editor: Editor) -> str:
+def _fix(cls: ast.ClassDef, after: Def, editor: Editor, keeps_shapes: bool = False) -> str:
+    if any(_UNTRACEABLE.search(code(member)) for member in classes.lineage(cls)):
+        raise NoFix("its `call` runs Python on the values, which tracing can't follow")
     # Keras 2 has no `Operation`, so that name can't be imported.
     keras = spelling.spell(editor, "keras", after, classes.external_bases(cls))
-    line = f"return {keras}.Operation.compute_output_spec(self, *args, **kwargs)"
-    body = [
-        "# Has Keras 3 trace `call`, as Keras 2 does.",
-        layout.wrapped(line, statements.indent_of(after.body[0]), after),
-    ]
+    tracing = f"{keras}.Operation.compute_output_spec(self, *args, **kwargs)"
+    lines = [tracing, "return super().compute_output_spec(*args, **kwargs)"] if keeps_shapes else [f"return {tracing}"]
+    body = ["# Has Keras 3 trace `call`, as Keras 2 does."]
+    body += [layout.wrapped(line, statements.indent_of(after.body[0]), after) for line in lines]
     members.add_method(editor, after, fragments.block("def compute_output_spec(self, *args, **kwargs):", body, after))
     editor.witness = span_of(after)._replace(start=span_of(after).end)
     return "Has Keras 3 trace `call` too."

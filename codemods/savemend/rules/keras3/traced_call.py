@@ -19,7 +19,7 @@ After:
 
 Such a `@tf.function` is replaced in the same way. Both fixes run on both generations, and are unsafe:
 `to_graph` needs the source at import, and eager calls get slower without `tf.function`. `len(tf.shape(x))` becomes
-`len(x.shape)`, which is safe.
+`len(x.shape)`, which needs a known rank. There is no fix for syntax that AutoGraph refuses, such as `for ... else`.
 """
 
 import ast
@@ -40,9 +40,7 @@ from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
 _CONVERTER = "tensorflow.autograph.to_graph"
-_SUSPECT = re.compile(
-    r"function|\.(?:reduce_|random|shape\(|range\(|rank\(|size\(|equal|greater|less|any\(|sum\(|max\()"
-)
+_SUSPECT = re.compile(rf"function|\.(?:{'|'.join(sorted(control_flow.GIVE_TENSORS))})\(")
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -79,6 +77,7 @@ def _runs_eagerly(index: Index) -> bool:
 def _convert(forward: Def, editor: Editor) -> str:
     if forward.decorator_list:
         raise NoFix("`call` has a decorator of its own")
+    control_flow.require_convertible(forward)
     editor.decorate(forward, f"@{spelling.spell(editor, _CONVERTER, forward)}")
     editor.safety = "unsafe"
     return "Has AutoGraph convert `call`, which then needs its source when it is imported."
@@ -88,6 +87,7 @@ def _untrace(forward: Def, tracer: ast.expr, editor: Editor) -> str:
     uses_trace = module_of(forward).index.mentioning("call", r"\.call\.get_concrete|signatures?\W*[=:].*\.call\b")
     if uses_trace or len(forward.decorator_list) > 1 or "jit_compile" in ast.unparse(tracer):
         raise NoFix("the program may need `call` to be a `tf.function`")
+    control_flow.require_convertible(forward)
     # Helpers in other files may count on AutoGraph too.
     editor.replace(tracer, spelling.spell(editor, _CONVERTER, forward))
     editor.safety = "unsafe"
@@ -98,4 +98,5 @@ def _read_rank(rank: ast.Call, editor: Editor) -> str:
     shape = rank.args[0]
     assert isinstance(shape, ast.Call)
     editor.replace(shape, f"{fragments.operand(shape.args[0])}.shape")
-    return "Reads the rank from the static shape."
+    editor.safety = "unsafe"
+    return "Reads the rank from the static shape, which fails where the rank is unknown."

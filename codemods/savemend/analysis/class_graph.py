@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.keras_api import LAYERS
+from savemend.analysis.substrings import find, matches
 
 CLASS_HEADER = re.compile(r"class(?<!\wclass)[ \t]+(\w+)\s*(?:\[[^\]]*\])?(?:\(((?:[^()]|\([^()]*\))*)\))?\s*:")
 _WORD = re.compile(r"\w+")
 _RENAME = re.compile(r" as (_*[A-Z]\w*)(?=\s*(?:[,);#\n]|\Z))")
-_ALIAS = re.compile(r"\n(?: {2,4}|\t)?(_?[A-Z]\w*) = (?:\w+\.)*([A-Z]\w*)[ \t]*(?=[;#\n]|\Z)")
+_ALIAS = re.compile(r"\n[ \t]{0,4}+(_?[A-Z]\w*+) = (?:\w+\.)*([A-Z]\w*)[ \t]*(?=[;#\n]|\Z)")
 _TORCH_BASE = re.compile(r"\bnn\.\w+")
 _LAYER_PATH = re.compile(r"\b(?:(?:layers|models|tasks|applications)[\w.]*\.|(?=TF))(\w+)")
 _LAYER_IMPORT = re.compile(r"from (?:keras|tf_keras|tensorflow|spektral)[\w.]*\.(?:layers|models|tasks)[\w.]* import")
@@ -39,21 +40,19 @@ class ClassGraph:
         roots = {*LAYERS, "KerasLayer", "Model", "Module", "Sequential"}
         roots.update(name.rpartition(".")[2] for name in index.layer_bases)
         imported: set[str] = set()
-        unread = {}
-        for path, text in index.texts:
+        for path, _ in index.texts:
             self._add(path, declared := _declared(index, path))
             imported |= declared.imported_layers
-            unread[path] = text
         roots |= imported - self._homes.keys()
         # Aliases are slow to look for. Those that matter lie beside layers, beside Keras, or in modules of aliases.
-        with_classes = {path for paths in self._homes.values() for path in paths}
-        wanted = {path for path, text in unread.items() if path not in with_classes or "keras" in text}
+        unread = {path for path, _ in index.texts}
+        wanted = unread.difference(*self._homes.values()).union(index.containing("keras"))
         while True:
             for new, old in (alias for path in wanted for alias in _aliases(index, path)):
                 self._children[old].add(new)
-            unread = {path: text for path, text in unread.items() if path not in wanted}
+            unread -= wanted
             layers = roots | _closure(roots, self._children.__getitem__)
-            if not (wanted := self._extending(layers) & unread.keys()):
+            if not (wanted := self._extending(layers) & unread):
                 break
         self.mixins = _closure(layers, self._bases.__getitem__) - layers
         self.trackable = layers | self.mixins
@@ -101,14 +100,14 @@ def class_graph(index: Index) -> ClassGraph:
 def _declared(index: Index, path: Path) -> _Declared:
     text, found = index.text(path), _Declared([], [], set())
     bases: dict[str, int] = {}  # with where each is first used
-    for header in CLASS_HEADER.finditer(text):
+    for header in matches(CLASS_HEADER, "class", text):
         words, layer_names = _read_bases(header[2] or "")
         found.classes.append((header[1], words))
         found.imported_layers.update(layer_names)
         for base in words:
             bases.setdefault(base, header.start())
     found.renames.extend(_renames(text, bases))
-    if bases and _LAYER_IMPORT.search(text, 0, max(bases.values())):
+    if bases and any(matches(_LAYER_IMPORT, "from ", text[: max(bases.values())])):
         found.imported_layers.update(bases)
     return found
 
@@ -137,13 +136,13 @@ def _closure(start: Iterable[str], step: Callable[[str], set[str]]) -> set[str]:
 
 def _renames(text: str, bases: dict[str, int]) -> Iterator[tuple[str, str]]:
     """Each `Old as New`, and each `New = ...` where the file inherits from `New`."""
-    for match in _RENAME.finditer(text):
+    for match in matches(_RENAME, " as ", text):
         yield match[1], "".join(_WORD.findall(text[max(0, match.start() - 100) : match.start()])[-1:])
     for base, first_use in bases.items():
-        position = text.find(f" as {base}", 0, first_use) if base.islower() else -1
+        position = find(text, f" as {base}", 0, first_use) if base.islower() else -1
         if position >= 0:
             yield base, "".join(_WORD.findall(text[max(0, position - 100) : position])[-1:])
-        position = text.find(f"{base} = ", 0, first_use)
+        position = find(text, f"{base} = ", 0, first_use)
         if position >= 0 and not text[position - 1 : position].strip():
             line = text[position + len(base) : position + 300].partition("\n")[0]
             yield from ((base, old) for old in _WORD.findall(line))

@@ -6,12 +6,13 @@ before each file is checked, which keeps them independent of the order of files.
 
 import os
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, cast
 
 from savemend.analysis.module import Module
+from savemend.analysis.substrings import contains
 from savemend.analysis.tree import Question
 from savemend.analysis.word_search import WordSearch
 from savemend.errors import Unreadable
@@ -23,6 +24,7 @@ from savemend.sources.source import MEGABYTE, Source
 _PARSED_TEXT_KEPT = 6 * MEGABYTE
 _LARGE_PROJECT = 8 * MEGABYTE
 _IMPORTS_ANOTHER_FRAMEWORK = re.compile(r"\n(?:import|from) (?:torch|flax)\b")
+_Search = Callable[[WordSearch, str, str | None], list[Path]]
 
 
 class Index:
@@ -98,9 +100,11 @@ class Index:
 
     def mentioning(self, word: str, pattern: str | None = None) -> list[Path]:
         """The files that contain `word` as a whole word and, if it is given, match `pattern`."""
-        if self._unchanged is None:
-            return self._search.find(word, pattern)
-        return _mentioning_after_changes(self, word, pattern)
+        return self._searched(WordSearch.mentioning, word, pattern)
+
+    def containing(self, part: str, pattern: str | None = None) -> list[Path]:
+        """The same for any string, even within a word."""
+        return self._searched(WordSearch.containing, part, pattern)
 
     def expect_many_searches(self) -> None:
         """Do once, for all processes, what each would otherwise do for itself."""
@@ -120,6 +124,11 @@ class Index:
             self._parsed_size -= len(oldest.source.text)
             oldest.release()
 
+    def _searched(self, search: _Search, sought: str, pattern: str | None) -> list[Path]:
+        if self._unchanged is None:
+            return search(self._search, sought, pattern)
+        return _searched_after_changes(self, search, sought, pattern)
+
     @cached_property
     def _search(self) -> WordSearch:
         return WordSearch({path: text for path, text in self.texts if not self._unchanged or path in self._changed})
@@ -129,7 +138,9 @@ class Index:
 
 
 def _is_of_another_framework(text: str) -> bool:
-    return _IMPORTS_ANOTHER_FRAMEWORK.search(text) is not None and "keras" not in text and "tensorflow" not in text
+    if contains(text, "tensorflow") or contains(text, "keras"):
+        return False
+    return (contains(text, " torch") or contains(text, " flax")) and bool(_IMPORTS_ANOTHER_FRAMEWORK.search(text))
 
 
 def summary(question: Question) -> Question:
@@ -160,10 +171,10 @@ def file_summary(question: Question) -> Question:
 
 
 @summary
-def _mentioning_after_changes(index: Index, word: str, pattern: str | None) -> list[Path]:
+def _searched_after_changes(index: Index, search: _Search, sought: str, pattern: str | None) -> list[Path]:
     assert index._unchanged
-    kept = [path for path in index._unchanged.find(word, pattern) if path not in index._changed]
-    new = index._search.find(word, pattern)
+    kept = [path for path in search(index._unchanged, sought, pattern) if path not in index._changed]
+    new = search(index._search, sought, pattern)
     return sorted([*kept, *new], key=_places(index).__getitem__) if new else kept
 
 

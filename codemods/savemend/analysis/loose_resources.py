@@ -34,7 +34,7 @@ class Export(NamedTuple):
 @summary
 def has_global_resource(index: Index) -> bool:
     """Whether some module's top level may make one, which is how the methods of a saved object come to use one."""
-    lines = (line for _, text in index.texts for word in _MAKERS for line in outline.lines_with(word, text))
+    lines = (line for maker in _MAKERS for _, line in outline.lines_with(index, maker))
     return any(map(_MAKES_GLOBAL.match, lines))
 
 

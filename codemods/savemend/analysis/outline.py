@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from savemend.analysis import substrings
 from savemend.analysis.class_graph import CLASS_HEADER, class_graph
 from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
+from savemend.analysis.substrings import matches
 
 _WORD = re.compile(r"\w+")
 _CALLED = re.compile(r"\b(\w++) *\(")
@@ -25,9 +27,9 @@ _STRING_OR_COMMENT = re.compile(
 )
 _FIRST_CODE_LINE = re.compile(r"\n([ \t\f]*)[^\s#]")
 _MEMBER = re.compile(r"(\w+)[ \t]*(?::[^=\n]*)?=(?!=)(.*)")
-_HEADER = re.compile(r"\n([ \t]*)(?:(?:async +)?def +(\w+)|class +\w+.*:)")
+_HEADER = re.compile(r"\n([ \t]*+)(?:(?:async +)?def +(\w+)|class +\w+.*:)")
 _DEF = re.compile(r"def +(\w+)")
-_TOP_LEVEL_DEF = re.compile(r"def(?<![^\n]def) +(\w+)")
+_TOP_LEVEL_DEF = re.compile(r"\ndef +(\w+)")
 _TARGETS = re.compile(
     r"(?:for (.*?) in |def (\w+)|(.*)\.(?:append|extend|insert|add|update)\(|([^(=]*(?:= *[\w.]+ *)*)=)"
 )
@@ -65,12 +67,9 @@ def called_names(text: str) -> set[str]:
     return {word[::-1] for word in set(_CALLED_BACKWARDS.findall(text[::-1]))}
 
 
-def lines_with(word: str, text: str) -> Iterator[str]:
-    position = text.find(word)
-    while position >= 0:
-        end = text.find("\n", position) % (len(text) + 1)
-        yield text[text.rfind("\n", 0, position) + 1 : end]
-        position = text.find(word, end)
+def lines_with(index: Index, part: str) -> Iterator[tuple[Path, str]]:
+    """Each line in the project that contains `part`."""
+    return ((path, line) for path in index.containing(part) for line in substrings.lines_with(part, index.text(path)))
 
 
 def may_define_trackable(index: Index, path: Path) -> bool:
@@ -195,8 +194,9 @@ def _definitions(index: Index) -> dict[str, set[Path]]:
     found = defaultdict(set)
     trackable = class_graph(index).trackable_files
     for path, text in index.texts:
-        for name in _DEF.findall(text) if path in trackable else _TOP_LEVEL_DEF.findall(text):
-            found[name].add(path)
+        headers = matches(_DEF, "def ", text) if path in trackable else matches(_TOP_LEVEL_DEF, "\ndef ", f"\n{text}")
+        for header in headers:
+            found[header[1]].add(path)
     return {name: paths for name, paths in found.items() if not name.startswith("__") and name not in ("build", "call")}
 
 

@@ -2,29 +2,36 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property
 from pathlib import Path
 
+from savemend.analysis import substrings
+
 # One search reads all the text, and a table of words costs about this many searches to build.
-_SEARCHES_BEFORE_TABLE = 35
-_STEM = 8  # the names in one file tend to start alike, and those share a search
+_SEARCHES_BEFORE_TABLE = 120
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
 class WordSearch:
     def __init__(self, texts: dict[Path, str]) -> None:
         self._texts = texts
-        self._found: dict[tuple[str, str | None], list[Path]] = {}
-        self._with_stem: dict[str, list[Path]] = {}
+        self._mentioning: dict[tuple[str, str | None], list[Path]] = {}
+        self._containing: dict[tuple[str, str | None], list[Path]] = {}
         self._table: dict[bytes, list[Path]] | None = None
 
-    def find(self, word: str, pattern: str | None = None) -> list[Path]:
+    def mentioning(self, word: str, pattern: str | None = None) -> list[Path]:
         """The texts that contain `word` as a whole word and, if it is given, match `pattern`."""
-        if (word, pattern) not in self._found:
-            if pattern is None:
-                self._found[word, None] = self._search(word)
-            else:
-                self._found[word, pattern] = [path for path in self.find(word) if re.search(pattern, self._texts[path])]
-        return self._found[word, pattern]
+        if (word, pattern) not in self._mentioning:
+            found = self._matching(self.mentioning(word), pattern) if pattern else self._with_word(word)
+            self._mentioning[word, pattern] = found
+        return self._mentioning[word, pattern]
+
+    def containing(self, part: str, pattern: str | None = None) -> list[Path]:
+        """The same for any string, even within a word."""
+        if (part, pattern) not in self._containing:
+            found = self._matching(self.containing(part), pattern) if pattern else list(self._starts(part))
+            self._containing[part, pattern] = found
+        return self._containing[part, pattern]
 
     def table(self) -> dict[bytes, list[Path]]:
         if self._table is None:
@@ -34,12 +41,22 @@ class WordSearch:
                     self._table[word].append(path)
         return self._table
 
-    def _search(self, word: str) -> list[Path]:
-        stem, texts = word[:_STEM], self._texts
-        if self._table is not None or len(self._with_stem) >= _SEARCHES_BEFORE_TABLE:
+    def _with_word(self, word: str) -> list[Path]:
+        if self._table is not None or len(self._mentioning) >= _SEARCHES_BEFORE_TABLE:
             return self.table().get(word.encode(), [])
-        if stem not in self._with_stem:
-            self._with_stem[stem] = [path for path, text in texts.items() if stem in text]
-        # With the word first, the search runs at the speed of a plain `find`.
         whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
-        return [path for path in self._with_stem[stem] if word in texts[path] and whole.search(texts[path])]
+        return [path for path, start in self._starts(word).items() if whole.search(self._texts[path], start)]
+
+    def _matching(self, paths: list[Path], pattern: str) -> list[Path]:
+        return [path for path in paths if re.search(pattern, self._texts[path])]
+
+    def _starts(self, part: str) -> dict[Path, int]:
+        """Where `part` is first found, in the texts that have it."""
+        # An ASCII copy has lost what an accent would match, and has question marks that its original lacks.
+        texts = self._ascii_copies if part.isascii() and "?" not in part else self._texts.items()
+        return {path: start for path, text in texts if (start := substrings.find(text, part)) >= 0}
+
+    @cached_property
+    def _ascii_copies(self) -> list[tuple[Path, str]]:
+        texts = self._texts.items()
+        return [(path, text if text.isascii() else text.encode("ascii", "replace").decode()) for path, text in texts]

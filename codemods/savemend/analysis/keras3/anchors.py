@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import outline
+from savemend.analysis import substrings
 from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
 from savemend.analysis.tree import ancestors, inside, literal, parent, place
@@ -50,7 +50,7 @@ def in_module(module: Module) -> list[tuple[ast.AST, str]]:
 def _may_tie(text: str, word: str) -> bool:
     if word == CHOICE:
         return word in text
-    is_imported = any(line.lstrip().startswith(("import ", "from ")) for line in outline.lines_with(word, text))
+    is_imported = any(line.lstrip().startswith(("import ", "from ")) for line in substrings.lines_with(word, text))
     return is_imported and re.search(_LIBRARIES[word], text) is not None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from savemend.analysis import inference, kinds, outline, saves, signatures
+from savemend.analysis import inference, kinds, saves, signatures, substrings
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import path_text, saved_objects
 from savemend.analysis.keras3.path_text import Spelling
@@ -110,7 +110,7 @@ class Access:
 
 def may_call(index: Index, path: Path, *words: str) -> bool:
     text = index.text(path)
-    lines = (line for word in words for line in outline.lines_with(word, text))
+    lines = (line for word in words for line in substrings.lines_with(word, text))
     return any(not re.match(r"\s*(?:#|>>>|def )|.*\b(?:torch|np|numpy)\.save\(", line) for line in lines)
 
 

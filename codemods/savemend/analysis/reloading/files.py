@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
@@ -135,15 +136,18 @@ def _is_keras_save(method: ast.Attribute, path: ast.expr) -> bool:
 @summary
 def _candidates(index: Index) -> dict[Path, list[str]]:
     """The lines that may save or load a model, in the likeliest files first."""
-    found = {}
-    for path, text in index.texts:
-        lines = [line for call in _FILE_CALLS for line in outline.lines_with(call, text) if not _NOT_CODE.match(line)]
-        lines = [line for line in lines if not _OTHER_FRAMEWORK.search(line)]
-        if lines and (
-            re.search(r"keras|tensorflow|\.h5", text) or not re.search("import (torch|PIL|jax)|from PIL", text)
-        ):
-            found[path] = lines
-    return dict(sorted(found.items(), key=lambda item: ("keras" not in index.text(item[0]), -len(item[1]), item[0])))
+    found = defaultdict(list)
+    for path, line in (each for call in _FILE_CALLS for each in outline.lines_with(index, call)):
+        if not (_NOT_CODE.match(line) or _OTHER_FRAMEWORK.search(line)):
+            found[path].append(line)
+    paths = [path for path in found if _may_save_models(index.text(path))]
+    paths.sort(key=lambda path: ("keras" not in index.text(path), -len(found[path]), path))
+    return {path: found[path] for path in paths}
+
+
+def _may_save_models(text: str) -> bool:
+    is_tensorflow = any(word in text for word in ("keras", "tensorflow", ".h5"))
+    return is_tensorflow or not any(line in text for line in ("import torch", "import PIL", "import jax", "from PIL"))
 
 
 @summary

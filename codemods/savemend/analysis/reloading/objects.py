@@ -120,7 +120,7 @@ def _files(index: Index) -> set[Path]:
 @summary
 def _other_bases(index: Index) -> set[str]:
     words = {word for sort in Sort if not sort.is_layer for word in (sort.root, sort.module.rpartition(".")[2])}
-    return words.union(*[_imported_bases(index, path) for path, text in index.texts if "keras" in text])
+    return words.union(*[_imported_bases(index, path) for path in index.containing("keras")])
 
 
 @file_summary

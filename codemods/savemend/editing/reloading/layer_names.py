@@ -50,9 +50,8 @@ def choose(layer: LambdaLayer, meaning: object) -> str:
 def may_clash(cls: str, call: ast.Call) -> bool:
     """Whether the automatic name of a layer of this class may be one that the program gives to another."""
     stem, index = naming.snake_case(cls), module_of(call).index
-    pattern = re.compile(rf"""['"]{stem}(?:_[\d{{%]|_?['"])""")
     is_unnamed = signatures.argument(call, None, "name") is None
-    return is_unnamed and any(stem in text and pattern.search(text) for _, text in index.texts)
+    return is_unnamed and bool(index.containing(stem, rf"""['"]{stem}(?:_[\d{{%]|_?['"])"""))
 
 
 def word_for(node: ast.expr) -> str:

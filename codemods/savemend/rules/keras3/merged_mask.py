@@ -76,8 +76,9 @@ def _fix(mention: ast.expr, editor: Editor) -> str:
     if any(sum(map(merges.is_masked, each)) > 1 for each in merges.operands(mention)):
         raise NoFix("the layer also merges several masks")
     word = inference.callee(call).rpartition(".")[2]
-    picked = rf"""get_layer\((?:name=)?['"]{word.lower()}(?:_\d+)?['"]|(?:is|==) [\w.]*\b{word.title()}\b"""
-    if any(re.search(picked, text) for _, text in module_of(call).index.texts):
+    index, name, cls = module_of(call).index, word.lower(), word.title()
+    by_name = index.mentioning("get_layer", rf"""get_layer\((?:name=)?['"]{name}(?:_\d+)?['"]""")
+    if by_name or index.mentioning(cls, rf"(?:is|==) [\w.]*\b{cls}\b"):
         raise NoFix("the project picks such a layer by its automatic name or its exact class")
     top = statement_in(module_of(call).tree, call)
     base = spelling.spell(editor, f"keras.layers.{word.title()}", top, like)

@@ -108,7 +108,7 @@ def _fix(op: ast.Call, editor: Editor) -> str:
     if isinstance(parent(op), ast.Expr):
         raise NoFix("its result is not used, so it would be no part of the model")
     automatic = rf"""['"]tf[._](?:op_layer_|(?:math|nn|linalg)\.)?{name}(?:_\d+)?['"]"""
-    if any("tf" in text and re.search(automatic, text) for _, text in module_of(op).index.texts):
+    if module_of(op).index.containing(name, automatic):
         raise NoFix("the project uses the name that Keras 2 gave this op's layer")
     if name in _ACTIVATIONS and is_unary and not symbols.is_symbolic_op(op.args[0]):
         editor.replace(op.func, spelling.spell(editor, f"keras.activations.{name}", op))

@@ -18,6 +18,7 @@ from types import ModuleType
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.editing.editor import Editor
+from savemend.errors import NoFix
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,15 @@ class Rule:
     @property
     def summary(self) -> str:
         return self.explanation.partition("\n")[0]
+
+
+def declined(reason: str) -> Callable[[Editor], str]:
+    """The `fix` of a fault that never has one."""
+
+    def fix(editor: Editor) -> str:
+        raise NoFix(reason)
+
+    return fix
 
 
 def quoted(names: Iterable[str]) -> str:

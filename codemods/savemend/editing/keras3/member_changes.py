@@ -89,10 +89,6 @@ def assign_each(call: ast.Call, editor: Editor) -> str:
     return "Calls each variable's own `assign`."
 
 
-def decline_path(editor: Editor) -> str:
-    raise NoFix("whatever reads these keys must change with them")
-
-
 def _reset_each_layer(node: ast.Attribute, editor: Editor) -> str:
     statement, call = statement_of(node), call_of(node)
     if not (call and parent(call) is statement and isinstance(statement, ast.Expr) and is_lookup(node.value)):

@@ -28,8 +28,7 @@ from savemend.analysis.tree import call_of, literal, parent
 from savemend.analysis.values import Closure, Frame, Kind, Result, Value, Written
 from savemend.editing import spelling
 from savemend.editing.editor import Editor
-from savemend.errors import NoFix
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 
 _BY_HAND = "Compute the loss in `call` and add it there, or give the weight a `regularizer`."
 _MAX_DEPTH = 4
@@ -46,7 +45,8 @@ def check(module: Module) -> Iterator[Fault]:
             continue
         loss = call.args[0]
         if any(isinstance(value, Closure) for value in inference.values_of(loss)):
-            yield Fault(loss, "Keras 3 takes no function for a loss, and raises.", _BY_HAND, _decline)
+            no_fix = declined("Keras 2 called it at each step")
+            yield Fault(loss, "Keras 3 takes no function for a loss, and raises.", _BY_HAND, no_fix)
         elif _may_be_number(loss, None, _MAX_DEPTH):
             message = "This can be a Python number, which Keras 3 doesn't take for a loss."
             yield Fault(loss, message, _BY_HAND, partial(_convert, loss))
@@ -72,7 +72,3 @@ def _convert(loss: ast.expr, editor: Editor) -> str:
     hint = f", dtype_hint={spelling.spell(editor, 'tensorflow.float32', loss)}" if int in kinds else ""
     editor.surround(loss, f"{spelling.spell(editor, 'tensorflow.convert_to_tensor', loss)}(", f"{hint})")
     return "Makes it a tensor."
-
-
-def _decline(editor: Editor) -> str:
-    raise NoFix("Keras 2 called it at each step")

@@ -39,7 +39,7 @@ from savemend.editing import fragments, naming, spelling, syntax
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import registration
 from savemend.errors import NoFix
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 
 _BY_HAND = "Use a subclass whose `compute_mask` returns the mask, or pass the mask to the later layers yourself."
 _MERGES = re.compile("|".join(sorted({*merges.CLASSES, *(rf"{name.lower()}\(\[" for name in merges.CLASSES)})))
@@ -58,16 +58,12 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(mention, message, _BY_HAND, partial(_fix, mention))
     if merges.mask_switches(module) and (unseen := next(filter(merges.is_out_of_sight, mentions), None)):
         message = "If this merges a masked tensor with one that has no mask, Keras 3 silently drops the mask."
-        yield Fault(unseen, message, _BY_HAND, _decline)
+        yield Fault(unseen, message, _BY_HAND, declined("savemend can't see what the layer is applied to"))
 
 
 def _loses_mask(operands: list[ast.expr]) -> bool:
     others = [operand for operand in operands if not merges.is_masked(operand)]
     return len(others) < len(operands) and any(map(merges.is_unmasked, others))
-
-
-def _decline(editor: Editor) -> str:
-    raise NoFix("savemend can't see what the layer is applied to")
 
 
 def _fix(mention: ast.expr, editor: Editor) -> str:

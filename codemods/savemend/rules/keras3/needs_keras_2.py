@@ -25,9 +25,7 @@ from pathlib import Path
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import anchors
 from savemend.analysis.module import Module
-from savemend.editing.editor import Editor
-from savemend.errors import NoFix
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 
 _BY_HAND = (
     "To stay on Keras 2, install `tf-keras` and set `TF_USE_LEGACY_KERAS=1` before TensorFlow is imported. "
@@ -43,8 +41,4 @@ def may_apply(index: Index, path: Path) -> bool:
 def check(module: Module) -> Iterator[Fault]:
     for node, what in anchors.in_module(module)[:1]:
         message = f"`{what}` ties this project to Keras 2, so the `keras3` rules leave all of it alone."
-        yield Fault(node, message, _BY_HAND, _refuse)
-
-
-def _refuse(editor: Editor) -> str:
-    raise NoFix("no rewrite makes it work with Keras 3")
+        yield Fault(node, message, _BY_HAND, declined("no rewrite makes it work with Keras 3"))

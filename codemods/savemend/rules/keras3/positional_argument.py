@@ -32,7 +32,7 @@ from savemend.editing import syntax
 from savemend.editing.editor import Editor
 from savemend.editing.keras3 import keywords
 from savemend.errors import NoFix
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 
 _BY_HAND = "Pass everything but the input tensors by keyword."
 _FLAG = re.compile(r", *(?:\w*train\w*|mask|True|False|None) *[,)]")
@@ -53,7 +53,8 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(call.args[first], message, _BY_HAND, partial(_fix_application, call, first, options))
     for number in _numbers_among_inputs(module):
         message = "Keras 3 takes only tensors in a layer's list of inputs, and this can be a Python value."
-        yield Fault(number, message, "Wrap it in `tf.constant`, or pass it by keyword.", _decline)
+        no_fix = declined("the layer may need it to be a Python value")
+        yield Fault(number, message, "Wrap it in `tf.constant`, or pass it by keyword.", no_fix)
     for call, given in _base_constructors(module):
         message = "Keras 3's base class takes no positional settings, and raises."
         yield Fault(given[0], message, _BY_HAND, partial(_fix_constructor, call, given))
@@ -64,10 +65,6 @@ def _numbers_among_inputs(module: Module) -> Iterator[ast.expr]:
         items = call.args[0].elts if call.args and isinstance(call.args[0], ast.List | ast.Tuple) else []
         if len(items) > 1 and not inference.callee(call) and any(map(kinds.is_layer, inference.values_of(call.func))):
             yield from filter(applications.may_be_plain, items)
-
-
-def _decline(editor: Editor) -> str:
-    raise NoFix("the layer may need it to be a Python value")
 
 
 def _may_apply_a_layer(call: ast.Call) -> bool:

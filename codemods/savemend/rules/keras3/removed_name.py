@@ -31,7 +31,7 @@ from savemend.analysis.keras3.old_paths import Fate
 from savemend.analysis.keras3.stale_names import Use
 from savemend.analysis.module import Module
 from savemend.editing.keras3 import learning_phase, member_changes, stale_faults
-from savemend.rules import Fault, quoted
+from savemend.rules import Fault, declined, quoted
 
 _NAMES = stale_names.REMOVED_WORDS - {"function"} | {"batch_set_value", "set_value"}
 _FUNCTION = re.compile(r"(?:K|backend)\.function\b|backend import")
@@ -87,4 +87,5 @@ def check(module: Module) -> Iterator[Fault]:
         yield Fault(call, message, "Call each variable's `assign`.", partial(member_changes.assign_each, call))
     for key in old_members.weight_keys(module):
         message = "On Keras 3 a weight's `name` lacks its layer's, so these keys silently collide."
-        yield Fault(key, message, "Use its `path`, which has no `:0` at its end.", member_changes.decline_path)
+        no_fix = declined("whatever reads these keys must change with them")
+        yield Fault(key, message, "Use its `path`, which has no `:0` at its end.", no_fix)

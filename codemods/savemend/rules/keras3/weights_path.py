@@ -40,7 +40,7 @@ from savemend.editing.editor import Editor
 from savemend.editing.keras3 import weight_files
 from savemend.editing.keras3.file_calls import Changes
 from savemend.errors import NoFix
-from savemend.rules import Fault, quoted
+from savemend.rules import Fault, declined, quoted
 
 _REFUSED = "Keras 3 saves weights only to a path that ends in `.weights.h5`, so this raises."
 _RENAME = "Give the path that suffix here and wherever it is read. To keep old weights, load them and save them anew."
@@ -49,6 +49,7 @@ _CONVERT = "Load it on Keras 2, save the weights as `.h5`, and load that file he
 _UNBUILT = "This model has no weights yet. Only a TensorFlow checkpoint could wait for them, so on Keras 3 this raises."
 _BUILD = "Call the model on a batch before loading."
 _LATEST = "`latest_checkpoint` finds only TensorFlow checkpoints, which `load_weights` refuses on Keras 3."
+_NOT_OURS = declined("nothing in the project is known to write it, so it must keep its name and its format")
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -70,7 +71,7 @@ def check(module: Module) -> Iterator[Fault]:
         elif access.act is Act.LOAD_WEIGHTS and _waits_for_its_writer(access):
             continue
         elif access.refused == access.spellings and not module.index.mentioning("OrbaxCheckpoint"):
-            yield Fault(access.call, _CHECKPOINT, _CONVERT, _refuse)
+            yield Fault(access.call, _CHECKPOINT, _CONVERT, _NOT_OURS)
         else:
             yield from _leftovers(access)
 
@@ -90,7 +91,7 @@ def _latest(latest: Access) -> Iterator[Fault]:
     writers = [writer for writer in writers if file_groups.is_found_by(latest, writer.spellings)]
     if not any(writer.refused for writer in writers):
         is_ours = any(each.text.endswith(WEIGHTS) for writer in writers for each in writer.spellings)
-        yield Fault(latest.call, _LATEST, _CONVERT, partial(_find_newest, latest) if is_ours else _refuse)
+        yield Fault(latest.call, _LATEST, _CONVERT, partial(_find_newest, latest) if is_ours else _NOT_OURS)
 
 
 def _leftovers(access: Access) -> Iterator[Fault]:
@@ -125,7 +126,3 @@ def _drop(access: Access, editor: Editor) -> str:
 
 def _needs_inputs(editor: Editor) -> str:
     raise NoFix("the model's inputs are not known")
-
-
-def _refuse(editor: Editor) -> str:
-    raise NoFix("nothing in the project is known to write it, so it must keep its name and its format")

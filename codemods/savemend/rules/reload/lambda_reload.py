@@ -44,8 +44,7 @@ from savemend.analysis.reloading import fate, files, lambdas
 from savemend.analysis.tree import module_of
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import layer_classes
-from savemend.errors import NoFix
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 
 _MESSAGE = "Keras can't make this `Lambda`'s function again from a file, so the saved model fails to load."
 _BY_HAND = "Write a small layer class, with a `get_config`, and register it."
@@ -60,7 +59,7 @@ def check(module: Module) -> Iterator[Fault]:
         if not lambdas.hidden_state(layer) and lambdas.fails_to_load(layer):
             yield Fault(layer.call, _MESSAGE, _BY_HAND, partial(_fix, layer))
     for call in filter(_has_it_made_elsewhere, module.all(ast.Call) if "Lambda," in module.source.text else []):
-        yield Fault(call, _MESSAGE, _BY_HAND, _decline)
+        yield Fault(call, _MESSAGE, _BY_HAND, declined("other code makes the layer"))
 
 
 def _has_it_made_elsewhere(call: ast.Call) -> bool:
@@ -70,10 +69,6 @@ def _has_it_made_elsewhere(call: ast.Call) -> bool:
         return False
     is_handed_on = any(inference.imported_name(node) == captures.LAMBDA for node in given)
     return is_handed_on and files.rebuilds_from_configs(module_of(call).index)
-
-
-def _decline(editor: Editor) -> str:
-    raise NoFix("other code makes the layer")
 
 
 def _fix(layer: LambdaLayer, editor: Editor) -> str:

@@ -30,8 +30,7 @@ from savemend.analysis.module import Module
 from savemend.analysis.reloading import modules
 from savemend.editing import members, spelling
 from savemend.editing.editor import Editor
-from savemend.errors import NoFix
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 
 _BY_HAND = "Make the class a Keras layer, and its variables weights."
 
@@ -49,11 +48,8 @@ def check(module: Module) -> Iterator[Fault]:
     for layer in filter(classes.is_layer, module.all(ast.ClassDef)) if modules.may_hold_plain(module) else ():
         for store, cls in modules.plain_holders(layer):
             message = f"`{cls.name}` is a plain object, so the layers in it are never trained or saved, on any Keras."
-            yield Fault(store, message, "Make that class a Keras layer, with `call` for `__call__`.", _decline)
-
-
-def _decline(editor: Editor) -> str:
-    raise NoFix("its users may count on its being no layer")
+            no_fix = declined("its users may count on its being no layer")
+            yield Fault(store, message, "Make that class a Keras layer, with `call` for `__call__`.", no_fix)
 
 
 def _fix(cls: ast.ClassDef, holder: ast.ClassDef, editor: Editor) -> str:

@@ -36,7 +36,7 @@ from savemend.analysis.tree import Def, module_of, statement_of
 from savemend.editing.editor import Editor, span_of
 from savemend.editing.reloading import registration
 from savemend.errors import NoFix
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 
 _EFFECT = "is saved by its name and isn't registered, so the model fails to load on Keras 2 and Keras 3."
 _BY_HAND = "Pass it in `custom_objects` at each load, or make it a registered class with a config."
@@ -54,11 +54,8 @@ def check(module: Module) -> Iterator[Fault]:
         yield Fault(saved.node, f"{name} {_EFFECT}", _BY_HAND, partial(_fix_function, saved), [saved.function.node])
     for given, cls in functions.plain_callables(module):
         message = f"`{cls.name}` is a plain class with no config, so Keras can't write it, and the save fails."
-        yield Fault(given, message, "Make it a registered subclass of Keras's base class, with a config.", _decline)
-
-
-def _decline(editor: Editor) -> str:
-    raise NoFix("Keras's base class would change how it is called")
+        no_fix = declined("Keras's base class would change how it is called")
+        yield Fault(given, message, "Make it a registered subclass of Keras's base class, with a config.", no_fix)
 
 
 def _needs_registering(cls: ast.ClassDef) -> bool:

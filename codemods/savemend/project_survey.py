@@ -36,6 +36,7 @@ class ProjectSurvey:
 
     def __post_init__(self) -> None:
         self.files = [file for file in self.files if not self.settings.excludes(file)]
+        self._workers = self.options.jobs or processes.cores()
         # A link may lead out of the given paths.
         within = tuple(os.path.join(path, "") for path in self.given)
         self._writable = {file for file in self.files if os.path.join(file, "").startswith(within)}
@@ -56,13 +57,14 @@ class ProjectSurvey:
 
     def run_alone(self) -> tuple[Target, Plan]:
         """In a process that is given over to this project, and so needs no others."""
-        self.options = replace(self.options, jobs=0)
+        self._workers = 0
         return self.run(set(), {}, lambda done, total: None, None)
 
     def _plan(self, index: Index, changed_elsewhere: set[Path]) -> Plan:
         if len(self.files) > _MANY_FILES and any(all_rules()[name].group != "tracking" for name in self.settings.rules):
             index.expect_many_searches()
-            importlib.import_module("libcst")  # or each process of each round would
+            if self.fix and self._workers:
+                importlib.import_module("libcst")  # or each process of each round would
         self._target, self._rules = selection.for_project(index, self.settings)
         self._writable -= changed_elsewhere
         found, skipped = self._scan(index, self.files)
@@ -77,7 +79,7 @@ class ProjectSurvey:
         return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
 
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
-        found = scan(index, sorted(set(files).intersection(self.files)), self._rules, self.options.jobs, self._progress)
+        found = scan(index, sorted(set(files).intersection(self.files)), self._rules, self._workers, self._progress)
         return Scan(list(map(self._confined, found.findings)), found.skipped)
 
     def _confined(self, finding: Finding) -> Finding:

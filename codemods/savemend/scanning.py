@@ -36,8 +36,8 @@ class _Job(NamedTuple):
 _Result = list[Finding] | Skipped
 
 
-def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], jobs: int | None, progress: Progress) -> Scan:
-    """With no `jobs` at all, 0, the files are checked in this process."""
+def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], workers: int, progress: Progress) -> Scan:
+    """`workers` is the most processes to start. With none, this process checks the files."""
     result, readable = Scan([], []), []
     for path in paths:
         try:
@@ -48,7 +48,7 @@ def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], jobs: int | 
     everything = (_Job(s.path, [r for r in rules if all_rules()[r].may_apply(index, s.path)]) for s in readable)
     todo = [job for job in everything if job.rules or is_small]
     size = sum(len(index.text(job.path)) for job in todo)
-    count = min(processes.cores() if jobs is None else jobs, 1 + size // _TEXT_PER_PROCESS)
+    count = min(workers, 1 + size // _TEXT_PER_PROCESS)
     results = _run(index, todo, count) if count else (check_file(index, *job) for job in todo)
     for done, checked in enumerate(results, 1):
         progress(done, len(todo))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, uses
+from savemend.analysis import classes, inference, name_text, uses
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of, scope_of
@@ -74,6 +74,7 @@ def calls_by_name(cls: ast.ClassDef) -> References:
     """The calls that make an instance under the class's name. It spares the files that only import or export it."""
     paths, complete = _files_using(cls, {cls.name})
     paths &= set(module_of(cls).index.mentioning(cls.name, rf"{cls.name}(?<!class {cls.name})(?:\s*\(| as )"))
+    paths = {path for path in paths if not name_text.has_own_class(module_of(cls).index, path, cls.name)}
     mentions = filter(call_of, _mentions(module_of(cls), paths, {cls.name}))
     return References([name for name in mentions if Class(cls) in inference.values_of(name)], complete)
 
@@ -91,7 +92,8 @@ def _files_using(definition: Def | ast.ClassDef, words: set[str]) -> tuple[set[P
 
 
 def _mentions(home: Module, paths: Iterable[Path], words: set[str]) -> Iterator[ast.expr]:
-    for module in (home, *home.index.modules(sorted(set(paths) - {home.path}))):
+    others = (p for p in sorted(set(paths) - {home.path}) if any(name_text.may_read(home.index, p, w) for w in words))
+    for module in (home, *home.index.modules(others)):
         renamed = {alias.asname for alias in module.all(ast.alias) if alias.asname and alias.name in words}
         found: list[ast.Name | ast.Attribute] = [name for word in words | renamed for name in module.names(word)]
         found += [attribute for word in words for attribute in module.attributes(word)]

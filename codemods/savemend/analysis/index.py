@@ -7,23 +7,24 @@ before each file is checked, which keeps them independent of the order of files.
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, cast
 
 from savemend.analysis.module import Module
-from savemend.analysis.substrings import contains
+from savemend.analysis.substrings import has_any
 from savemend.analysis.tree import Question
 from savemend.analysis.word_search import WordSearch
 from savemend.errors import Unreadable
 from savemend.sources import reading
 from savemend.sources.projects import Project
-from savemend.sources.source import MEGABYTE, Source
+from savemend.sources.source import MEGABYTE, Source, read_bytes
 
 # A tree takes about thirty times the memory of its text.
 _PARSED_TEXT_KEPT = 6 * MEGABYTE
 _LARGE_PROJECT = 8 * MEGABYTE
-_IMPORTS_ANOTHER_FRAMEWORK = re.compile(r"\n(?:import|from) (?:torch|flax)\b")
+_IMPORTS_ANOTHER_FRAMEWORK = re.compile(rb"\n(?:import|from) (?:torch|flax)\b")
 _Search = Callable[[WordSearch, str, str | None], list[Path]]
 
 
@@ -77,10 +78,22 @@ class Index:
     @cached_property
     def texts(self) -> list[tuple[Path, str]]:
         """The files that are searched for context. In a large project, those of other frameworks are left out."""
-        texts = [(path, self.text(path)) for path in self.project.files]
-        if sum(len(text) for _, text in texts) <= _LARGE_PROJECT:
-            return texts
-        return [(path, text) for path, text in texts if not _is_of_another_framework(text)]
+        foreign = {path: size for path in self.project.files if (size := self._size_if_foreign(path))}
+        texts = [(path, self.text(path)) for path in self.project.files if path not in foreign]
+        is_large = sum(foreign.values()) + sum(len(text) for _, text in texts) > _LARGE_PROJECT
+        return texts if is_large else [(path, self.text(path)) for path in self.project.files]
+
+    def _size_if_foreign(self, path: Path) -> int:
+        """Another framework's file that nobody has asked for is neither decoded nor kept."""
+        if path not in self._sources and reading.kind_of(path) is Source:
+            with suppress(Unreadable):
+                data = read_bytes(path, Source.max_size)
+                if _is_of_another_framework(data):
+                    return len(data)
+                self._sources[path] = Source.compact(path, data)
+                return 0
+        data = self.text(path).encode(errors="replace")
+        return len(data) if _is_of_another_framework(data) else 0
 
     def module(self, path: Path) -> Module:
         module = self._modules.pop(path, None)
@@ -137,10 +150,10 @@ class Index:
         return _exists(self, path)
 
 
-def _is_of_another_framework(text: str) -> bool:
-    if contains(text, "tensorflow") or contains(text, "keras"):
+def _is_of_another_framework(code: bytes) -> bool:
+    if has_any(code, b"tensorflow", b"keras") or not has_any(code, b" torch", b" flax"):
         return False
-    return (contains(text, " torch") or contains(text, " flax")) and bool(_IMPORTS_ANOTHER_FRAMEWORK.search(text))
+    return _IMPORTS_ANOTHER_FRAMEWORK.search(code) is not None
 
 
 def summary(question: Question) -> Question:

@@ -13,7 +13,6 @@ from savemend.analysis import substrings
 from savemend.analysis.class_graph import CLASS_HEADER, class_graph
 from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
-from savemend.analysis.substrings import matches
 
 _WORD = re.compile(r"\w+")
 _CALLED = re.compile(r"\b(\w++) *\(")
@@ -34,6 +33,7 @@ _TARGETS = re.compile(
     r"(?:for (.*?) in |def (\w+)|(.*)\.(?:append|extend|insert|add|update)\(|([^(=]*(?:= *[\w.]+ *)*)=)"
 )
 _STORES_ON_SELF = re.compile(r"self\.\w+ *(?:[+:]?=|: |\.(?:app|ext|ins|upd|add)|\[|,)|setattr\(")
+_LOGGING_WORDS = ("summary.", "histogram(", "scalar(", ".as_default(")
 _LOGS = re.compile(
     r"summary\.(?!create)\w+\(|(?<![\w.])(?:histogram|scalar)\(|(?<![Gg]raph\(\))(?<!graph)\.as_default\("
 )
@@ -134,22 +134,30 @@ def may_log_in_graph(index: Index) -> bool:
         # A helper is called from its own file, or from one that names its module or its class.
         homes = {(path, f.name) for path, f in found if not f.name.startswith("__") and f.name not in seen}
         seen |= {name for _, name in homes}
-        users = {(user, name) for path, name in homes for user in _dependents(index, path)}
-        calling = ((path, f"{name}(") for path, name in users if f"{name}(" in index.text(path))
+        users = ((user, home, f"{name}(") for home, name in homes for user in index.containing(f"{name}("))
+        calling = {(user, call) for user, home, call in users if _may_depend(index, user, home)}
         found = [(path, f) for path, call in calling for f in functions(index, path) if call in f.text]
     return False
 
 
 @file_summary
 def _logging_functions(index: Index, path: Path) -> "list[_Function]":
-    return [function for function in functions(index, path) if _LOGS.search(function.text)]
+    suspects = (f for f in functions(index, path) if any(word in f.text for word in _LOGGING_WORDS))
+    return [function for function in suspects if _LOGS.search(function.text)]
 
 
 @summary
-def _dependents(index: Index, path: Path) -> set[Path]:
+def _may_depend(index: Index, user: Path, home: Path) -> bool:
+    return user == home or any(substrings.has_word(index.text(user), word) for word in _names_for(index, home))
+
+
+@summary
+def _names_for(index: Index, path: Path) -> list[str]:
+    """The words by which another file may reach this one."""
     words = [path.stem, *(header[1] for header in CLASS_HEADER.finditer(index.text(path)))]
-    words += [path.parent.name] if path.parent / "__init__.py" in (path, *index.mentioning(path.stem)) else []
-    return {path, *(user for word in words for user in index.mentioning(word))}
+    package = path.parent / "__init__.py"
+    is_exported = path == package or substrings.has_word(index.text(package), path.stem)
+    return [*words, path.parent.name] if is_exported else words
 
 
 class _Function(NamedTuple):
@@ -194,8 +202,8 @@ def _definitions(index: Index) -> dict[str, set[Path]]:
     found = defaultdict(set)
     trackable = class_graph(index).trackable_files
     for path, text in index.texts:
-        headers = matches(_DEF, "def ", text) if path in trackable else matches(_TOP_LEVEL_DEF, "\ndef ", f"\n{text}")
-        for header in headers:
+        pattern, lead = (_DEF, "def ") if path in trackable else (_TOP_LEVEL_DEF, "\ndef ")
+        for header in substrings.matches(pattern, lead, f"\n{text}"):
             found[header[1]].add(path)
     return {name: paths for name, paths in found.items() if not name.startswith("__") and name not in ("build", "call")}
 

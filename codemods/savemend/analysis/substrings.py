@@ -1,11 +1,12 @@
 """Looks for a fixed string with vector instructions, several times faster than `str` and `re` do.
 
-It pays on whole files. StringZilla is given only ASCII: it counts UTF-8 bytes, and crashes on a lone surrogate.
+It pays on whole files. StringZilla gets only bytes and ASCII: it counts in UTF-8, and crashes on a lone surrogate.
 """
 
 import re
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 
 import stringzilla
 
@@ -17,8 +18,21 @@ def find(text: str, part: str, start: int = 0, end: int = sys.maxsize) -> int:
     return text.find(part, start, end)
 
 
-def contains(text: str, part: str) -> bool:
-    return find(text, part) >= 0
+def has_any(data: bytes, *parts: bytes) -> bool:
+    return any(stringzilla.contains(data, part) for part in parts)
+
+
+def has_word(text: str, word: str) -> bool:
+    return find(text, word) >= 0 and any(whole_words(text, word))  # most words need no pattern compiled
+
+
+def whole_words(text: str, word: str) -> Iterator[re.Match[str]]:
+    return matches(_whole(word), word, text)
+
+
+@lru_cache(maxsize=256)
+def _whole(word: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
 
 
 def matches(pattern: re.Pattern[str], lead: str, text: str) -> Iterator[re.Match[str]]:

@@ -29,7 +29,7 @@ class WordSearch:
     def containing(self, part: str, pattern: str | None = None) -> list[Path]:
         """The same for any string, even within a word."""
         if (part, pattern) not in self._containing:
-            found = self._matching(self.containing(part), pattern) if pattern else list(self._starts(part))
+            found = self._matching(self.containing(part), pattern) if pattern else self._with_part(part)
             self._containing[part, pattern] = found
         return self._containing[part, pattern]
 
@@ -44,17 +44,15 @@ class WordSearch:
     def _with_word(self, word: str) -> list[Path]:
         if self._table is not None or len(self._mentioning) >= _SEARCHES_BEFORE_TABLE:
             return self.table().get(word.encode(), [])
-        whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
-        return [path for path, start in self._starts(word).items() if whole.search(self._texts[path], start)]
+        return [path for path in self.containing(word) if substrings.has_word(self._texts[path], word)]
 
     def _matching(self, paths: list[Path], pattern: str) -> list[Path]:
         return [path for path in paths if re.search(pattern, self._texts[path])]
 
-    def _starts(self, part: str) -> dict[Path, int]:
-        """Where `part` is first found, in the texts that have it."""
+    def _with_part(self, part: str) -> list[Path]:
         # An ASCII copy has lost what an accent would match, and has question marks that its original lacks.
         texts = self._ascii_copies if part.isascii() and "?" not in part else self._texts.items()
-        return {path: start for path, text in texts if (start := substrings.find(text, part)) >= 0}
+        return [path for path, text in texts if substrings.find(text, part) >= 0]
 
     @cached_property
     def _ascii_copies(self) -> list[tuple[Path, str]]:

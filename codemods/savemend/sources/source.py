@@ -46,7 +46,11 @@ class Source:
 
     @classmethod
     def read(cls, path: Path) -> "Source":
-        source = cls(path, read_bytes(path, cls.max_size))
+        return cls.compact(path, read_bytes(path, cls.max_size))
+
+    @classmethod
+    def compact(cls, path: Path, data: bytes) -> "Source":
+        source = cls(path, data)
         if len(source.text) == len(source.data) and source.text.isascii() and b"\r" not in source.data:
             del source.data  # the text says it all, in half the memory
         return source

@@ -1,11 +1,13 @@
 """Which files lie under a folder, as git and a Python programmer would count them."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
+from pathspec import GitIgnoreSpec, Pattern
 
 from savemend.sources.reading import SUFFIXES
 
@@ -34,7 +36,16 @@ class Patterns:
         prefix = os.path.join(self.base, "")
         if not path.startswith(prefix):
             return None
-        return self.spec.check_file(path[len(prefix) :] + "/" * is_folder).include
+        inner = path[len(prefix) :] + "/" * is_folder
+        # A usual `.gitignore` has a hundred patterns, and trying them all would be most of a walk's time.
+        may_match = any(pattern.match_file(inner) for word, pattern in self._needed_words if word in inner)
+        return self.spec.check_file(inner).include if may_match else None
+
+    @cached_property
+    def _needed_words(self) -> list[tuple[str, Pattern]]:
+        """Each pattern, with a word that any path that it matches contains."""
+        active = (pattern for pattern in self.spec.patterns if pattern.include is not None)
+        return [(_longest_plain_word(str(getattr(pattern, "pattern", ""))), pattern) for pattern in active]
 
 
 def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reason: None) -> Iterator[Path]:
@@ -61,6 +72,11 @@ def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reas
             elif entry.name.lower().endswith(SUFFIXES) and not _is_ignored(entry.path, False, ignores):
                 yield Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
         pending += reversed(folders)
+
+
+def _longest_plain_word(pattern: str) -> str:
+    words: list[str] = re.findall(r"\w+", pattern.partition("[")[0])
+    return max(words, key=len, default="")
 
 
 def _is_generated(name: str, contents: set[str]) -> bool:

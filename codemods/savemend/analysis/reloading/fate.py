@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import callers, classes, containers, inference, signatures, tensors, uses
+from savemend.analysis import callers, classes, containers, inference, name_text, signatures, tensors, uses
 from savemend.analysis.index import Index, file_summary
 from savemend.analysis.reloading import constructors, files, objects
 from savemend.analysis.reloading.objects import Sort
@@ -24,7 +24,6 @@ from savemend.analysis.tree import (
 from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Kind, Result
 
-_IMPORT_LIST = re.compile(r"from [\w.]+ import (\([^)]*|(?:.*\\\n)*.*)")
 _TAKES_OBJECTS = frozenset({"add", "compile"})
 
 
@@ -151,7 +150,7 @@ def _is_exported(cls: ast.ClassDef) -> bool:
 
 @file_summary
 def _imported_names(index: Index, path: Path) -> set[str]:
-    lists = _IMPORT_LIST.findall(index.text(path)) if index.exists(path) else []
+    lists = name_text.IMPORT_LIST.findall(index.text(path)) if index.exists(path) else []
     return {name for names in lists for name in re.findall(r"\w+", names)}
 
 

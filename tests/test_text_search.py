@@ -1,0 +1,115 @@
+"""The shortcuts through text give the answers of the plain, slow ways."""
+
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pathspec import GitIgnoreSpec
+
+from savemend.analysis import name_text, substrings
+from savemend.analysis.index import Index
+from savemend.analysis.word_search import WordSearch
+from savemend.sources.projects import Project
+from savemend.sources.walking import Patterns, is_valid_pattern
+from workspace import FAULTY
+
+
+def joined(*pieces, at_least=0, at_most=8):
+    return st.lists(st.sampled_from(pieces), min_size=at_least, max_size=at_most).map("".join)
+
+
+# The long piece carries a match past the first vector of bytes.
+TEXTS = joined("ab", "a", "é", "\ud83d", "🤗", "?", " ", "\n", "-" * 61)
+PARTS = joined("ab", "a", "é", "?", " ", at_least=1, at_most=2)
+PLACES = st.integers(0, 200)
+
+
+@given(TEXTS, PARTS, PLACES, PLACES)
+def test_find_is_that_of_str(text, part, start, length):
+    assert substrings.find(text, part, start, start + length) == text.find(part, start, start + length)
+
+
+@given(TEXTS)
+def test_matches_are_those_of_re(text):
+    pattern = re.compile(r"a(?<!ba)\w* ?a?")
+    assert [m.span() for m in substrings.matches(pattern, "a", text)] == [m.span() for m in pattern.finditer(text)]
+
+
+@given(st.lists(TEXTS, max_size=4), PARTS, st.sampled_from(["a", "ab", "aé"]))
+def test_searches_of_many_texts(texts, part, word):
+    by_path = {Path(f"{number}.py"): text for number, text in enumerate(texts)}
+    search = WordSearch(by_path)
+    assert search.containing(part) == [path for path, text in by_path.items() if part in text]
+    assert search.mentioning(word) == [path for path, text in by_path.items() if re.search(rf"\b{word}\b", text)]
+
+
+@given(
+    st.lists(joined("ab", "c", "*", "**", "/", "?", "[ac]", "!", "\\", ".", " ", "#", at_most=4), max_size=3),
+    st.lists(st.sampled_from(["ab", "c", "a", "ab.c", "abc"]), min_size=1, max_size=3).map("/".join),
+    st.booleans(),
+)
+def test_ignore_patterns_agree_with_pathspec(lines, path, is_folder):
+    lines = list(filter(is_valid_pattern, lines))
+    expected = GitIgnoreSpec.from_lines(lines).check_file(path + "/" * is_folder).include
+    assert Patterns.of(Path("/top"), lines).verdict(f"/top/{path}", is_folder) == expected
+
+
+def index_of(workspace, code):
+    workspace.write("user.py", code)
+    return Index(Project(workspace.root)), workspace.root / "user.py"
+
+
+@pytest.mark.parametrize(
+    ("code", "is_read"),
+    [
+        ("from net import Block\n__all__ = ['Block']\n", False),
+        ("from net import (\n    Other,\n    Block,\n)\n", False),
+        ("# Copied from net.Block\nclass Block:\n    def Block(self): ...\n", False),
+        ("from net import Block as B\n", True),
+        ("from net import (\n    Block\n    as B,\n)\n", True),
+        ("from net import Block; Block()\n", True),
+        ("from net import (Block)\nstack(\n    Block,\n)\n", True),
+        ("from net import *\nBlock\n", True),
+        ("import net\nx = '#', net.Block\n", True),
+        ('x = f"""\n# {Block}"""\n', True),
+        ('x = """\n#""", Block\n', True),
+        ("class Heir(Block): ...\n", True),
+    ],
+)
+def test_only_a_file_that_may_read_a_name_is_parsed_for_it(workspace, code, is_read):
+    assert name_text.may_read(*index_of(workspace, code), "Block") == is_read
+
+
+@pytest.mark.parametrize(
+    ("more", "is_its_own"),
+    [
+        ("Block()\n", True),
+        ("net.Block()\n", False),
+        ("def make():\n    from net import Block\n    return Block()\n", False),
+        ("from net import Block as Theirs\n", False),
+        ("from net import *\n", False),
+        ("Block = net.Block\n", False),
+    ],
+)
+def test_a_namesake_class_hides_no_call_of_the_other(workspace, more, is_its_own):
+    assert (
+        name_text.has_own_class(*index_of(workspace, f"import net\nclass Block(Layer): pass\n{more}"), "Block")
+        == is_its_own
+    )
+
+
+@pytest.mark.parametrize(("megabytes", "searched"), [(1, ["net.py", "other.py"]), (9, ["net.py"])])
+def test_only_a_large_project_passes_over_other_frameworks(workspace, megabytes, searched):
+    workspace.write("net.py", FAULTY)
+    workspace.write("other.py", "import os\nimport torch\n" + "#" * (megabytes << 20))
+    fresh, used = Index(Project(workspace.root)), Index(Project(workspace.root))
+    used.source(workspace.root / "other.py")
+    assert [path.name for path, _ in fresh.texts] == [path.name for path, _ in used.texts] == searched
+
+
+def test_a_lone_surrogate_in_a_file_stops_no_search(workspace):
+    workspace.write("net.py", FAULTY)
+    workspace.write("odd.py", "# coding: unicode_escape\nx = '\\ud83d'\n")
+    assert workspace.found("net.py") == ["net.py"]

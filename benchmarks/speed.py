@@ -8,6 +8,7 @@ Exits 1 if savemend misses a limit.
 import argparse
 import random
 import shutil
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -20,11 +21,11 @@ SAMPLED_FILES = 60
 SELECTIONS: tuple[list[str], ...] = (["--select", "tracking"], [])
 MAX_TIMES_RUFF, MAX_TIMES_RUFF_TO_MIGRATE, MAX_MEGABYTES, MAX_SECONDS_FOR_ONE_FILE = 4, 15, 500, 1
 BOWLER_QUERY = "from bowler import Query; Query('.').select_function('save').rename('save_model').diff()"
-# A layer with a finding in each of the two largest projects, and a file with no Keras in it.
-SINGLE_FILES = (
+# The slowest files that are known, in the two largest projects.
+SLOW_FILES = (
     "transformers/transformers/models/hubert/modeling_tf_hubert.py",
-    "tf-models-official/official/vision/modeling/backbones/spinenet.py",
-    "transformers/transformers/trainer.py",
+    "transformers/transformers/optimization_tf.py",
+    "tf-models-official/official/vision/modeling/layers/nn_layers.py",
 )
 
 
@@ -92,8 +93,9 @@ def main() -> int:
             rows[f"{name} (sampled)"] = sampled(command, sample, lines / count_lines(sample))
         singles = {
             name: [median_cost([SAVEMEND, "check", *options, name], corpus, repeats).wall for options in SELECTIONS]
-            for name in SINGLE_FILES
+            for name in SLOW_FILES
         }
+        sampled_singles = [median_cost([SAVEMEND, "check", file], corpus, repeats).wall for file in sample]
 
     print(f"{len(files):,} files, {lines:,} lines\n")
     print("| Command | CPU s | Times ruff | Wall s | Peak MB |\n|---|--:|--:|--:|--:|")
@@ -102,7 +104,10 @@ def main() -> int:
     print("\n| Wall s for `check` of one file | `--select tracking` | Default rules |\n|---|--:|--:|")
     for name, (tracking, default) in singles.items():
         print(f"| `{name.partition('/')[2]}` | {tracking:.2f} | {default:.2f} |")
-    is_slow = check.cpu > MAX_TIMES_RUFF * ruff.cpu or max(map(max, singles.values())) > MAX_SECONDS_FOR_ONE_FILE
+    print(f"| The sample's median | | {statistics.median(sampled_singles):.2f} |")
+    print(f"| The sample's slowest | | {max(sampled_singles):.2f} |")
+    slowest_single = max(*sampled_singles, *map(max, singles.values()))
+    is_slow = check.cpu > MAX_TIMES_RUFF * ruff.cpu or slowest_single > MAX_SECONDS_FOR_ONE_FILE
     is_slow |= migration.cpu > MAX_TIMES_RUFF_TO_MIGRATE * ruff.cpu
     return int(is_slow or max(check.megabytes, migration.megabytes) > MAX_MEGABYTES)
 

@@ -83,21 +83,19 @@ def test_only_a_file_that_may_read_a_name_is_parsed_for_it(workspace, code, is_r
 
 
 @pytest.mark.parametrize(
-    ("more", "is_its_own"),
+    ("more", "may_call"),
     [
-        ("Block()\n", True),
-        ("net.Block()\n", False),
-        ("def make():\n    from net import Block\n    return Block()\n", False),
-        ("from net import Block as Theirs\n", False),
-        ("from net import *\n", False),
-        ("Block = net.Block\n", False),
+        ("Block()\n", False),
+        ("net.Block()\n", True),
+        ("def make():\n    from net import Block\n    return Block()\n", True),
+        ("from net import Block as Theirs\n", True),
+        ("from net import *\nBlock()\n", True),
+        ("Block = net.Block\nBlock()\n", True),
     ],
 )
-def test_a_namesake_class_hides_no_call_of_the_other(workspace, more, is_its_own):
-    assert (
-        name_text.has_own_class(*index_of(workspace, f"import net\nclass Block(Layer): pass\n{more}"), "Block")
-        == is_its_own
-    )
+def test_a_namesake_class_hides_no_call_of_the_other(workspace, more, may_call):
+    index, path = index_of(workspace, f"import net\nclass Block(Layer): pass\n{more}")
+    assert name_text.may_call_class(index, path, "Block") == may_call
 
 
 @pytest.mark.parametrize(("megabytes", "searched"), [(1, ["net.py", "other.py"]), (9, ["net.py"])])

@@ -73,9 +73,9 @@ def references(definition: Def | ast.ClassDef) -> References:
 def calls_by_name(cls: ast.ClassDef) -> References:
     """The calls that make an instance under the class's name. It spares the files that only import or export it."""
     paths, complete = _files_using(cls, {cls.name})
-    paths &= set(module_of(cls).index.mentioning(cls.name, rf"{cls.name}(?<!class {cls.name})(?:\s*\(| as )"))
-    paths = {path for path in paths if not name_text.has_own_class(module_of(cls).index, path, cls.name)}
-    mentions = filter(call_of, _mentions(module_of(cls), paths, {cls.name}))
+    home = module_of(cls)
+    others = (path for path in paths - {home.path} if name_text.may_call_class(home.index, path, cls.name))
+    mentions = filter(call_of, _mentions(home, others, {cls.name}))
     return References([name for name in mentions if Class(cls) in inference.values_of(name)], complete)
 
 

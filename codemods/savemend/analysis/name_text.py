@@ -8,6 +8,7 @@ from savemend.analysis.index import Index, file_summary
 
 IMPORT_LIST = re.compile(r"from [\w.]+ import (\([^)]*|(?:.*\\\n)*.*)")
 _PLAIN_IMPORT = re.compile(r"[ \t]*from [\w.]+ import (?:\([\w\s,]*|[\w, ]*)")
+_CALLS_OR_RENAMES = re.compile(r"\s*\(| as ")
 _DEFINES_OR_COMMENTS = re.compile(r"""\s*(?:(?:class|def) +|#[^'"{]*)""")
 
 
@@ -15,16 +16,22 @@ _DEFINES_OR_COMMENTS = re.compile(r"""\s*(?:(?:class|def) +|#[^'"{]*)""")
 def may_read(index: Index, path: Path, name: str) -> bool:
     """False for a file that only defines, imports or quotes `name`, as the huge `__init__.py` of a library does."""
     text = index.text(path)
-    return any(_may_be_read(text, *found.span()) for found in substrings.whole_words(text, name))
+    return any(_may_be_read(text, start, start + len(name)) for start in substrings.whole_words(text, name))
 
 
-def has_own_class(index: Index, path: Path, name: str) -> bool:
-    """Whether a file defines a class of this name, as copied models do, and has no way to call another's."""
+def may_call_class(index: Index, path: Path, name: str) -> bool:
+    """Whether a file may call, or rename, a class of this name that another file defines."""
     text = index.text(path)
+    ends = (start + len(name) for start in substrings.whole_words(text, name) if not text.endswith("class ", 0, start))
+    return any(_CALLS_OR_RENAMES.match(text, end) for end in ends) and not _has_own_class(text, name)
+
+
+def _has_own_class(text: str, name: str) -> bool:
+    """As copied models do. Nothing in the file may reach its namesake."""
     if f"\nclass {name}(" not in text:
         return False
     is_imported = any(name in names or "*" in names for names in IMPORT_LIST.findall(text))
-    return not (is_imported or re.search(rf"\.\s*{name}\s*\(|\n\s*{name} *=(?!=)| as {name}\b", text))
+    return not (is_imported or re.search(rf"\.\s*{name}\s*\(|\n\s*{name} *=(?!=)| as {name}\b|{name} as ", text))
 
 
 def _may_be_read(text: str, start: int, end: int) -> bool:

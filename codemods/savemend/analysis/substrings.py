@@ -6,9 +6,11 @@ It pays on whole files. StringZilla gets only bytes and ASCII: it counts in UTF-
 import re
 import sys
 from collections.abc import Iterator
-from functools import lru_cache
 
 import stringzilla
+
+_WORD_STARTS = re.compile(r"(?<!\w)")
+_WORD_ENDS = re.compile(r"(?!\w)")
 
 
 def find(text: str, part: str, start: int = 0, end: int = sys.maxsize) -> int:
@@ -23,16 +25,16 @@ def has_any(data: bytes, *parts: bytes) -> bool:
 
 
 def has_word(text: str, word: str) -> bool:
-    return find(text, word) >= 0 and any(whole_words(text, word))  # most words need no pattern compiled
+    return next(whole_words(text, word), None) is not None
 
 
-def whole_words(text: str, word: str) -> Iterator[re.Match[str]]:
-    return matches(_whole(word), word, text)
-
-
-@lru_cache(maxsize=256)
-def _whole(word: str) -> re.Pattern[str]:
-    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
+def whole_words(text: str, word: str) -> Iterator[int]:
+    """Where `word` starts, other than within a longer word."""
+    position = find(text, word)
+    while position >= 0:
+        if _WORD_STARTS.match(text, position) and _WORD_ENDS.match(text, position + len(word)):
+            yield position
+        position = find(text, word, position + 1)
 
 
 def matches(pattern: re.Pattern[str], lead: str, text: str) -> Iterator[re.Match[str]]:

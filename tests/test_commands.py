@@ -144,3 +144,8 @@ def test_check_imports_no_heavy_library(workspace):
     imported = {line.rpartition("| ")[2].strip() for line in lines}
     assert "click" in imported
     assert not imported & {"tensorflow", "libcst", "numpy"}
+
+
+def test_standard_input_without_a_name_registers_under_the_default_package(workspace):
+    code = FIXED + "\n\ntf.keras.Sequential([Scale()]).save('m.keras')\n"
+    assert 'register_keras_serializable(package="Custom")' in workspace.run("fix", "-", stdin=code).stdout

@@ -183,3 +183,9 @@ def test_a_fix_that_does_not_cure_its_finding_is_not_applied(workspace, monkeypa
     [finding] = workspace.report("fix")["findings"]
     assert (finding["rule"], finding["fix"]) == ("endless", None)
     assert workspace.read("net.py") == FIXED
+
+
+def test_a_fix_that_was_not_written_is_not_blamed_on_a_missing_flag(workspace):
+    workspace.write("net.py", "import keras\n\nkeras.Sequential().save('net')\n").chmod(0o444)
+    remarks = workspace.run("fix", "--keras", "3", "--unsafe").stderr
+    assert "read-only" in remarks and "`--unsafe` fixes" not in remarks

@@ -8,6 +8,7 @@ from pathlib import Path
 from savemend import applying
 from savemend.analysis.class_graph import CLASS_HEADER, class_graph
 from savemend.analysis.index import Index
+from savemend.analysis.reloading.script_classes import possible_loaders
 from savemend.editing.fixes import Fix, Shift, Span
 from savemend.findings import Finding, Skipped
 from savemend.scanning import Scan
@@ -89,7 +90,7 @@ class _Attempt:
         self._history: list[dict[Path, Shift]] = []
         self._sources: dict[Path, Source] = {}
         self._refused: dict[Fix, str] = {}
-        self._unchecked: set[Path] = set()  # unchanged files whose findings have no fix, and are of an earlier round
+        self._unchecked: set[Path] = set()  # unchanged files to check once more, when no fix is left
 
     def run(self) -> list[Finding]:
         """Returns the findings that were still being fixed when the rounds ran out."""
@@ -138,7 +139,8 @@ class _Attempt:
         if any(fix.reach == "project" for _, fix in chosen):
             stale.update(index.project.files)
         plan.remaining = [finding for finding in plan.remaining if finding not in settled]
-        self._unchecked = {finding.path for finding in plan.remaining} - stale
+        # A class that a script has just registered may be out of reach of another script's load.
+        self._unchecked = ({finding.path for finding in plan.remaining} | possible_loaders(self.index)) - stale
         self._check_again(stale)
         return [applied.finding for applied in new]
 

@@ -84,7 +84,9 @@ def verify(job: Job, request: "Request") -> Outcome:
 def _surveyed(command: Command, job: Job) -> tuple[Outcome, Plan]:
     found = survey(job.subject, job.options, job.cwd, fix=command != "check", progress=job.progress, review=job.review)
     plan = found.plan
-    return Outcome(command, job.cwd, found.files, found.targets, plan.findings, skipped=plan.skipped), plan
+    outcome = Outcome(command, job.cwd, found.files, found.targets, plan.findings, skipped=plan.skipped)
+    outcome.planned = plan.applied
+    return outcome, plan
 
 
 def _verify_plan(outcome: Outcome, plan: Plan, request: "Request", job: Job) -> bool:

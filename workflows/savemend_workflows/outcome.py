@@ -22,6 +22,7 @@ class Outcome:
     findings: list[Finding] = field(default_factory=list)  # in the files as they now are
     fixed: list[Applied] = field(default_factory=list)  # written by `fix`, proposed by `diff`
     withheld: list[Applied] = field(default_factory=list)  # not written, because verification did not pass
+    planned: list[Applied] = field(default_factory=list)  # whether or not they were written
     left: list[Finding] = field(default_factory=list)  # what `diff` has no fix for
     skipped: list[Skipped] = field(default_factory=list)
     changes: ChangeSet = ()

@@ -1,10 +1,11 @@
-"""What a name holds: through assignments, imports, star imports and parameters."""
+"""What a name holds: through assignments, imports, star imports, `%run` and parameters."""
 
 import ast
 import builtins
+from collections.abc import Hashable
 from pathlib import Path
 
-from savemend.analysis import containers, frameworks, imports, inference, parameters
+from savemend.analysis import commands, containers, frameworks, imports, inference, parameters
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_at, bindings_at_exit, bindings_of, reads_of
@@ -60,20 +61,25 @@ def assigned(target: ast.expr, frame: Frame | None) -> Values:
 
 
 def module_member(index: Index, location: Path, name: str) -> Values:
-    # Modules that import from each other would go round for ever.
     key = (module_member, location, name)
     if key in index.memo:
         return NOTHING
-    index.memo[key] = True
-    try:
-        file = imports.file_of(index, location)
-        for module in index.modules([file] if file else []):
-            if found := held_by(bindings_at_exit(module.tree, name), None) or _from_star_imports(module, name):
-                return found
-    finally:
-        del index.memo[key]
+    file = imports.file_of(index, location)
+    if found := _at_exit(index, file, name, key) if file else NOTHING:
+        return found
     child = imports.submodule(index, location, name)
     return only(ProjectModule(child)) if child else NOTHING
+
+
+def _at_exit(index: Index, file: Path, name: str, key: Hashable) -> Values:
+    """While this runs, `key` is in the memo: files that import from each other would go round for ever."""
+    index.memo[key] = True
+    try:
+        for module in index.modules([file]):
+            return held_by(bindings_at_exit(module.tree, name), None) or _from_star_imports(module, name)
+        return NOTHING
+    finally:
+        del index.memo[key]
 
 
 def _bound(binding: ast.AST, frame: Frame | None) -> Values:
@@ -124,6 +130,10 @@ def _from_star_imports(module: Module, name: str) -> Values:
         else:
             exported = frameworks.star_exports(frameworks.canonical(statement.module or ""), name)
         if exported and (found := _import_from(statement, name)):
+            return found
+    for file in commands.files_run(module):
+        key = (commands.files_run, file, name)
+        if key not in module.index.memo and (found := _at_exit(module.index, file, name, key)):
             return found
     return NOTHING
 

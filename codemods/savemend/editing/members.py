@@ -80,7 +80,9 @@ def add_definition(editor: Editor, user: ast.AST, name: str, make: Callable[[ast
     Fixes that define the same name share the definition before the first of them.
     """
     module = module_of(user)
-    user = module.index.memo.setdefault((add_definition, module.tree, name), user)
+    users = module.index.memo.setdefault((add_definition, module.tree, name), [])
+    users.append(user)
+    user = next(first for first in users if module.source.keeps_names(span_of(first).start, span_of(user).start))
     before = statement_in(module.tree, user)
     fragment, rank = make(before), span_of(user).start - LAST // 2
     above = module_of(before).source.text[: statements.first_offset(before, with_comments=True)]

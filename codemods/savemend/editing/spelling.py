@@ -2,27 +2,22 @@
 
 import ast
 import re
-import sys
 from pathlib import Path
 
 from savemend.analysis import frameworks, imports, inference, names
 from savemend.analysis.module import Module
-from savemend.analysis.scopes import bindings_at, bound_name, scopes_around
+from savemend.analysis.scopes import bindings_at, bound_name
 from savemend.analysis.tree import (
-    Def,
     block_of,
-    code,
     is_within,
     module_of,
     parent,
     per_file,
-    place,
-    statement_in,
     statement_of,
 )
 from savemend.analysis.values import External, Values, is_none
-from savemend.editing import naming, statements
-from savemend.editing.editor import FIRST, LAST, Editor
+from savemend.editing import importing
+from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 
 # Longest first. Objects from one of these don't mix with those from another.
@@ -57,9 +52,11 @@ def spell(editor: Editor, name: str, at: ast.AST, like: set[External] | None = N
         package = min(filter(None, packages), key=_KERAS_PACKAGES.index, default="tensorflow.keras")
         if not parts[1:]:
             holder = package.rpartition(".")[0]
-            return _import(editor, at, f"from {holder} import keras" if holder else f"import {package}", "keras")
-        return ".".join([_import(editor, at, f"from {package} import {parts[1]}", parts[1]), *parts[2:]])
-    return ".".join([_import(editor, at, f"import {parts[0]}", _USUAL_ALIASES.get(parts[0], parts[0])), *parts[1:]])
+            return importing.add(editor, at, f"from {holder} import keras" if holder else f"import {package}", "keras")
+        return ".".join([importing.add(editor, at, f"from {package} import {parts[1]}", parts[1]), *parts[2:]])
+    return ".".join(
+        [importing.add(editor, at, f"import {parts[0]}", _USUAL_ALIASES.get(parts[0], parts[0])), *parts[1:]]
+    )
 
 
 def externals(node: ast.expr) -> set[External]:
@@ -80,7 +77,9 @@ def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
         if statement.module and is_wanted(imports.locate(home, statement.module, statement.level)):
             package, _, name = statement.module.rpartition(".")
             origin = "." * statement.level + package
-            return _import(editor, at, f"from {origin} import {name}" if origin else f"import {name}", name, statement)
+            return importing.add(
+                editor, at, f"from {origin} import {name}" if origin else f"import {name}", name, statement
+            )
     dotted = imports.module_name(wanted)
     package, _, name = dotted.rpartition(".")
     origins = [
@@ -89,7 +88,7 @@ def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
     ]
     shares_root = not package or any(origin.partition(".")[0] == package.partition(".")[0] for origin in origins)
     if shares_root and wanted.path.suffix == ".py" and is_wanted(imports.locate(home, dotted)):
-        return _import(editor, at, f"from {package} import {name}" if package else f"import {name}", name)
+        return importing.add(editor, at, f"from {package} import {name}" if package else f"import {name}", name)
     raise NoFix(f"{wanted.path.name} is not imported where it would be needed")
 
 
@@ -102,8 +101,10 @@ def _held(at: ast.AST, alias: str) -> list[External]:
 
 
 def _may_be_unbound(at: ast.AST, alias: str) -> bool:
-    """Whether only a handler, or one side of an `if`, binds the name, and `at` lies outside it."""
+    """Whether only a handler, or one side of an `if`, binds the name, and `at` lies outside it. Or a magic drops it."""
     bindings = bindings_at(at, alias)
+    if bindings and not any(importing.lasts_until(binding, at) for binding in bindings):
+        return True
 
     def is_optional(binding: ast.AST) -> bool:
         statement = statement_of(binding)
@@ -145,49 +146,3 @@ def _members_of_project(tree: ast.Module) -> set[str]:
     origins = (s for s in module_of(tree).all(ast.ImportFrom) if not re.search("keras|tensorflow", s.module or ""))
     imported = {bound_name(alias) for statement in origins for alias in statement.names}
     return {name for name in imported if len(name) > _SHORT_ALIAS and not re.search("keras|tensorflow|^tf", name)}
-
-
-def _import(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.stmt | None = None) -> str:
-    alias = naming.lasting(at, wish, f"{wish}_module", meaning=statement)
-    line = statement if statement.endswith(f" {alias}") else f"{statement} as {alias}"
-    # A fix that moves an import to this name waits, and then finds it there.
-    editor.claims.add((f"{module_of(at).path}:{alias}", statement))
-    tree = module_of(at).tree
-    top = statement_in(tree, at)
-    # After the imports that are there: code above them may have to set up the environment first.
-    local = [s for scope in scopes_around(at) if isinstance(scope, Def) for s in scope.body if _imports(s)]
-    earlier = [s for s in tree.body if place(s) < place(top) and _imports(s)]
-    anchors = [s for s in earlier if _imports_framework(s)] or [s for s in local if place(s) < place(at)] or earlier
-    if _is_standard(statement) and earlier and not after:
-        _import_standard(editor, line, earlier)
-    elif after or anchors:
-        editor.insert_after(after or anchors[-1], line, FIRST)
-    else:
-        first = tree.body[ast.get_docstring(tree) is not None]
-        editor.insert_before(first, line, -LAST)  # above any new definition, too
-        editor.insert_before(first, "\n" * isinstance(first, Def | ast.ClassDef), 1 - LAST)
-    return alias
-
-
-def _import_standard(editor: Editor, line: str, earlier: list[ast.stmt]) -> None:
-    """In its place among the standard library's imports, but never above a comment that may head the file."""
-    standard = [s for s in earlier if isinstance(s, ast.Import | ast.ImportFrom) and _is_standard(ast.unparse(s))]
-    before = [s for s in standard if "__future__" in ast.unparse(s) or (isinstance(s, ast.Import) and code(s) < line)]
-    first = (standard or earlier)[0]
-    if before or statements.first_offset(first, with_comments=True) != statements.first_offset(first):
-        editor.insert_after(before[-1] if before else first, line, FIRST)
-    else:
-        editor.insert_before(first, line if standard else f"{line}\n", FIRST)
-
-
-def _imports(statement: ast.AST) -> bool:
-    parts = statement.body if isinstance(statement, ast.Try | ast.If) else [statement]
-    return any(isinstance(part, ast.Import | ast.ImportFrom) for part in parts)
-
-
-def _is_standard(statement: str) -> bool:
-    return statement.split()[1].partition(".")[0].rstrip(",") in sys.stdlib_module_names
-
-
-def _imports_framework(statement: ast.stmt) -> bool:
-    return any(word in ast.unparse(statement) for word in ("tensorflow", "keras"))

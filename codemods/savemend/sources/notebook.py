@@ -12,11 +12,21 @@ from typing import NamedTuple
 from savemend.errors import Unreadable
 from savemend.sources import ipython, notebook_json
 from savemend.sources.notebook_json import CodeCell
-from savemend.sources.source import MAX_CODE_SIZE, MEGABYTE, Position, Replacement, Source, read_bytes, replaced
+from savemend.sources.source import (
+    MAX_CODE_SIZE,
+    MEGABYTE,
+    Command,
+    Position,
+    Replacement,
+    Source,
+    read_bytes,
+    replaced,
+)
 
 _BETWEEN_CELLS = "\n\n"
 # IPython runs a cell that is indented as a whole, which would otherwise join the block above it.
 _INDENTED = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
+_RESET = re.compile(r"\s*%reset(?:\s+-\w+)*\s*(?:#.*)?")
 
 
 class _CellSource(Source):
@@ -66,8 +76,17 @@ class Notebook(Source):
         start = self.line_starts[number - 1]
         return self._cell_at(start).code.line(self.position(start).line)
 
+    def cell_magic(self, offset: int) -> str:
+        return ipython.cell_magic(self._cell_at(offset).code.text) or ""
+
+    def keeps_names(self, earlier: int, later: int) -> bool:
+        if self.cell_magic(earlier) == "timeit" and self._cell_at(earlier) is not self._cell_at(later):
+            return False
+        rows = range(self.line_at(earlier), self.line_at(later))
+        return not any(command.row in rows for command in self.commands if _RESET.fullmatch(command.text))
+
     def fitted(self, replacements: list[Replacement]) -> list[Replacement]:
-        """A removal leaves the gaps between cells, and the line break of a cell that it empties."""
+        """A removal leaves the gaps between cells, and in a cell that it empties a line break, or a magic's `pass`."""
         found = []
         for replacement in replacements:
             start, end, text = replacement
@@ -78,6 +97,11 @@ class Notebook(Source):
                 limit = cell.start + len(cell.code.text) - (start <= cell.start)
                 if max(start, cell.start) < min(end, limit):
                     found.append(Replacement(max(start, cell.start), min(end, limit), ""))
+        for cell in (cell for cell in self._cells if ipython.cell_magic(cell.code.text)):
+            own = [each for each in found if self._cell_at(each.start) is cell]
+            inner = [Replacement(start - cell.start, end - cell.start, text) for start, end, text in own]
+            if own and ipython.has_no_body(replaced(cell.code.text, inner)):
+                found[found.index(own[0])] = own[0]._replace(text="pass\n")
         return found
 
     def spliced(self, replacements: Sequence[Replacement]) -> Source:
@@ -101,18 +125,29 @@ class Notebook(Source):
         if sum(len(stored.source) for stored in stored_cells) > MAX_CODE_SIZE:
             raise Unreadable(f"its code is larger than the limit of {MAX_CODE_SIZE // MEGABYTE} MB")
         self._cells: list[_Cell] = []
-        pieces, length = [], 0
+        self.commands = []
+        pieces, length, rows = [], 0, 0
         for stored in stored_cells:
             code = _CellSource(self.path, (stored.source + _added_break(stored)).encode(errors="surrogatepass"))
             if masked := ipython.masked(code.text):
                 header = "if 1:\n" if _INDENTED.match(masked.text) else ""
                 self._cells.append(_Cell(stored, code, length + len(header), masked.magics))
+                for start, end in masked.commands:
+                    place = code.position(start)._replace(cell=stored.number)
+                    self.commands.append(Command(place, code.text[start:end], rows + bool(header) + place.line))
                 pieces.append(header + masked.text + _BETWEEN_CELLS)
-                length += len(pieces[-1])
+                length, rows = length + len(pieces[-1]), rows + pieces[-1].count("\n")
+            else:
+                self.commands += _lines_of_other_cell(code.text, stored.number)
         return "".join(pieces)
 
     def _cell_at(self, offset: int) -> _Cell:
         return self._cells[max(bisect_right(self._cells, offset, key=lambda cell: cell.start) - 1, 0)]
+
+
+def _lines_of_other_cell(text: str, number: int) -> list[Command]:
+    magic, lines = ipython.cell_magic(text) or "", enumerate(text.split("\n"), 1)
+    return [Command(Position(row, 1, number), line, magic=magic) for row, line in lines if line.strip()]
 
 
 def _added_break(cell: CodeCell) -> str:

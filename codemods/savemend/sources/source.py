@@ -34,10 +34,20 @@ class Position(NamedTuple):
     cell: int | None = None
 
 
+class Command(NamedTuple):
+    """A line of a notebook that is no part of its Python: a magic, a `!` line, or one in a cell such as `%%bash`."""
+
+    place: Position
+    text: str
+    row: int | None = None  # of the statement that stands for it, in a Python cell
+    magic: str = ""  # that of any other cell
+
+
 class Source:
     """A Python file. `text` always ends its lines with a line feed, whatever the file uses."""
 
     max_size = MAX_CODE_SIZE
+    commands: Sequence[Command] = ()
 
     def __init__(self, path: Path, data: bytes) -> None:
         self.path = path
@@ -78,6 +88,14 @@ class Source:
     def position(self, offset: int) -> Position:
         line = self.line_at(offset)
         return Position(line, offset - self.line_starts[line - 1] + 1)
+
+    def cell_magic(self, offset: int) -> str:
+        """The `%%` magic that runs the code here, if any does."""
+        return ""
+
+    def keeps_names(self, earlier: int, later: int) -> bool:
+        """Whether a global name that is bound at one place still exists at the other."""
+        return True
 
     def fitted(self, replacements: list[Replacement]) -> list[Replacement]:
         """The same change, in a form that this kind of file can take."""

@@ -71,7 +71,8 @@ def _tally(outcome: Outcome) -> str:
 
 def _remedies(outcome: Outcome) -> str:
     findings = outcome.left if outcome.command == "diff" else outcome.findings
-    safeties = [finding.fix.safety for finding in findings if finding.fix]
+    tried = {(applied.finding.rule, applied.finding.span) for applied in outcome.planned}
+    safeties = [finding.fix.safety for finding in findings if finding.fix and (finding.rule, finding.span) not in tried]
     safe = safeties.count("safe") if outcome.command == "check" else 0
     unsafe = safeties.count("unsafe")
     parts = [f"`savemend fix` fixes {safe}. " if safe else "", f"`--unsafe` fixes {unsafe} more. " if unsafe else ""]

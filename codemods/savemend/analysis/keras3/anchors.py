@@ -4,15 +4,17 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import substrings
+from savemend.analysis import commands, substrings
 from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
 from savemend.analysis.tree import ancestors, inside, literal, parent, place
 
 CHOICE = "TF_USE_LEGACY_KERAS"
+_CHOOSES = re.compile(rf"""{CHOICE}[= ]+["']?(?:1|[Tt]rue)\b""")
 # By package, the names in it that are built on Keras 2. Where there are none, all of it is.
 _LIBRARIES = {
     "tensorflow_decision_forests": "",
@@ -39,7 +41,9 @@ def first(index: Index) -> Anchor | None:
     """The first thing that ties the project to Keras 2."""
     paths = sorted({path for word in (*_LIBRARIES, CHOICE) for path in index.mentioning(word)})
     likely = (path for path in paths if any(map(partial(_may_tie, index.text(path)), (*_LIBRARIES, CHOICE))))
-    found = (Anchor(m.path, place(node)[0], what) for m in index.modules(likely) for node, what in in_module(m))
+    by_magic = (path for path, command in commands.in_project(index) if _CHOOSES.search(command.text))
+    modules = index.modules(chain(likely, by_magic))
+    found = (Anchor(m.path, place(node)[0], what) for m in modules for node, what in in_module(m))
     return next(found, None)
 
 
@@ -79,6 +83,9 @@ def _is_optional(alias: ast.alias) -> bool:
 
 
 def _choices(module: Module) -> Iterator[tuple[ast.AST, str]]:
+    for command in module.source.commands:
+        if _CHOOSES.search(command.text) and (statement := commands.statement_for(module, command)):
+            yield statement, CHOICE
     for key in (node for node in module.all(ast.Constant) if node.value == CHOICE):
         match parent(key):
             case ast.Subscript(ctx=ast.Store()) as target:

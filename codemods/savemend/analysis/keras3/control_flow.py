@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from savemend.analysis import classes, inference
 from savemend.analysis.keras_api import words
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import Def, code, inside, last_name, module_of, parent, place, where
+from savemend.analysis.tree import Def, code, inside, last_name, module_of, parent, place, span, where
 from savemend.analysis.values import Closure
 from savemend.errors import NoFix
 
@@ -40,6 +40,9 @@ def ranks(forward: Def) -> list[ast.Call]:
 
 def require_convertible(forward: Def) -> None:
     """`to_graph` raises on these at import, where Keras 2 only warned and ran the code as it was."""
+    magic = module_of(forward).source.cell_magic(span(forward)[0])
+    if magic not in ("", "capture"):
+        raise NoFix(f"AutoGraph needs the source, which a `%%{magic}` cell doesn't keep")
     for node in ast.walk(forward):
         is_mangled = re.fullmatch(r"__\w*[^\W_]_?", last_name(node) or "")
         has_else = isinstance(node, ast.For | ast.While) and node.orelse

@@ -1,24 +1,33 @@
-"""Where a project's scripts and configuration files, which savemend doesn't edit, name a path."""
+"""Where a path is named in what savemend doesn't edit: scripts, settings, magics, and code that it can't parse."""
 
+import ast
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from savemend.analysis import commands
 from savemend.analysis.index import Index, summary
-from savemend.analysis.keras3 import path_matching
+from savemend.analysis.keras3 import path_matching, path_text
 from savemend.analysis.keras3.path_text import ANY, NUMBER
+from savemend.analysis.scopes import bindings_at
+from savemend.analysis.tree import parent
+from savemend.sources.source import Command
 
 _SCRIPTS = re.compile(
     r"(?i)(Dockerfile|Containerfile|Makefile|Procfile).*|.*\.(sh|bash|bat|ps1|slurm|sbatch|dockerfile)"
 )
 _SETTINGS = re.compile(r"(?i).*\.(ya?ml|json|toml|cfg|ini|conf|config|gin|env|pbtxt)")
 _SERVING = re.compile(r"(?i)serving|model_server|saved.model_cli|tflite|tf2onnx|tensorflowjs|base_path")
-_COMMAND = re.compile(r"\s*[!%](?!\s*(?:ls|mkdir|echo)\b)")
+_HARMLESS = re.compile(r"[\s!%]*(?:(?:ls|mkdir|echo)\b[^;&]*|#.*)")
+_VARIABLE = re.compile(r"\$?\{(\w+)\}|\$(\w+)")
+_SHELL_CELLS = frozenset({"", "bash", "script", "sh", "shell", "sx", "system"})
+_PROSE_CELLS = frozenset({"html", "latex", "markdown"})
 _SKIPPED = frozenset({".git", ".tox", "node_modules", "site-packages", "__pycache__"})
 _LARGEST = 200_000
 _MAX_FOLDERS = 2000
+_MAX_FILLINGS = 20
 
 
 class Mention(NamedTuple):
@@ -39,8 +48,15 @@ def outside_python(index: Index, text: str) -> list[Mention]:
                 name = path.relative_to(index.project.root).as_posix()
                 found.append(Mention(f"{name}:{number}", bool(_SERVING.search(content))))
                 break
-    for where, line in _notebook_commands(index):
-        found += [Mention(where, bool(_SERVING.search(line)))] if pattern.search(line) else []
+    for path, command in _notebook_commands(index):
+        is_vague = is_plain_word and command.magic not in _SHELL_CELLS
+        matches = (pattern.search(line) for line in _filled_in(index, path, command))
+        if any(match and (not is_vague or _is_in_string(match)) for match in matches):
+            where = f"{path.name}:cell {command.place.cell}:{command.place.line}"
+            found.append(Mention(where, bool(_SERVING.search(command.text))))
+    for path in index.containing(path_matching.keyword_of(text)):
+        if any(map(_is_in_string, pattern.finditer(index.text(path)))) and not any(index.modules([path])):
+            found.append(Mention(f"{path.name}, which can't be parsed,", False))
     return found
 
 
@@ -65,15 +81,29 @@ def _reads_as_path(path: Path, line: str, match: re.Match[str]) -> bool:
     return bool(re.search(r"(?i)(path|dir|file|checkpoint|weights)\W+$", before))
 
 
+def _is_in_string(match: re.Match[str]) -> bool:
+    return match.string[: match.start()].endswith(("'", '"', "/"))
+
+
 @summary
-def _notebook_commands(index: Index) -> list[tuple[str, str]]:
-    found = []
-    for source in (index.source(path) for path, text in index.texts if text and path.suffix == ".ipynb"):
-        for number, start in enumerate(source.line_starts, 1):
-            if _COMMAND.match(line := source.shown_line(number)):
-                row, _, cell = source.position(start)
-                found.append((f"{source.path.name}:cell {cell}:{row}", line))
-    return found
+def _notebook_commands(index: Index) -> list[tuple[Path, Command]]:
+    run = ((path, command) for path, command in commands.in_project(index) if command.magic not in _PROSE_CELLS)
+    return [(path, command) for path, command in run if not _HARMLESS.fullmatch(command.text)]
+
+
+@summary
+def _filled_in(index: Index, notebook: Path, command: Command) -> list[str]:
+    """The command, and what it becomes when IPython puts in the values of `$name` and `{name}`."""
+    lines = [command.text]
+    for module in index.modules([notebook]) if _VARIABLE.search(command.text) else ():
+        statement = commands.statement_for(module, command)
+        for variable in _VARIABLE.finditer(command.text) if statement else ():
+            assigned = (
+                parent(binding) for binding in bindings_at(statement or module.tree, variable[1] or variable[2])
+            )
+            texts = {each.text for a in assigned if isinstance(a, ast.Assign) for each in path_text.spellings(a.value)}
+            lines += [line.replace(variable[0], text) for line in lines for text in sorted(texts)][:_MAX_FILLINGS]
+    return lines
 
 
 @summary

@@ -6,16 +6,19 @@ from savemend.analysis import classes
 from savemend.analysis.imports import module_name
 from savemend.analysis.reloading import files, objects
 from savemend.analysis.scopes import bindings_in, bindings_of, free_names, owner_of, scope_of, scopes_around
-from savemend.analysis.tree import Def, Function, is_within, module_of, where
+from savemend.analysis.tree import Def, Function, ancestors, is_within, module_of, place, where
 from savemend.analysis.values import External
 from savemend.editing import fragments, members, naming, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
 
+_DEFAULT_PACKAGE = "Custom"  # Keras's own, for standard input with no file name
+
 
 def _decorator(editor: Editor, at: ast.stmt, like: set[External] | None, within: str = "") -> str:
-    package = style_of(at).string(module_name(module_of(at)) + within)
+    module = module_name(module_of(at))
+    package = style_of(at).string((_DEFAULT_PACKAGE if module == "-" else module) + within)
     return f"@{spelling.spell(editor, objects.REGISTER, at, like)}(package={package})"
 
 
@@ -25,8 +28,24 @@ def register(editor: Editor, definition: Def | ast.ClassDef, like: set[External]
     if isinstance(definition, ast.ClassDef):
         like = classes.external_bases(definition)
     outer = [str(scope.name) for scope in scopes_around(definition) if isinstance(scope, Def | ast.ClassDef)]
-    line = _decorator(editor, definition, like, "".join(f".{name}" for name in reversed(outer)))
-    editor.decorate(definition, line)
+    within = "".join(f".{name}" for name in reversed(outer))
+    editor.decorate(definition, _decorator(editor, definition, like, within + _version(definition)))
+
+
+def _version(definition: Def | ast.ClassDef) -> str:
+    """Tells a redefinition, as in a later cell, from what it replaces: models of both may be saved."""
+    namesakes = bindings_in(scope_of(definition), definition.name)
+    earlier = [each for each in namesakes if isinstance(each, Def | ast.ClassDef) and place(each) < place(definition)]
+    # Of definitions in different branches only one runs, and a file must load whichever that is.
+    replaced = [each for each in earlier if not _are_alternatives(each, definition)]
+    return f".v{len(replaced) + 1}" if replaced else ""
+
+
+def _are_alternatives(first: ast.stmt, second: ast.stmt) -> bool:
+    fork = next(above for above in ancestors(first) if is_within(second, above))
+    if isinstance(fork, ast.If):
+        return any(is_within(first, s) for s in fork.body) and any(is_within(second, s) for s in fork.orelse)
+    return isinstance(fork, ast.Try | ast.Match)
 
 
 def define(editor: Editor, user: ast.AST, name: str, text: str, like: set[External] | None) -> None:

@@ -1,7 +1,7 @@
 """Keras 3 doesn't run this layer's `call` when a functional model is made, and the layer needs it to.
 
-Keras 2 always traced `call`. Keras 3 asks `compute_output_shape` instead, where a layer has one. Sublayers that `build`
-leaves unbuilt then have no weights at load, and the load fails. And `Embedding`, `Flatten`, `Permute` and `Reshape`
+Keras 2 always traced `call`. Keras 3 asks `compute_output_shape` instead, where a layer has one. Sublayers that no
+`build` builds then have no weights at load, and the load fails. And `Embedding`, `Flatten`, `Permute` and `Reshape`
 allow their subclasses only one argument and one output.
 
 Before:
@@ -82,9 +82,12 @@ def check(module: Module) -> Iterator[Fault]:
         elif (build := classes.own_method(cls, "build")) and (names := _unbuilt_at_load(cls, build)):
             message = f"This leaves {quoted(names)} unbuilt, and Keras 3 runs no `call` at load, so the load fails."
             yield Fault(build, message, _BY_HAND, partial(_fix, cls, shapes or forward or build, keeps_shapes=True))
+        elif shapes and not classes.find_method(cls, "build") and (names := _unbuilt_at_load(cls, None)):
+            message = f"Keras 3 asks this at load and runs no `call`, so the load fails on the unbuilt {quoted(names)}."
+            yield Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes, keeps_shapes=True))
 
 
-def _unbuilt_at_load(cls: ast.ClassDef, build: Def) -> list[str]:
+def _unbuilt_at_load(cls: ast.ClassDef, build: Def | None) -> list[str]:
     if not classes.find_method(cls, "compute_output_shape") or objects.sort_of(cls) is not Sort.LAYER:
         return []
     if vintage.has_keras_3_code(module_of(cls).index) or not (names := builds.unbuilt(build, cls)):

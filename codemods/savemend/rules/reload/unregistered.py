@@ -15,7 +15,8 @@ After:
         return (y_true - y_pred) ** 4
 
 The package is the module's name, because two objects under one name load the wrong one without a word. A lambda, or a
-local function, moves to the top level first. Whatever loads the model must import that module.
+local function, moves to the top level first. Whatever loads the model must import that module, so a load
+of what another script or notebook saved with its own classes is reported.
 
 The fix is safe: older files, and loaders that pass `custom_objects`, go on working. There is no finding if every
 loader already passes the object, and no fix for a function that uses the variables around it.
@@ -29,21 +30,22 @@ from pathlib import Path
 from savemend.analysis import signatures
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import fate, files, functions, objects
+from savemend.analysis.reloading import fate, files, functions, objects, script_classes
 from savemend.analysis.reloading.functions import Saved
 from savemend.analysis.scopes import scope_of
 from savemend.analysis.tree import Def, module_of, statement_of
 from savemend.editing.editor import Editor, span_of
 from savemend.editing.reloading import registration
 from savemend.errors import NoFix
-from savemend.rules import Fault, declined
+from savemend.rules import Fault, declined, quoted
 
 _EFFECT = "is saved by its name and isn't registered, so the model fails to load on Keras 2 and Keras 3."
 _BY_HAND = "Pass it in `custom_objects` at each load, or make it a registered class with a config."
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    return objects.may_define(index, path) or functions.may_be_in(index, path)
+    may_need_it = objects.may_define(index, path) or functions.may_be_in(index, path)
+    return may_need_it or path in script_classes.possible_loaders(index)
 
 
 def check(module: Module) -> Iterator[Fault]:
@@ -56,6 +58,11 @@ def check(module: Module) -> Iterator[Fault]:
         message = f"`{cls.name}` is a plain class with no config, so Keras can't write it, and the save fails."
         no_fix = declined("Keras's base class would change how it is called")
         yield Fault(given, message, "Make it a registered subclass of Keras's base class, with a config.", no_fix)
+    for load, unseen in script_classes.unseen_classes(module):
+        names, script = quoted(cls.name for cls in unseen), module_of(unseen[0]).path.name
+        message = f"This model needs {names}, which only {script} registers, so the load fails on Keras 2 and Keras 3."
+        no_fix = declined(f"to import {script} would run it")
+        yield Fault(load, message, "Define each class in a module that both files import.", no_fix, unseen)
 
 
 def _needs_registering(cls: ast.ClassDef) -> bool:

@@ -1,0 +1,35 @@
+"""What the magics and shell lines of notebooks do to the program around them."""
+
+import ast
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from savemend.analysis.index import Index, summary
+from savemend.analysis.module import Module
+from savemend.sources.source import Command
+
+_RUN = re.compile(r"""\s*%?run(?:\s+-\w+)*\s+(?:"([^"]+)"|'([^']+)'|(\S+))""")
+
+
+@summary
+def in_project(index: Index) -> list[tuple[Path, Command]]:
+    notebooks = (index.source(path) for path, text in index.texts if text and path.suffix == ".ipynb")
+    return [(source.path, command) for source in notebooks for command in source.commands]
+
+
+def statement_for(module: Module, command: Command) -> ast.stmt | None:
+    """What stands for a magic or a `!` line in the parsed notebook."""
+    row = command.row or 0
+    found: list[ast.stmt] = [*module.between(ast.Expr, row, row), *module.between(ast.Assign, row, row)]
+    return found[0] if found else None
+
+
+def files_run(module: Module) -> Iterator[Path]:
+    """The files whose global names `%run` brings in, the last first."""
+    for command in reversed(module.source.commands):
+        if command.row and (run := _RUN.match(command.text)):
+            name = run[run.lastindex or 0]
+            options = (module.path.parent / f"{name}{suffix}" for suffix in (".py", ""))
+            yield from (Path(os.path.realpath(path)) for path in options if module.index.exists(path))

@@ -1,0 +1,77 @@
+"""Loads of a file that another script wrote, with registered objects that only that script defines."""
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+
+from savemend.analysis import commands, inference, saves, signatures
+from savemend.analysis.index import Index, summary
+from savemend.analysis.module import Module
+from savemend.analysis.reloading import fate, files, objects
+from savemend.analysis.scopes import bindings_in
+from savemend.analysis.tree import literal
+
+
+@summary
+def possible_loaders(index: Index) -> set[Path]:
+    """By the text alone, the files that may have such a load."""
+    registering = index.mentioning("register_keras_serializable", r"\.save\(|save_model\(|ModelCheckpoint\(")
+    scripts = {path for path in registering if not index.exists(path.parent / "__init__.py")}
+    return {path for path in index.mentioning("load_model") if scripts - {path}} if scripts else set()
+
+
+def unseen_classes(module: Module) -> Iterator[tuple[ast.Call, list[ast.ClassDef]]]:
+    """Each such load, with the classes that it can't find."""
+    if module.path not in possible_loaders(module.index):
+        return
+    for load in inference.calls_of(module, "keras.models.load_model"):
+        if signatures.has_splat(load) or signatures.argument(load, 1, "custom_objects"):
+            continue
+        name = _file_name(signatures.argument(load, 0, "filepath"))
+        script = _only_writer(module.index, name) if name else None
+        if script and script is not module and not _may_be_imported(script):
+            unseen = [cls for cls in script.all(ast.ClassDef) if _is_needed(cls, load, module)]
+            yield from [(load, unseen)] if unseen else []
+
+
+def _only_writer(index: Index, name: str) -> Module | None:
+    writers = [module for module in index.modules(index.containing(name)) if _writes(module, name)]
+    return writers[0] if len(writers) == 1 else None
+
+
+def _file_name(path: ast.expr | None) -> str:
+    names = {PurePath(ending).name for ending in saves.endings(path)} if path else set()
+    name = names.pop() if len(names) == 1 else ""
+    return name if re.fullmatch(r"\w[\w.-]*\.(keras|h5|hdf5)", name) else ""
+
+
+def _writes(module: Module, name: str) -> bool:
+    """Only where it saves nothing else, since its classes may be those of another model."""
+    written = {
+        _file_name(path) for call, path in files.file_calls(module) if not inference.callee(call).endswith("load_model")
+    }
+    return written == {name}
+
+
+def _may_be_imported(script: Module) -> bool:
+    index, stem = script.index, script.path.stem
+    if index.exists(script.path.parent / "__init__.py"):
+        return True
+    importers = index.mentioning(
+        stem, rf"(?:import|from|run_path|run_module)\b.*\b{re.escape(stem)}\b|import_module|__import__"
+    )
+    is_run = any(stem in command.text and "run" in command.text for _, command in commands.in_project(index))
+    return is_run or any(path != script.path for path in importers)
+
+
+def _is_needed(cls: ast.ClassDef, load: ast.Call, loader: Module) -> bool:
+    sort = objects.sort_of(cls)
+    if not (sort and objects.is_registered(cls)) or files.is_provided(loader.index, cls.name):
+        return False
+    if sort.is_compiled_in and literal(signatures.argument(load, 2, "compile")) is False:
+        return False
+    copies = bindings_in(loader.tree, cls.name)
+    if any(not isinstance(copy, ast.ClassDef) or objects.is_registered(copy) for copy in copies):
+        return False
+    return any(fate.is_saved(call, sort) for call in fate.creations(cls).calls)

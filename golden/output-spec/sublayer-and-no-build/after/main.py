@@ -1,0 +1,28 @@
+import numpy as np
+import tensorflow as tf
+from tensorflow import keras
+
+
+@keras.utils.register_keras_serializable(package="main")
+class Head(keras.layers.Layer):
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        self.dense = keras.layers.Dense(4)
+
+    def call(self, x):
+        return self.dense(x)
+
+    def compute_output_shape(self, input_shape):
+        return input_shape
+
+    def compute_output_spec(self, *args, **kwargs):
+        # Has Keras 3 trace `call`, as Keras 2 does.
+        keras.Operation.compute_output_spec(self, *args, **kwargs)
+        return super().compute_output_spec(*args, **kwargs)
+
+
+inputs = keras.Input((4,))
+model = keras.Model(inputs, Head()(inputs))
+expected = model(np.ones((1, 4)))
+model.save("model.keras")
+np.testing.assert_allclose(keras.models.load_model("model.keras")(np.ones((1, 4))), expected)

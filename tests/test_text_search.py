@@ -45,6 +45,15 @@ def test_searches_of_many_texts(texts, part, word):
     assert search.mentioning(word) == [path for path, text in by_path.items() if re.search(rf"\b{word}\b", text)]
 
 
+@given(st.lists(TEXTS, max_size=4), PARTS, PARTS)
+def test_long_strings_that_start_alike(texts, first, second):
+    start = "long_start_"
+    by_path = {Path(f"{number}.py"): text.replace("a", start, 1) for number, text in enumerate(texts)}
+    search = WordSearch(by_path)
+    for part in start + first, start + second, first + start:
+        assert search.containing(part) == [path for path, text in by_path.items() if part in text]
+
+
 @given(
     st.lists(joined("ab", "c", "*", "**", "/", "?", "[ac]", "!", "\\", ".", " ", "#", at_most=4), max_size=3),
     st.lists(st.sampled_from(["ab", "c", "a", "ab.c", "abc"]), min_size=1, max_size=3).map("/".join),

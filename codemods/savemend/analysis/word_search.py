@@ -9,6 +9,7 @@ from savemend.analysis import substrings
 
 # One search reads all the text, and a table of words costs about this many searches to build.
 _SEARCHES_BEFORE_TABLE = 120
+_STEM = 8  # the names in one file tend to start alike, and those share a pass over the project
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
@@ -51,10 +52,11 @@ class WordSearch:
 
     def _with_part(self, part: str) -> list[Path]:
         # An ASCII copy has lost what an accent would match, and has question marks that its original lacks.
-        texts = self._ascii_copies if part.isascii() and "?" not in part else self._texts.items()
-        return [path for path, text in texts if substrings.find(text, part) >= 0]
+        texts = self._ascii_copies if part.isascii() and "?" not in part else self._texts
+        suspects = [(p, texts[p]) for p in self.containing(part[:_STEM])] if len(part) > _STEM else texts.items()
+        return [path for path, text in suspects if substrings.find(text, part) >= 0]
 
     @cached_property
-    def _ascii_copies(self) -> list[tuple[Path, str]]:
+    def _ascii_copies(self) -> dict[Path, str]:
         texts = self._texts.items()
-        return [(path, text if text.isascii() else text.encode("ascii", "replace").decode()) for path, text in texts]
+        return {path: text if text.isascii() else text.encode("ascii", "replace").decode() for path, text in texts}

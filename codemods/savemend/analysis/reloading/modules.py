@@ -40,9 +40,8 @@ def may_hold_plain(module: Module) -> bool:
 
 @summary
 def _callable_classes(index: Index) -> set[str]:
-    graph, texts = class_graph(index), map(index.text, index.mentioning("__call__", "def __call__"))
-    found = {header[1] for text in texts if "keras" in text for header in CLASS_HEADER.finditer(text)}
-    return found - graph.trackable
+    texts = map(index.text, index.containing("keras", "def __call__"))
+    return {header[1] for text in texts for header in CLASS_HEADER.finditer(text)} - class_graph(index).trackable
 
 
 def plain_holders(layer: ast.ClassDef) -> Iterator[tuple[ast.Attribute, ast.ClassDef]]:

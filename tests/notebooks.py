@@ -9,6 +9,8 @@ from workspace import FAULTY, FIXED
 IMPORTS, LAYER = FAULTY.strip().split("\n\n\n")
 FIXED_LAYER = FIXED.strip().split("\n\n\n")[1]
 OUTPUT = {"output_type": "display_data", "metadata": {}, "data": {"text/plain": ["tf.Variable(1.0) é\n"]}}
+KERAS = "import numpy as np\nfrom tensorflow import keras"
+MODEL = "model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])"
 
 
 def notebook(*sources, split=lambda source: source.splitlines(keepends=True), language="python"):

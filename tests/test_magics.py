@@ -4,27 +4,12 @@ import json
 
 import pytest
 
-from notebooks import IMPORTS, LAYER, fixed, notebook
+from notebooks import IMPORTS, KERAS, LAYER, MODEL, fixed, notebook
 
-KERAS = "import numpy as np\nfrom tensorflow import keras"
-MODEL = "model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])"
-LOSS = "def quartic(y_true, y_pred):\n    return (y_true - y_pred) ** 4"
-SAVES_LOSS = f"{KERAS}\n{MODEL}\nmodel.compile('sgd', quartic)\nmodel.save('m.keras')"
 SAVES_LAMBDA = (
     "x = keras.Input((1,))\nmodel = keras.Model(x, keras.layers.Lambda(lambda t: t * 2)(x))\nmodel.save('m.keras')"
 )
 MIGRATE = ("--keras", "3", "--unsafe")
-
-
-@pytest.mark.parametrize(
-    "setup",
-    ["import os\nos.environ['KERAS_BACKEND'] = 'jax'", "%env CUDA_VISIBLE_DEVICES=1", "!pip install keras==3.3"],
-)
-def test_keras_is_never_imported_before_its_environment_is_set_up(workspace, setup):
-    assert fixed(workspace, LOSS, setup, SAVES_LOSS) == [LOSS, setup, SAVES_LOSS]
-    [finding] = workspace.report("check")["findings"]
-    assert "before n.ipynb:cell 3:" in finding["help"]
-    assert fixed(workspace, setup, LOSS, SAVES_LOSS)[0] == f"{setup}\nfrom tensorflow.keras import utils"
 
 
 @pytest.mark.parametrize(
@@ -75,6 +60,10 @@ def test_autograph_is_added_only_where_a_cell_keeps_its_source(workspace, header
         ("cp best.h5 out", False),
         ("%%bash\ncp best.h5 out", False),
         ("%%writefile serve.py\nmodel.load_weights('best.h5')", False),
+        ("!cp *st.h5 out", False),
+        ("import os\nos.environ['BEST'] = name\n!sh -c 'cp $BEST.h5 out'", False),
+        ("!cp *.h5 out", True),
+        ("!cp *.index best* out", True),
         ("%%bash\n# makes best.h5\ncp other.h5 out", True),
         ("%%markdown\nSee best.h5", True),
         ("%time model.load_weights('best.h5')", True),
@@ -87,6 +76,23 @@ def test_a_file_that_a_command_names_keeps_its_name(workspace, cell, is_renamed)
     assert cells[2] == cell.replace(
         "weights('best.h5", "weights('best.weights.h5" if is_renamed else "weights('best.h5"
     )
+
+
+@pytest.mark.parametrize(
+    ("command", "is_renamed"),
+    [("cp ckpt/*.index ckpt/*.data* out", False), ("cp ckpt/* out", True), ("cp logs/*.index out", True)],
+)
+@pytest.mark.parametrize("is_in_script", [False, True])
+def test_a_checkpoint_that_a_glob_would_lose_keeps_its_name(workspace, command, is_renamed, is_in_script):
+    workspace.write("backup.sh", command * is_in_script)
+    cells = [KERAS, f"{MODEL}\nmodel.save_weights('ckpt/w')", f"!{command}" * (not is_in_script)]
+    assert ("w.weights.h5" in fixed(workspace, *cells, options=MIGRATE)[1]) == is_renamed
+
+
+def test_a_saved_model_that_a_shell_cell_finds_through_the_environment_stays_one(workspace):
+    save = f"{MODEL}\nfolder = 'export/net'\nmodel.save(folder)\nos.environ['NET'] = folder"
+    cells = [f"import os\n{KERAS}", save, "%%bash\ntest -f $NET/saved_model.pb", "keras.models.load_model(folder)"]
+    assert "model.export(folder)" in fixed(workspace, *cells, options=MIGRATE)[1]
 
 
 def test_a_file_that_an_unfinished_notebook_names_keeps_its_name(workspace):

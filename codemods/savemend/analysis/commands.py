@@ -26,10 +26,15 @@ def statement_for(module: Module, command: Command) -> ast.stmt | None:
     return found[0] if found else None
 
 
-def files_run(module: Module) -> Iterator[Path]:
+def name_run(command: Command) -> str:
+    """The file that a `%run` names. Empty for any other command."""
+    run = _RUN.match(command.text) if command.row else None
+    return run[run.lastindex or 0] if run else ""
+
+
+def files_run(module: Module) -> Iterator[tuple[Command, Path]]:
     """The files whose global names `%run` brings in, the last first."""
     for command in reversed(module.source.commands):
-        if command.row and (run := _RUN.match(command.text)):
-            name = run[run.lastindex or 0]
+        if name := name_run(command):
             options = (module.path.parent / f"{name}{suffix}" for suffix in (".py", ""))
-            yield from (Path(os.path.realpath(path)) for path in options if module.index.exists(path))
+            yield from ((command, Path(os.path.realpath(path))) for path in options if module.index.exists(path))

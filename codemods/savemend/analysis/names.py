@@ -131,7 +131,7 @@ def _from_star_imports(module: Module, name: str) -> Values:
             exported = frameworks.star_exports(frameworks.canonical(statement.module or ""), name)
         if exported and (found := _import_from(statement, name)):
             return found
-    for file in commands.files_run(module):
+    for _, file in commands.files_run(module):
         key = (commands.files_run, file, name)
         if key not in module.index.memo and (found := _at_exit(module.index, file, name, key)):
             return found

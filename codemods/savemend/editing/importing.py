@@ -72,7 +72,7 @@ def _import_standard(editor: Editor, line: str, earlier: list[ast.stmt]) -> None
 
 
 def _imports(statement: ast.AST) -> bool:
-    parts = statement.body if isinstance(statement, ast.Try | ast.If) else [statement]
+    parts = statement.body if isinstance(statement, ast.Try | ast.If | ast.With) else [statement]
     return any(isinstance(part, ast.Import | ast.ImportFrom) for part in parts)
 
 

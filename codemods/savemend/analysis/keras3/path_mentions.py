@@ -12,16 +12,17 @@ from savemend.analysis.index import Index, summary
 from savemend.analysis.keras3 import path_matching, path_text
 from savemend.analysis.keras3.path_text import ANY, NUMBER
 from savemend.analysis.scopes import bindings_at
-from savemend.analysis.tree import parent
+from savemend.analysis.tree import is_stored, last_name, literal, parent
 from savemend.sources.source import Command
 
 _SCRIPTS = re.compile(
     r"(?i)(Dockerfile|Containerfile|Makefile|Procfile).*|.*\.(sh|bash|bat|ps1|slurm|sbatch|dockerfile)"
 )
 _SETTINGS = re.compile(r"(?i).*\.(ya?ml|json|toml|cfg|ini|conf|config|gin|env|pbtxt)")
-_SERVING = re.compile(r"(?i)serving|model_server|saved.model_cli|tflite|tf2onnx|tensorflowjs|base_path")
+_SERVING = re.compile(r"(?i)serving|model_server|saved.model(?:_cli|\.pb)|tflite|tf2onnx|tensorflowjs|base_path")
 _HARMLESS = re.compile(r"[\s!%]*(?:(?:ls|mkdir|echo)\b[^;&]*|#.*)")
 _VARIABLE = re.compile(r"\$?\{(\w+)\}|\$(\w+)")
+_PARTS_OF_OLD_FORMATS = (".index", ".data-00000-of-00001", "/saved_model.pb")
 _SHELL_CELLS = frozenset({"", "bash", "script", "sh", "shell", "sx", "system"})
 _PROSE_CELLS = frozenset({"html", "latex", "markdown"})
 _SKIPPED = frozenset({".git", ".tox", "node_modules", "site-packages", "__pycache__"})
@@ -43,15 +44,18 @@ def outside_python(index: Index, text: str) -> list[Mention]:
     is_plain_word = not re.search(r"[./]", text.strip("./"))
     for path, content in _other_files(index):
         for number, line in enumerate(content.splitlines(), 1):
-            match = pattern.search(line.partition(" #")[0]) if not line.lstrip().startswith("#") else None
-            if match and (not is_plain_word or _reads_as_path(path, line, match)):
+            uncommented = "" if line.lstrip().startswith("#") else line.partition(" #")[0]
+            match = pattern.search(uncommented)
+            is_named = match and (not is_plain_word or _reads_as_path(path, line, match))
+            if is_named or _globs_old_name(uncommented, text):
                 name = path.relative_to(index.project.root).as_posix()
                 found.append(Mention(f"{name}:{number}", bool(_SERVING.search(content))))
                 break
     for path, command in _notebook_commands(index):
         is_vague = is_plain_word and command.magic not in _SHELL_CELLS
-        matches = (pattern.search(line) for line in _filled_in(index, path, command))
-        if any(match and (not is_vague or _is_in_string(match)) for match in matches):
+        lines = _filled_in(index, path, command)
+        is_named = any(match and (not is_vague or _is_in_string(match)) for match in map(pattern.search, lines))
+        if is_named or any(_globs_old_name(line, text) for line in lines):
             where = f"{path.name}:cell {command.place.cell}:{command.place.line}"
             found.append(Mention(where, bool(_SERVING.search(command.text))))
     for path in index.containing(path_matching.keyword_of(text)):
@@ -81,6 +85,21 @@ def _reads_as_path(path: Path, line: str, match: re.Match[str]) -> bool:
     return bool(re.search(r"(?i)(path|dir|file|checkpoint|weights)\W+$", before))
 
 
+def _globs_old_name(line: str, text: str) -> bool:
+    """Whether a pattern such as `*.hdf5` or `ckpt/*.index` finds the file, and would miss it under a new name."""
+    if "*" not in line:
+        return False
+    is_one_file = bool(re.search(r"\.(?:h5|hdf5?|keras)$", text))
+    old = [text] if is_one_file else [text + part for part in ("", *_PARTS_OF_OLD_FORMATS)]
+    new = [path_matching.stem_of(text) + suffix for suffix in (".weights.h5", ".keras")]
+
+    def finds(glob: str, names: list[str]) -> bool:
+        return any(path_matching.globs(glob, name) for name in names)
+
+    globs = (_VARIABLE.sub(ANY, word) for word in re.split(r"""[\s'"=;,()]""", line) if "*" in word)
+    return any(finds(glob, old) and not finds(glob, new) for glob in globs if re.search(r"\.\w[^/]*$", glob))
+
+
 def _is_in_string(match: re.Match[str]) -> bool:
     return match.string[: match.start()].endswith(("'", '"', "/"))
 
@@ -93,14 +112,16 @@ def _notebook_commands(index: Index) -> list[tuple[Path, Command]]:
 
 @summary
 def _filled_in(index: Index, notebook: Path, command: Command) -> list[str]:
-    """The command, and what it becomes when IPython puts in the values of `$name` and `{name}`."""
+    """The command, and what it becomes when IPython or the shell puts in the values of `$name` and `{name}`."""
     lines = [command.text]
     for module in index.modules([notebook]) if _VARIABLE.search(command.text) else ():
         statement = commands.statement_for(module, command)
-        for variable in _VARIABLE.finditer(command.text) if statement else ():
-            assigned = (
-                parent(binding) for binding in bindings_at(statement or module.tree, variable[1] or variable[2])
+        for variable in _VARIABLE.finditer(command.text):
+            name = variable[1] or variable[2]
+            exported = (
+                t for t in module.all(ast.Subscript) if (last_name(t.value), literal(t.slice)) == ("environ", name)
             )
+            assigned = map(parent, [*(bindings_at(statement, name) if statement else ()), *filter(is_stored, exported)])
             texts = {each.text for a in assigned if isinstance(a, ast.Assign) for each in path_text.spellings(a.value)}
             lines += [line.replace(variable[0], text) for line in lines for text in sorted(texts)][:_MAX_FILLINGS]
     return lines

@@ -9,8 +9,8 @@ from savemend.analysis import commands, inference, saves, signatures
 from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, objects
-from savemend.analysis.scopes import bindings_in
-from savemend.analysis.tree import literal
+from savemend.analysis.scopes import bindings_in, function_of
+from savemend.analysis.tree import literal, module_of, parent, place, statement_in
 
 
 @summary
@@ -30,7 +30,7 @@ def unseen_classes(module: Module) -> Iterator[tuple[ast.Call, list[ast.ClassDef
             continue
         name = _file_name(signatures.argument(load, 0, "filepath"))
         script = _only_writer(module.index, name) if name else None
-        if script and script is not module and not _may_be_imported(script):
+        if script and script is not module and not (_may_be_imported(script) or _takes_models_apart(script)):
             unseen = [cls for cls in script.all(ast.ClassDef) if _is_needed(cls, load, module)]
             yield from [(load, unseen)] if unseen else []
 
@@ -59,10 +59,16 @@ def _may_be_imported(script: Module) -> bool:
     if index.exists(script.path.parent / "__init__.py"):
         return True
     importers = index.mentioning(
-        stem, rf"(?:import|from|run_path|run_module)\b.*\b{re.escape(stem)}\b|import_module|__import__"
+        stem, rf"(?:import|from|run_path|run_module|exec)\b.*\b{re.escape(stem)}\b|import_module|__import__"
     )
-    is_run = any(stem in command.text and "run" in command.text for _, command in commands.in_project(index))
+    is_run = any(stem in commands.name_run(command) for _, command in commands.in_project(index))
     return is_run or any(path != script.path for path in importers)
+
+
+def _takes_models_apart(script: Module) -> bool:
+    """What it saves may then be a part that has none of its classes."""
+    picks_layers = any(isinstance(parent(layers), ast.Subscript) for layers in script.attributes("layers"))
+    return picks_layers or bool(script.attributes("get_layer"))
 
 
 def _is_needed(cls: ast.ClassDef, load: ast.Call, loader: Module) -> bool:
@@ -71,7 +77,21 @@ def _is_needed(cls: ast.ClassDef, load: ast.Call, loader: Module) -> bool:
         return False
     if sort.is_compiled_in and literal(signatures.argument(load, 2, "compile")) is False:
         return False
-    copies = bindings_in(loader.tree, cls.name)
+    made = (call for call in fate.creations(cls).calls if not _follows_every_save(call))
+    return not _may_supply(loader, cls.name) and any(fate.is_saved(call, sort) for call in made)
+
+
+def _may_supply(loader: Module, name: str) -> bool:
+    """By an import or a registered copy, under the name in quotes, or in a file that a cell writes."""
+    copies = bindings_in(loader.tree, name)
     if any(not isinstance(copy, ast.ClassDef) or objects.is_registered(copy) for copy in copies):
-        return False
-    return any(fate.is_saved(call, sort) for call in fate.creations(cls).calls)
+        return True
+    is_quoted = any(constant.value == name for constant in loader.all(ast.Constant))
+    return is_quoted or any(name in command.text for command in loader.source.commands)
+
+
+def _follows_every_save(node: ast.AST) -> bool:
+    module = module_of(node)
+    top = statement_in(module.tree, node)
+    calls = [call for call, _ in files.file_calls(module)]
+    return not any(map(function_of, [node, *calls])) and all(place(call) < place(top) for call in calls)

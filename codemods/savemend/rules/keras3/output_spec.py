@@ -20,7 +20,8 @@ After:
         return super().compute_output_spec(*args, **kwargs)
 
 Where the declared shapes are themselves the fault, the traced ones are returned. The fix is safe, and Keras 2 never
-calls the new method. There is none for a layer that runs NumPy or plain Python on its values.
+calls the new method. There is none for a layer that runs NumPy or plain Python on its values, or that loops
+over an axis whose length may be unknown.
 """
 
 import ast
@@ -45,6 +46,8 @@ from savemend.rules import Fault, quoted
 
 ONE_TENSOR = ("Embedding", "Flatten", "Permute", "Reshape")
 _UNTRACEABLE = re.compile(r"numpy_function|py_func|\.numpy\(|dynamic\W+True")
+_UNROLLS_AXIS = re.compile(r"unstack\(|(?<![\w.])range\(.*\.shape\[")
+_OPEN_AXIS = r"Input\(\s*(?:shape=)?[(\[][^)\]]*\bNone\b"
 _BY_HAND = "Give the class a `compute_output_spec`."
 
 
@@ -90,7 +93,9 @@ def check(module: Module) -> Iterator[Fault]:
 def _unbuilt_at_load(cls: ast.ClassDef, build: Def | None) -> list[str]:
     if not classes.find_method(cls, "compute_output_shape") or objects.sort_of(cls) is not Sort.LAYER:
         return []
-    if vintage.has_keras_3_code(module_of(cls).index) or not (names := builds.unbuilt(build, cls)):
+    if vintage.has_keras_3_code(module_of(cls).index) or classes.find_method(cls, "build_from_config"):
+        return []
+    if not (names := builds.unbuilt(build, cls)):
         return []
     return names if fate.is_deserialised(cls) or any(map(fate.is_deserialised, classes.subclasses(cls))) else []
 
@@ -133,8 +138,11 @@ def _takes_more(forward: Def) -> bool:
 
 
 def _fix(cls: ast.ClassDef, after: Def, editor: Editor, keeps_shapes: bool = False) -> str:
-    if any(_UNTRACEABLE.search(code(member)) for member in classes.lineage(cls)):
+    written = "\n".join(map(code, classes.lineage(cls)))
+    if _UNTRACEABLE.search(written):
         raise NoFix("its `call` runs Python on the values, which tracing can't follow")
+    if _UNROLLS_AXIS.search(written) and module_of(cls).index.containing("Input", _OPEN_AXIS):
+        raise NoFix("it loops over an axis, which tracing can't do where an `Input` leaves the length open")
     # Keras 2 has no `Operation`, so that name can't be imported.
     keras = spelling.spell(editor, "keras", after, classes.external_bases(cls))
     tracing = f"{keras}.Operation.compute_output_spec(self, *args, **kwargs)"

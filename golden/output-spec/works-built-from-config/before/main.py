@@ -1,0 +1,25 @@
+import numpy as np
+from tensorflow import keras
+
+
+@keras.utils.register_keras_serializable(package="main")
+class Head(keras.layers.Layer):
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        self.dense = keras.layers.Dense(4)
+
+    def call(self, x):
+        return self.dense(x)
+
+    def compute_output_shape(self, input_shape):
+        return input_shape
+
+    def build_from_config(self, config):
+        self.dense.build((None, 4))
+
+
+inputs = keras.Input((4,))
+model = keras.Model(inputs, Head()(inputs))
+expected = model(np.ones((1, 4)))
+model.save("model.keras")
+np.testing.assert_allclose(keras.models.load_model("model.keras")(np.ones((1, 4))), expected)

@@ -54,6 +54,11 @@ def test_setup_that_follows_the_import_of_keras_is_no_obstacle(project):
     assert NEW_IMPORT in fixed(project, LOSS, SAVES_LOSS, "import choices")[0]
 
 
+def test_nor_is_setup_that_follows_a_module_which_imports_keras(project):
+    project.write("models.py", f"{KERAS}\n{MODEL}\n")
+    assert NEW_IMPORT in fixed(project, "from models import model", LOSS, "import choices", SAVES_LOSS)[0]
+
+
 def test_the_import_follows_those_in_a_with_block(project):
     imports = "import devices\ndevices.pick()\nwith quiet():\n    from tensorflow.keras import layers"
     assert fixed(project, imports, LOSS, SAVES_LOSS)[0] == f"{imports}\n{NEW_IMPORT}"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from savemend.analysis import commands
+from savemend.analysis import commands, imports
 from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bound_name, function_of
@@ -17,16 +17,28 @@ FRAMEWORK = re.compile("tensorflow|keras")
 _SETTING = r"(?:TF|KERAS|CUDA|XLA)_[A-Z]"
 _SETS = re.compile(rf"(?m)^[^#\n]*(?:(?:environ|putenv)[\w.]*[\[(][\s{{'\"]*{_SETTING}|load_dotenv\()")
 _MAGIC_SETS = re.compile(rf"env\s+{_SETTING}|%tensorflow_version|(?:pip3?|conda) .*install .*(?:tensorflow|keras)")
+_IMPORT = re.compile(r"\n[ \t]*+(?:import|from) [^(\n]*(?:\([^)]*)?")
 _IMPORTS_FRAMEWORK = re.compile(r"(?m)^(?:import|from) (?:tensorflow|keras|tf_keras)\b")
 
 
 def setup_before(top: ast.stmt) -> list[ast.stmt]:
     """The top-level statements that a file's first import of Keras must follow. Raises if `top` comes too soon."""
     module = module_of(top)
+    if any(_imports_keras_indirectly(each) for each in module.tree.body if place(each) < place(top)):
+        return []
     setup = _setup(module)
     if late := _first_after(top, setup) or _after_import_of(module):
         raise NoFix(f"it would import Keras before {where(late)} sets up its environment")
     return [statement_in(module.tree, node) for node in setup]
+
+
+def _imports_keras_indirectly(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.ImportFrom):
+        return False
+    module = module_of(statement)
+    location = imports.locate(module, statement.module or "", statement.level)
+    file = location and imports.file_of(module.index, location)
+    return bool(file and _surely_imports_keras(module.index, file))
 
 
 def _first_after(statement: ast.stmt, setup: list[ast.stmt]) -> ast.stmt | None:
@@ -36,7 +48,7 @@ def _first_after(statement: ast.stmt, setup: list[ast.stmt]) -> ast.stmt | None:
 def _after_import_of(module: Module) -> ast.stmt | None:
     """Setup in a file that has by then imported this module, itself or through others, and not yet Keras."""
     index = module.index
-    if not _preparing(index) or _head(index, module.path) != module.source.text:
+    if _surely_imports_keras(index, module.path) or not _preparing(index):
         return None
     leading_here = _with_importers(index, [module.path])
     for importer in index.modules(sorted(leading_here & _preparing(index) - {module.path})):
@@ -66,8 +78,8 @@ def _setup(module: Module) -> list[ast.stmt]:
 def _bringing_in(module: Module, paths: set[Path]) -> list[ast.stmt]:
     """The imports and `%run`s, before the file's own import of Keras, that may name one of these files."""
     names = set(map(_name_of, paths - {module.path}))
-    imports: list[ast.stmt] = [*module.all(ast.Import), *module.all(ast.ImportFrom)]
-    found = [statement for statement in imports if not names.isdisjoint(re.findall(r"\w+", code(statement)))]
+    every: list[ast.stmt] = [*module.all(ast.Import), *module.all(ast.ImportFrom)]
+    found = [statement for statement in every if not names.isdisjoint(re.findall(r"\w+", code(statement)))]
     runs = (command for command, path in commands.files_run(module) if path in paths)
     found += filter(None, (commands.statement_for(module, command) for command in runs))
     return [statement for statement in found if statement.lineno <= _last_row(module.index, module.path)]
@@ -96,8 +108,7 @@ def _with_importers(index: Index, paths: Iterable[Path]) -> set[Path]:
     pending = list(found)
     for path in pending:
         name = _name_of(path)
-        imports_it = re.compile(rf"(?m)^\s*(?:import|from) (?:.*|[^()\n]*\([^)]*)\b{re.escape(name)}\b")
-        users = {user for user in index.mentioning(name) if imports_it.search(_head(index, user))}
+        users = {user for user in index.mentioning(name) if name in _words_in_imports(index, user)}
         users.update(user for user, command in commands.in_project(index) if name in commands.name_run(command))
         pending += users - found
         found |= users
@@ -106,6 +117,15 @@ def _with_importers(index: Index, paths: Iterable[Path]) -> set[Path]:
 
 def _is_setting_magic(index: Index, notebook: Path, command: Command) -> bool:
     return 0 < (command.row or 0) <= _last_row(index, notebook) and bool(_MAGIC_SETS.search(command.text))
+
+
+@file_summary
+def _words_in_imports(index: Index, path: Path) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(_IMPORT.findall(f"\n{_head(index, path)}"))))
+
+
+def _surely_imports_keras(index: Index, path: Path) -> bool:
+    return len(_head(index, path)) < len(index.text(path))
 
 
 @file_summary

@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from savemend.analysis import classes, inference, phases, signatures
+from savemend.analysis.index import Index
 from savemend.analysis.reloading import files
 from savemend.analysis.reloading.files import FileKind
 from savemend.analysis.tree import (
@@ -36,29 +37,28 @@ class Weight(NamedTuple):
 
 def badly_named(cls: ast.ClassDef) -> Iterator[Weight]:
     index = module_of(cls).index
-    writes_graph = index.keras != 3 and (
-        files.may_use(index, FileKind.SAVED_MODEL) or bool(index.mentioning("saved_model"))
-    )
-    writes_h5 = files.may_use(index, FileKind.H5) or bool(
-        index.mentioning("save_weights", r"(?<!\.weights)\.(h5|hdf5)['\"]")
-    )
     every = [weight for member in reversed(classes.lineage(cls)) for weight in _made_in(member)]
     for position, weight in enumerate(every):
         if classes.class_around(weight.call) is not cls:
             continue
         twins = [w for w in every[:position] if _text(w) == _text(weight) and not are_alternatives(w.call, weight.call)]
         if weight.name is None:
-            is_faulty = writes_graph or (
-                writes_h5 and index.keras != 3 and (weight.is_repeated or sum(not w.name for w in every) > 1)
-            )
+            collides = index.keras != 3 and (weight.is_repeated or sum(not w.name for w in every) > 1)
+            is_faulty = _writes_graph(index) or (collides and _writes_h5(index))
         else:
-            is_faulty = (
-                isinstance(_text(weight), str | tuple)
-                and (writes_graph or writes_h5)
-                and (weight.is_repeated or bool(twins))
-            )
+            collides = isinstance(_text(weight), str | tuple) and (weight.is_repeated or bool(twins))
+            is_faulty = collides and (_writes_graph(index) or _writes_h5(index))
         if is_faulty:
             yield weight
+
+
+def _writes_graph(index: Index) -> bool:
+    return index.keras != 3 and (bool(index.mentioning("saved_model")) or files.may_use(index, FileKind.SAVED_MODEL))
+
+
+def _writes_h5(index: Index) -> bool:
+    with_old_weights = index.mentioning("save_weights", r"(?<!\.weights)\.(h5|hdf5)['\"]")
+    return bool(with_old_weights) or files.may_use(index, FileKind.H5)
 
 
 def free_name(weight: Weight, stem: str, cls: ast.ClassDef) -> str:

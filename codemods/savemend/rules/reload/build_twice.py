@@ -39,11 +39,11 @@ def may_apply(index: Index, path: Path) -> bool:
 
 
 def check(module: Module) -> Iterator[Fault]:
-    if module.index.keras == 3 or not files.may_use(module.index, FileKind.KERAS):
-        return
-    for cls in module.all(ast.ClassDef):
+    for cls in module.all(ast.ClassDef) if module.index.keras != 3 else ():
         build = classes.own_method(cls, "build")
-        if build and classes.is_layer(cls) and builds.doubles_at_load(build, cls) and fate.is_deserialised(cls):
+        if not (build and classes.is_layer(cls) and builds.doubles_at_load(build, cls)):
+            continue
+        if files.may_use(module.index, FileKind.KERAS) and fate.is_deserialised(cls):
             yield Fault(build, _MESSAGE, "End it with `self.built = True`.", partial(_fix, cls))
 
 

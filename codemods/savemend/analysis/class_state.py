@@ -111,7 +111,7 @@ def _are_tracked(values: Values, member: Member) -> bool:
 
 
 def _instance_references(member: Member) -> list[ast.Attribute]:
-    others = outsiders.attribute_uses(member.cls, member.name, changes_only=True)
+    others = outsiders.instance_changes(member.cls, member.name)
     ours = [use for use in others if kinds.is_instance(inference.values_of(use.value), member.cls)]
     return [*classes.references(member.cls, member.name), *ours]
 

@@ -197,10 +197,9 @@ def _methods_run(build: Def, cls: ast.ClassDef) -> list[Def]:
 def before_load_weights(module: Module) -> Iterator[tuple[ast.Call, ast.ClassDef]]:
     """Each `model.build(shape)` that is all that prepares a subclassed model for `load_weights`."""
     for method in module.attributes("build"):
-        call, found = call_of(method), kinds.classes_of(inference.values_of(method.value))
-        if call is None or len(found) != 1 or not isinstance(method.value, ast.Name) or classes.is_self(method.value):
+        call = call_of(method)
+        if call is None or not isinstance(method.value, ast.Name) or classes.is_self(method.value):
             continue
-        [cls] = found
         later = (
             read for binding in bindings_of(method.value) for read in reads_of(binding) if place(read) > place(call)
         )
@@ -208,8 +207,12 @@ def before_load_weights(module: Module) -> Iterator[tuple[ast.Call, ast.ClassDef
             (read for read in later if read is not method.value and not method_call_on(read, "compile", "summary")),
             None,
         )
-        is_model = objects.sort_of(cls) is objects.Sort.MODEL and not objects.is_graph_model(cls)
-        if is_model and following and method_call_on(following, "load_weights"):
+        is_loaded = following and method_call_on(following, "load_weights")
+        found = kinds.classes_of(inference.values_of(method.value)) if is_loaded else set()
+        if len(found) != 1:
+            continue
+        [cls] = found
+        if objects.sort_of(cls) is objects.Sort.MODEL and not objects.is_graph_model(cls):
             build = classes.find_method(cls, "build")
             if unbuilt(build, cls) and not (build and links(cls, unbuilt(build, cls)) and fate.is_deserialised(cls)):
                 yield call, cls

@@ -11,13 +11,7 @@ from savemend.analysis.reloading import constructors, forms
 from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.forms import Form
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import (
-    call_of,
-    is_stored,
-    last_name,
-    literal,
-    parent,
-)
+from savemend.analysis.tree import call_of, inside, is_stored, last_name, literal, parent
 from savemend.analysis.uses import Role
 
 # Keras turns the dict that it writes for these back into the object, if it is handed the dict.
@@ -45,7 +39,9 @@ def bad_values(config: Config) -> Iterator[BadValue]:
         assigned = constructors.assignments(config.cls, node.attr)
         made = [value for value in assigned if not (isinstance(value, ast.Name) and bindings_of(value) == [parameter])]
         is_plain = _is_declared_plain(parameter)
-        if is_plain and not made and not _is_replaced_in_build(node, config.cls):
+        is_transformed = len(assigned) == 1 and constructors.is_transformed(assigned[0], parameter)
+        is_changed = is_transformed or _is_replaced_in_build(node, config.cls)
+        if is_plain and not is_changed and all(map(_is_made_of_plain_arguments, made)):
             continue
         if not config.users:
             return
@@ -54,12 +50,7 @@ def bad_values(config: Config) -> Iterator[BadValue]:
         if given is not Form.LAYER_CLASS and not config.is_read:
             continue
         held = forms.form_of(inference.values_of_any(assigned)) if made else given
-        is_transformed = len(assigned) == 1 and constructors.is_transformed(assigned[0], parameter)
-        if (
-            is_transformed
-            or _is_replaced_in_build(node, config.cls)
-            or (given is Form.PLAIN and held in (Form.ARRAY, Form.TENSOR, Form.LAYER, Form.LAYERS))
-        ):
+        if is_changed or (given is Form.PLAIN and held in (Form.ARRAY, Form.TENSOR, Form.LAYER, Form.LAYERS)):
             yield BadValue(key, node, parameter, given if held is Form.PLAIN or is_transformed else held, True)
         elif given not in (Form.PLAIN, Form.OTHER) and (given not in _READ_BY_KERAS or _is_called(parameter)):
             yield BadValue(key, node, parameter, given, constructors.stored_as(parameter, config.cls) != node.attr)
@@ -71,6 +62,12 @@ def _is_declared_plain(parameter: ast.arg) -> bool:
     is_annotated = bool(written) and set(re.findall(r"\w+", written)) <= _PLAIN_TYPES
     is_count = not written and _COUNT.search(parameter.arg) is not None
     return is_annotated or is_count or isinstance(literal(constructors.default_of(parameter)), int)
+
+
+def _is_made_of_plain_arguments(value: ast.expr) -> bool:
+    """As `size**-0.5 if scale is None else scale` is."""
+    sources = [bindings_of(name) for name in inside(value, ast.Name)]
+    return all(len(each) == 1 and isinstance(each[0], ast.arg) and _is_declared_plain(each[0]) for each in sources)
 
 
 def _is_replaced_in_build(read: ast.Attribute, cls: ast.ClassDef) -> bool:

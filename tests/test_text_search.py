@@ -85,6 +85,10 @@ def index_of(workspace, code):
         ('x = f"""\n# {Block}"""\n', True),
         ('x = """\n#""", Block\n', True),
         ("class Heir(Block): ...\n", True),
+        ("# Copied from net.Block\ndef Block(): pass\nBlock()\n", False),
+        ("import net\ndef Block(): ...\nmake = (net.\n    Block)\n", True),
+        ("import os\ndef Block(): ...\nfrom net import *\nBlock()\n", True),
+        ("import os\ndef Block(): ...\nif new:\n    Block = pick()\nBlock()\n", True),
     ],
 )
 def test_only_a_file_that_may_read_a_name_is_parsed_for_it(workspace, code, is_read):

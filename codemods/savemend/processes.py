@@ -38,6 +38,9 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            # This counts them as old, or the next allocation would set off a look at them all.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 

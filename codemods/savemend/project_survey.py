@@ -47,12 +47,16 @@ class ProjectSurvey:
         piped: Mapping[Path, Source | Unreadable],
         progress: Progress,
         review: Reviewer | None,
+        *,
+        is_last: bool = False,
     ) -> tuple[Target, Plan]:
         self._progress, self._review = progress, review
         with processes.collector_paused():
             index = Index(self.project, self.settings.layer_bases).updated(piped)
             plan = self._plan(index, changed_elsewhere)
-            index.shed()
+            # Freeing takes time, and after the last check nothing needs the memory.
+            if self.fix or not is_last:
+                index.shed()
         return self._target, plan
 
     def run_alone(self) -> tuple[Target, Plan]:

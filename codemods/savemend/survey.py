@@ -68,7 +68,8 @@ def survey(
         changed = {change.path for change in total.changes}
         # Projects can share a file through a link, and only the first may change it.
         is_done = job.project in done and changed.isdisjoint(job.files)
-        target, part = done[job.project] if is_done else job.run(changed, piped, progress, review)
+        is_last = job is jobs[-1]
+        target, part = done[job.project] if is_done else job.run(changed, piped, progress, review, is_last=is_last)
         result.files += len(job.files)
         result.targets[job.project.root] = target
         total.findings += part.findings

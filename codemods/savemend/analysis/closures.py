@@ -237,7 +237,7 @@ def _is_wrapper(call: ast.Call) -> bool:
 
 def may_hide_layers(method: Def) -> bool:
     """Whether `method` runs as the layer is put together, and keeps a function that it makes or is given."""
-    if method.name in ("call", "__call__") or not _may_run_in_construction(method):
+    if method.name in ("call", "__call__") or not _may_run_in_construction(method) or _is_used_by_call(method):
         return False
     given = list(filter(_may_give_closure, inside(method, ast.Call)))
     own: list[Function] = [*inside(method, ast.Lambda), *inside(method, ast.FunctionDef)[1:]]
@@ -252,6 +252,12 @@ def _may_run_in_construction(method: Def) -> bool:
     family = {module_of(method).path, *(class_graph(index).heir_files(cls.name) if cls else ())}
     is_called = any(f"self.{method.name}" in index.text(path) for path in family)
     return method.name in phases.CONSTRUCTION or is_called or (cls is not None and len(classes.lineage(cls)) > 1)
+
+
+def _is_used_by_call(method: Def) -> bool:
+    cls = classes.class_defining(method)
+    is_helper = method.name not in phases.CONSTRUCTION
+    return is_helper and any(map(phases.is_in_call, classes.self_attributes(cls, method.name) if cls else ()))
 
 
 def _captures_a_local(function: Function) -> bool:

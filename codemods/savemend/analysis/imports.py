@@ -70,10 +70,11 @@ def _search(index: Index, folder: Path, *parts: str) -> Path | None:
 
 @summary
 def _top_level_modules(index: Index) -> dict[str, list[Path]]:
-    packages = {file.parent for file in index.project.files if file.name == "__init__.py"}
-    plain = [file.with_suffix("") for file in index.project.files if file.suffix == ".py"]
+    # On strings, since a project has thousands of files and `Path` is slow.
+    plain = [file.removesuffix(".py") for file in map(str, index.project.files) if file.endswith(".py")]
+    packages = {folder for folder, name in map(os.path.split, plain) if name == "__init__"}
     tops: dict[str, list[Path]] = {}
-    for location in [*plain, *sorted(packages)]:
-        if location.parent not in packages:
-            tops.setdefault(location.name, []).append(location)
+    for folder, name in map(os.path.split, [*plain, *sorted(packages)]):
+        if folder not in packages:
+            tops.setdefault(name, []).append(Path(folder, name))
     return tops

@@ -16,7 +16,11 @@ _DEFINES_OR_COMMENTS = re.compile(r"""\s*(?:(?:class|def) +|#[^'"{]*)""")
 def may_read(index: Index, path: Path, name: str) -> bool:
     """False for a file that only defines, imports or quotes `name`, as the huge `__init__.py` of a library does."""
     text = index.text(path)
-    return any(_may_be_read(text, start, start + len(name)) for start in substrings.whole_words(text, name))
+    starts = substrings.whole_words(text, name)
+    if f"\ndef {name}(" in text and not _may_rebind(text, name):
+        # The bare name is the file's own function, as in copied models.
+        starts = (start for start in starts if text[:start].rstrip(" \t\n\\").endswith("."))
+    return any(_may_be_read(text, start, start + len(name)) for start in starts)
 
 
 def may_call_class(index: Index, path: Path, name: str) -> bool:
@@ -28,10 +32,12 @@ def may_call_class(index: Index, path: Path, name: str) -> bool:
 
 def _has_own_class(text: str, name: str) -> bool:
     """As copied models do. Nothing in the file may reach its namesake."""
-    if f"\nclass {name}(" not in text:
-        return False
+    return f"\nclass {name}(" in text and not (_may_rebind(text, name) or re.search(rf"\.\s*{name}\s*\(", text))
+
+
+def _may_rebind(text: str, name: str) -> bool:
     is_imported = any(name in names or "*" in names for names in IMPORT_LIST.findall(text))
-    return not (is_imported or re.search(rf"\.\s*{name}\s*\(|\n\s*{name} *=(?!=)| as {name}\b|{name} as ", text))
+    return is_imported or bool(re.search(rf"\n\s*{name} *=(?!=)| as {name}\b|{name} as ", text))
 
 
 def _may_be_read(text: str, start: int, end: int) -> bool:

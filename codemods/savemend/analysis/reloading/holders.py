@@ -58,7 +58,7 @@ def flawed(cls: ast.ClassDef) -> Iterator[Holder]:
             flaws += [Holder(Flaw.KEYS, name, odd, references)] if odd and files.writes_graphs(index) else []
         elif any(map(containers.is_container, held)) and (change := _last_change(references)):
             flaws += [Holder(Flaw.CHANGED, name, change, references)] if _matters(change, store) else []
-        if index.keras != 3 and _is_nested(held) and _writes_by_attribute(cls) and not _is_flattened(references):
+        if index.keras != 3 and _writes_by_attribute(cls) and _is_nested(held) and not _is_flattened(references):
             flaws.append(Holder(Flaw.NESTED, name, store, references))
         # The costliest question comes last.
         yield from flaws if flaws and kinds.has_weights(held) else ()

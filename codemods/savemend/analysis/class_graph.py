@@ -100,7 +100,7 @@ def class_graph(index: Index) -> ClassGraph:
 def _declared(index: Index, path: Path) -> _Declared:
     text, found = index.text(path), _Declared([], [], set())
     bases: dict[str, int] = {}  # with where each is first used
-    for header in matches(CLASS_HEADER, "class", text):
+    for header in matches(CLASS_HEADER, "class" if "\t" in text else "class ", text):
         words, layer_names = _read_bases(header[2] or "")
         found.classes.append((header[1], words))
         found.imported_layers.update(layer_names)

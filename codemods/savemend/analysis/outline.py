@@ -111,8 +111,7 @@ def may_make_layer_in_call(index: Index, path: Path) -> bool:
 @summary
 def may_return_closure(index: Index, name: str) -> bool:
     """Whether a function or a layer's method of this name may return, or keep, a function that it defines."""
-    defined = (f for path in _definitions(index).get(name, ()) for f in functions(index, path) if f.name == name)
-    return any(_closure_fates(index, function, follow_calls=False) for function in defined)
+    return any(_closure_fates(index, function, follow_calls=False) for function in _named(index, name))
 
 
 @summary
@@ -181,9 +180,21 @@ class _Function(NamedTuple):
 @file_summary
 def functions(index: Index, path: Path) -> list[_Function]:
     """The functions and methods that no other function contains."""
-    text, found = index.text(path), []
+    return list(_functions_from(index.text(path), 0))
+
+
+def _named(index: Index, name: str) -> Iterator[_Function]:
+    """The project's functions of this name, without reading the rest of their files."""
+    for text in map(index.text, _definitions(index).get(name, ())):
+        for header in substrings.matches(re.compile(rf"def +{name}\b"), "def ", text):
+            first = next(_functions_from(text, text.rfind("\n", 0, header.start()) + 1), None)
+            if first and first.name == name:
+                yield first
+
+
+def _functions_from(text: str, line_start: int) -> Iterator[_Function]:
     start, name, width, has_inner = 0, "", -1, False
-    for header in _HEADER.finditer(f"\n{text}\nclass _:"):
+    for header in _HEADER.finditer(f"\n{text}\nclass _:", line_start):
         if name and len(header[1]) > width:
             has_inner = True
             continue
@@ -191,9 +202,8 @@ def functions(index: Index, path: Path) -> list[_Function]:
             has_closure = has_inner or any(
                 text.find(word, start, header.start()) >= 0 for word in ("lambda", "partial(")
             )
-            found.append(_Function(name, text, start, header.start(), has_closure))
+            yield _Function(name, text, start, header.start(), has_closure)
         start, name, width, has_inner = header.start(), header[2] or "", len(header[1]), False
-    return found
 
 
 @summary
@@ -210,7 +220,7 @@ def _definitions(index: Index) -> dict[str, set[Path]]:
 
 @summary
 def _may_be_factory(index: Index, name: str) -> bool:
-    defined = (f for path in _definitions(index).get(name, ()) for f in functions(index, path) if f.name == name)
+    defined = _named(index, name)
     return any(f.has_closure and (_may_make_layer(index, f.text) or _CALLS_ATTRIBUTE.search(f.text)) for f in defined)
 
 

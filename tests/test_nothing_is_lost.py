@@ -137,6 +137,10 @@ def test_a_failure_costs_one_file(workspace, monkeypatch, fail, reason):
     report = workspace.report("fix")
     assert [(s["path"], reason in s["reason"]) for s in report["skipped"]] == [("net_12.py", True)]
     assert len(report["fixed"]) == 29
+    for number in range(30, 60):
+        workspace.write(f"net_{number}.py", FAULTY)
+    [alone] = workspace.report("check", "--keras", "3", "net_12.py")["skipped"]
+    assert reason in alone["reason"]
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

@@ -14,7 +14,7 @@ from savemend.errors import Unreadable
 from savemend.findings import Finding
 from savemend.fixing import Choices, Plan, Reviewer
 from savemend.rules import all_rules
-from savemend.scanning import Progress, Scan, scan
+from savemend.scanning import Progress, Scan, scan, scan_by_group
 from savemend.settings import Options
 from savemend.sources.changes import relative
 from savemend.sources.history import Branch
@@ -83,7 +83,12 @@ class ProjectSurvey:
         return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
 
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
-        found = scan(index, sorted(set(files).intersection(self.files)), self._rules, self._workers, self._progress)
+        paths = sorted(set(files).intersection(self.files))
+        # Not for a fix: its later rounds reuse what this process has learnt of the project.
+        if len(paths) == 1 and not self.fix and self._workers and self._rules and len(self.project.files) > _MANY_FILES:
+            found = scan_by_group(index, paths[0], self._rules, self._workers)
+        else:
+            found = scan(index, paths, self._rules, self._workers, self._progress)
         return Scan(list(map(self._confined, found.findings)), found.skipped)
 
     def _confined(self, finding: Finding) -> Finding:

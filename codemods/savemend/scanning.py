@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _PARSE_EVERYTHING = MEGABYTE // 2
 _TEXT_PER_PROCESS = MEGABYTE // 4
 # Neighbours need the same other files, so a process takes long runs of them.
 _TASKS_PER_PROCESS = 6
+_ORDER = attrgetter("span", "rule")
 
 
 class Scan(NamedTuple):
@@ -31,6 +33,7 @@ class Scan(NamedTuple):
 class _Job(NamedTuple):
     path: Path
     rules: list[str]
+    is_narrowed: bool = True  # to the rules that the file's text doesn't rule out
 
 
 _Result = list[Finding] | Skipped
@@ -45,19 +48,35 @@ def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], workers: int
         except Unreadable as error:
             result.skipped.append(Skipped(path, str(error)))
     is_small = sum(len(source.text) for source in readable) <= _PARSE_EVERYTHING
-    everything = (_Job(s.path, [r for r in rules if all_rules()[r].may_apply(index, s.path)]) for s in readable)
+    everything = (_Job(source.path, _narrowed(rules, index, source.path)) for source in readable)
     todo = [job for job in everything if job.rules or is_small]
     size = sum(len(index.text(job.path)) for job in todo)
     count = min(workers, 1 + size // _TEXT_PER_PROCESS)
-    results = _run(index, todo, count) if count else (check_file(index, *job) for job in todo)
+    results = _run(index, todo, count) if count else (check_file(index, job.path, job.rules) for job in todo)
     for done, checked in enumerate(results, 1):
         progress(done, len(todo))
         if isinstance(checked, Skipped):
             result.skipped.append(checked)
         else:
             result.findings.extend(checked)
-    result.findings.sort(key=lambda finding: (finding.span, finding.rule))
+    result.findings.sort(key=_ORDER)
     return result
+
+
+def scan_by_group(index: Index, path: Path, rules: Sequence[str], workers: int) -> Scan:
+    """Checks one file with a process for each group of rules, since the groups ask different things of its project."""
+    groups = dict.fromkeys(all_rules()[name].group for name in rules)
+    todo = [_Job(path, [r for r in rules if all_rules()[r].group == group], is_narrowed=False) for group in groups]
+    findings: list[Finding] = []
+    for checked in list(_run(index, todo, min(workers, len(todo)))):
+        if isinstance(checked, Skipped):
+            return Scan([], [checked])
+        findings += checked
+    return Scan(sorted(findings, key=_ORDER), [])
+
+
+def _narrowed(rules: Sequence[str], index: Index, path: Path) -> list[str]:
+    return [name for name in rules if all_rules()[name].may_apply(index, path)]
 
 
 def _run(index: Index, todo: list[_Job], count: int) -> Iterator[_Result]:
@@ -91,4 +110,5 @@ def _start_worker(index: Index) -> None:
 
 
 def _work(job: _Job) -> _Result:
-    return check_file(_worker_index, job.path, job.rules)
+    rules = job.rules if job.is_narrowed else _narrowed(job.rules, _worker_index, job.path)
+    return check_file(_worker_index, job.path, rules)

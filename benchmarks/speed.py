@@ -23,8 +23,9 @@ MAX_TIMES_RUFF, MAX_TIMES_RUFF_TO_MIGRATE, MAX_MEGABYTES, MAX_SECONDS_FOR_ONE_FI
 BOWLER_QUERY = "from bowler import Query; Query('.').select_function('save').rename('save_model').diff()"
 # The slowest files that are known, in the two largest projects.
 SLOW_FILES = (
+    "transformers/transformers/modeling_tf_utils.py",
+    "transformers/transformers/models/swin/modeling_tf_swin.py",
     "transformers/transformers/models/hubert/modeling_tf_hubert.py",
-    "transformers/transformers/optimization_tf.py",
     "tf-models-official/official/vision/modeling/layers/nn_layers.py",
 )
 

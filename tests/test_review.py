@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import sys
 
 import pexpect
@@ -27,7 +28,13 @@ def in_terminal(workspace, *arguments, answers=(), **env):
     inherited = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS")}
     command = ["-m", "savemend_cli", *arguments]
     child = pexpect.spawn(
-        sys.executable, command, cwd=workspace.root, env=inherited | env, encoding="utf-8", timeout=120
+        sys.executable,
+        command,
+        cwd=workspace.root,
+        env=inherited | env,
+        encoding="utf-8",
+        timeout=120,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     )
     shown = ""
     for answer in answers:

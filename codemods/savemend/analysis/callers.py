@@ -9,7 +9,7 @@ from savemend.analysis import classes, inference, name_text, uses
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of, scope_of
-from savemend.analysis.tree import Def, call_of, is_stored, module_of, per_project, place
+from savemend.analysis.tree import Def, call_of, dotted, is_stored, module_of, per_project, place
 from savemend.analysis.values import Class, Closure
 
 # A name that is everywhere says little, and following it would mean parsing everything.
@@ -34,8 +34,11 @@ def nearby_calls(function: Def) -> Calls:
     words = class_graph(module.index).heirs(cls.name) | {cls.name} if cls and is_constructor else {function.name}
     paths, complete = _files_using(function, words)
     sites = []
+    if is_constructor:
+        paths = _reading(module, paths, words)  # nearly every file reads some `__init__`
     for node in _mentions(module, paths, words | {function.name}):
-        call = call_of(node)
+        is_foreign = is_constructor and module_of(node) is not module and _is_for_another_family(node, words)
+        call = None if is_foreign else call_of(node)
         for value in inference.values_of(node) if call else ():
             if call and isinstance(value, Closure) and value.node is function:
                 sites.append(Site(call, value.receiver is not None))
@@ -91,9 +94,19 @@ def _files_using(definition: Def | ast.ClassDef, words: set[str]) -> tuple[set[P
     return (paths, True) if paths is not None and len(paths) <= _MAX_FILES else (set(), False)
 
 
+def _is_for_another_family(node: ast.expr, family: set[str]) -> bool:
+    """Whether `node` is the `super().__init__` of some other class, whose bases then need not be parsed."""
+    receiver, cls = getattr(node, "value", None), classes.class_around(node)
+    is_bare_super = isinstance(receiver, ast.Call) and dotted(receiver.func) == "super" and not receiver.args
+    return is_bare_super and cls is not None and cls.name not in family
+
+
+def _reading(home: Module, paths: Iterable[Path], words: set[str]) -> set[Path]:
+    return {path for path in set(paths) - {home.path} if any(name_text.may_read(home.index, path, w) for w in words)}
+
+
 def _mentions(home: Module, paths: Iterable[Path], words: set[str]) -> Iterator[ast.expr]:
-    others = (p for p in sorted(set(paths) - {home.path}) if any(name_text.may_read(home.index, p, w) for w in words))
-    for module in (home, *home.index.modules(others)):
+    for module in (home, *home.index.modules(sorted(_reading(home, paths, words)))):
         renamed = {alias.asname for alias in module.all(ast.alias) if alias.asname and alias.name in words}
         found: list[ast.Name | ast.Attribute] = [name for word in words | renamed for name in module.names(word)]
         found += [attribute for word in words for attribute in module.attributes(word)]

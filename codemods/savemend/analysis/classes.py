@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from savemend.analysis import frameworks, inference, signatures
+from savemend.analysis import frameworks, inference, name_text, signatures
 from savemend.analysis.class_graph import ClassGraph, class_graph
 from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
 from savemend.analysis.scopes import bindings_in, bindings_of, scope_of, scopes_around
@@ -59,7 +59,10 @@ def is_mixed_into_layer(cls: ast.ClassDef) -> bool:
     graph = _graph(cls)
     if cls.name not in graph.mixins or external_bases(cls) - _NEUTRAL_BASES:
         return False
-    return any(map(is_layer, _subclasses_in(cls, graph.heir_files(cls.name) & graph.layer_files)))
+    paths, heirs = graph.heir_files(cls.name) & graph.layer_files, graph.heirs(cls.name)
+    if len(paths) > _MANY_HEIRS:
+        paths = {path for path in paths if name_text.may_mix(module_of(cls).index.text(path), heirs)}
+    return any(map(is_layer, _subclasses_in(cls, paths)))
 
 
 @per_project
@@ -68,11 +71,25 @@ def subclasses(cls: ast.ClassDef) -> list[ast.ClassDef]:
 
 
 @per_project
-def subclasses_mentioning(cls: ast.ClassDef, word: str) -> list[ast.ClassDef]:
+def has_subclass(cls: ast.ClassDef) -> bool:
+    """It stops at the first, and looks in the class's own file before any other."""
+    paths, home = _graph(cls).heir_files(cls.name), {module_of(cls).path}
+    return any(_subclasses_in(cls, paths & home)) or any(_subclasses_in(cls, paths - home))
+
+
+def subclasses_setting(cls: ast.ClassDef, name: str) -> list[ast.ClassDef]:
+    """At least those subclasses that define an attribute, assign it or add to it."""
+    return _subclasses_mentioning(cls, name, False)
+
+
+@per_project
+def _subclasses_mentioning(cls: ast.ClassDef, word: str, counts_calls: bool) -> list[ast.ClassDef]:
     """At least those subclasses that have `word` in them. A common base has too many to parse them all."""
     index, paths = module_of(cls).index, _graph(cls).heir_files(cls.name)
     if len(paths) > _MANY_HEIRS:
-        paths = paths.intersection(index.mentioning(word.removeprefix(".")))
+        name, heirs = word.removeprefix("."), _graph(cls).heirs(cls.name)
+        paths = paths.intersection(index.mentioning(name))
+        paths = {p for p in paths if name_text.may_be_in_class(index.text(p), name, heirs, counts_calls=counts_calls)}
     return list(_subclasses_in(cls, [path for path in paths if word in index.text(path)], word))
 
 
@@ -94,7 +111,7 @@ def _graph(cls: ast.ClassDef) -> ClassGraph:
 def family_mentioning(cls: ast.ClassDef, word: str) -> list[ast.ClassDef]:
     """At least those of `family(cls)` that have `word` in them."""
     graph, index = _graph(cls), module_of(cls).index
-    members = [*lineage(cls), *subclasses_mentioning(cls, word)]
+    members = [*lineage(cls), *_subclasses_mentioning(cls, word, True)]
     names = graph.in_laws(cls.name)
     for module in index.modules(sorted(path for path in graph.defining(names) if word in index.text(path))):
         for mixin in (c for c in module.all(ast.ClassDef) if c.name in names and word in code(c)):

@@ -13,6 +13,7 @@ from savemend.analysis import substrings
 from savemend.analysis.class_graph import CLASS_HEADER, class_graph
 from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
+from savemend.analysis.name_text import STRING_OR_COMMENT
 
 _WORD = re.compile(r"\w+")
 _CALLED = re.compile(r"\b(\w++) *\(")
@@ -20,10 +21,6 @@ _CALLED_BACKWARDS = re.compile(r"\( *(\w+)")
 _CLASS_CALLED = re.compile(r"([A-Z]\w*+)\(")
 _LOCAL_ASSIGNMENT = re.compile(r"\n[ \t]+(?!self\.)[\w, ]+(?: = |\.append\().*")
 _CALLS_ATTRIBUTE = re.compile(r"\w = self\.\w+\(")
-_STRING_OR_COMMENT = re.compile(
-    r'''"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*''',
-    re.DOTALL,
-)
 _FIRST_CODE_LINE = re.compile(r"\n([ \t\f]*)[^\s#]")
 _MEMBER = re.compile(r"(\w+)[ \t]*(?::[^=\n]*)?=(?!=)(.*)")
 _HEADER = re.compile(r"\n([ \t]*+)(?:(?:async +)?def +(\w+)|class +\w+.*:)")
@@ -260,7 +257,7 @@ def _statements(code: str) -> list[str]:
     """Logical lines with their indentation, without comments, and with every string emptied."""
     lines: list[str] = []
     depth = 0
-    for line in _STRING_OR_COMMENT.sub(lambda m: "" if m[0][0] == "#" else '""', code).replace("\\\n", " ").split("\n"):
+    for line in STRING_OR_COMMENT.sub(lambda m: "" if m[0][0] == "#" else '""', code).replace("\\\n", " ").split("\n"):
         if depth > 0:
             lines[-1] += line
         elif line.strip():

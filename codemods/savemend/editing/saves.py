@@ -33,7 +33,7 @@ def swap_in_save_method(editor: Editor, save: Save, stand_ins: Mapping[str, str]
     """The same for a save that Keras makes, by overriding `save`. Targets start from the model, as in `.a.b`."""
     saved = kinds.classes_of(save.model)
     cls = saved.pop()
-    if saved or not classes.methods(cls) or classes.subclasses(cls):
+    if saved or not classes.methods(cls) or classes.has_subclass(cls):
         raise NoFix("the callback saves in the middle of `fit`, and the model may be of several classes")
     setup, cleanup = _swap({f"self{path}": value for path, value in stand_ins.items()}, {"args", "kwargs"}.__contains__)
     attempt = fragments.block("try:", ["return super().save(*args, **kwargs)"], cls)

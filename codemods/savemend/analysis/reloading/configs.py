@@ -53,11 +53,7 @@ class Config:
     @property
     def is_read(self) -> bool:
         index = module_of(self.cls).index
-        if (
-            self.sort in (Sort.LOSS, Sort.METRIC)
-            and files.loaders(index)
-            and not any(each.compiles for each in files.loaders(index))
-        ):
+        if self.sort in (Sort.LOSS, Sort.METRIC) and not files.may_load_compiled(index):
             return False
         is_needed = self.sort.is_compiled_in or objects.is_registered(self.cls) or files.rebuilds_from_configs(index)
         return is_needed and bool(self.users)

@@ -177,7 +177,7 @@ def _is_offered(cls: ast.ClassDef) -> bool:
     is_public = not cls.name.startswith("_") and isinstance(scope_of(cls), ast.Module)
     if objects.is_registered(cls):
         return True
-    if classes.subclasses(cls):
+    if classes.has_subclass(cls):
         return False
     return (is_in_package and is_public) or any(is_saved(node, None) for node in callers.references(cls).nodes)
 

@@ -19,6 +19,8 @@ _FILE_CALLS = (".save(", "save_model(", "load_model(", "ModelCheckpoint(")
 _NOT_CODE = re.compile(r"\s*(?:#|>>>|\.\.\.|def )")
 _SURE_SIGN = re.compile(r"""[^#>'"`]*(?:keras\.(?:models|saving)\.(?:load|save)_model\(|\.save\(.*\.keras['"])""")
 _OTHER_FRAMEWORK = re.compile(r"\b(?:torch|np|numpy|saved_model)\.save\(")
+_NAMES_A_MODEL = re.compile(r"models?\.(?:load_model|save)|self\.save\(")
+_TAKES_A_NAME = re.compile(r"\((?:\w+[,)]|$)")
 _GLOBAL_SCOPES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
 
 
@@ -65,9 +67,19 @@ def writes_graphs(index: Index) -> bool:
     return bool(exports) or may_use(index, FileKind.SAVED_MODEL)
 
 
+def loaders(index: Index) -> Iterator[Loader]:
+    """One by one, since the first often settles the question."""
+    return (loader for path in index.mentioning("load_model") for loader in _loaders_in(index, path))
+
+
+def may_load_compiled(index: Index) -> bool:
+    """False if the project loads models, and always with `compile=False`."""
+    return not any(loaders(index)) or any(loader.compiles for loader in loaders(index))
+
+
 @summary
-def loaders(index: Index) -> list[Loader]:
-    calls = (call for m in index.modules(index.mentioning("load_model")) for call in inference.calls_of(m, _LOAD))
+def _loaders_in(index: Index, path: Path) -> list[Loader]:
+    calls = (call for module in index.modules([path]) for call in inference.calls_of(module, _LOAD))
     is_global = bool(index.mentioning("enable_unsafe_deserialization"))
     return [
         Loader(
@@ -83,9 +95,9 @@ def is_provided(index: Index, name: str, *, only_for_compile: bool = False) -> b
     """Whether every load has the object of this name at hand, without its being registered."""
     if name in _added_globally(index):
         return True
-    relevant = [loader for loader in loaders(index) if loader.compiles or not only_for_compile]
+    relevant = (loader for loader in loaders(index) if loader.compiles or not only_for_compile)
     entry = rf"""{name}(?:['"]\s*[:\]]|={name}\b)|__name__\s*:"""
-    return bool(loaders(index)) and all(
+    return any(loaders(index)) and all(
         index.mentioning(name, entry) if each.provides is None else name in each.provides for each in relevant
     )
 
@@ -135,14 +147,19 @@ def _is_keras_save(method: ast.Attribute, path: ast.expr) -> bool:
 
 @summary
 def _candidates(index: Index) -> dict[Path, list[str]]:
-    """The lines that may save or load a model, in the likeliest files first."""
+    """The lines that may save or load a model, in the likeliest and cheapest files first."""
     found = defaultdict(list)
     for path, line in (each for call in _FILE_CALLS for each in outline.lines_with(index, call)):
         if not (_NOT_CODE.match(line) or _OTHER_FRAMEWORK.search(line)):
             found[path].append(line)
     paths = [path for path in found if _may_save_models(index.text(path))]
-    paths.sort(key=lambda path: ("keras" not in index.text(path), -len(found[path]), path))
-    return {path: found[path] for path in paths}
+
+    def rank(path: Path) -> tuple[bool, bool, bool, int, Path]:
+        likely = list(filter(_NAMES_A_MODEL.search, found[path]))
+        needs_callers = any(map(_TAKES_A_NAME.search, likely))
+        return "keras" not in index.text(path), not likely, needs_callers, len(index.text(path)), path
+
+    return {path: found[path] for path in sorted(paths, key=rank)}
 
 
 def _may_save_models(text: str) -> bool:

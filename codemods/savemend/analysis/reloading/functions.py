@@ -129,7 +129,7 @@ def _is_written(call: ast.Call, role: str) -> bool:
     if role in _COMPILED:
         assert isinstance(call.func, ast.Attribute)
         receivers = inference.values_of(call.func.value)
-        is_loaded = not files.loaders(index) or any(loader.compiles for loader in files.loaders(index))
+        is_loaded = files.may_load_compiled(index)
         # A subclass's own `compile` may take these for itself.
         own = [
             cls

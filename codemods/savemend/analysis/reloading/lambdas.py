@@ -104,8 +104,7 @@ def fails_to_load(layer: LambdaLayer) -> bool:
     if not files.rebuilds_from_configs(index) or not fate.is_saved(layer.call, objects.Sort.LAYER):
         return False
     function = layer.definition.node if layer.definition else None
-    loaders = files.loaders(index)
-    is_unsafe = bool(loaders) and all(loader.is_unsafe for loader in loaders)
+    is_unsafe = any(files.loaders(index)) and all(loader.is_unsafe for loader in files.loaders(index))
     is_bound = layer.definition is not None and layer.definition.receiver is not None
     on_keras_2 = function is not None and not is_bound and (is_unsafe or not files.may_use(index, FileKind.KERAS))
     if isinstance(function, ast.Lambda):

@@ -80,7 +80,7 @@ def layers_holding(cls: ast.ClassDef) -> list[ast.ClassDef]:
 
 
 def require_fit_for_layer(cls: ast.ClassDef) -> None:
-    if len(cls.bases) != 1 or classes.lineage(cls) != [cls] or classes.subclasses(cls) or cls.decorator_list:
+    if len(cls.bases) != 1 or classes.lineage(cls) != [cls] or classes.has_subclass(cls) or cls.decorator_list:
         raise NoFix("it has other bases, subclasses or a decorator")
     for use in inside(cls, ast.Attribute):
         is_own = classes.is_self(use.value) and is_stored(use) and use.attr in RESERVED_ATTRIBUTES

@@ -5,7 +5,7 @@ import re
 from enum import Enum
 from pathlib import Path
 
-from savemend.analysis import classes, frameworks, inference, kinds
+from savemend.analysis import classes, frameworks, inference, kinds, substrings
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.keras_api import LAYERS
@@ -125,7 +125,8 @@ def _other_bases(index: Index) -> set[str]:
 
 @file_summary
 def _imported_bases(index: Index, path: Path) -> set[str]:
-    return {name for names in _IMPORTED.findall(index.text(path)) for name in re.findall(r"\b[A-Z]\w+", names)}
+    lists = substrings.matches(_IMPORTED, "s import ", index.text(path))
+    return {name for names in lists for name in re.findall(r"\b[A-Z]\w+", names[1])}
 
 
 def _positional(call: ast.Call) -> int:

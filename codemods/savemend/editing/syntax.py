@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from savemend.analysis.signatures import arguments
-from savemend.analysis.tree import place
+from savemend.analysis.tree import code, place
 from savemend.editing import fragments
 from savemend.errors import NoFix
 
@@ -28,6 +28,8 @@ def changed_call(
 
     A call on one line is wrapped if it no longer fits before `tail`, by default the rest of that line.
     """
+    if not changes and _is_one_plain_line(call) and "\n" not in "".join(added):
+        return _laid_out(call, code(call.func), [*_written_arguments(call), *added], tail)
     kept = {node: text for node, text in changes.items() if text is not None}
     tree: Any = _parse(call, fragments.fragment(call, kept))
     written = sorted(arguments(call), key=place)
@@ -43,9 +45,8 @@ def changed_call(
     text = _code(tree.with_changes(args=items))
     if "\n" in text:
         return text
-    lead, rest = fragments.surroundings(call)
     bare = [_code(item.with_changes(comma=_cst().MaybeSentinel.DEFAULT)).strip() for item in items]
-    return fragments.call(_code(tree.func), bare, call, lead=lead, tail=rest if tail is None else tail)
+    return _laid_out(call, _code(tree.func), bare, tail)
 
 
 def without_entries(mapping: ast.Dict | ast.Call, values: Collection[ast.expr]) -> str:
@@ -55,6 +56,21 @@ def without_entries(mapping: ast.Dict | ast.Call, values: Collection[ast.expr]) 
     tree: Any = _parse(mapping, fragments.fragment(mapping))
     kept = [element for element, value in zip(tree.elements, mapping.values, strict=True) if value not in values]
     return _code(tree.with_changes(elements=_with_commas(kept, tree.elements, tree.lbrace.whitespace_after)))
+
+
+def _is_one_plain_line(call: ast.Call) -> bool:
+    """Such a call has no layout to keep, which spares loading LibCST."""
+    text = code(call)
+    return "\n" not in text and text == f"{code(call.func)}({', '.join(_written_arguments(call))})"
+
+
+def _written_arguments(call: ast.Call) -> list[str]:
+    return list(map(code, sorted([*call.args, *call.keywords], key=place)))
+
+
+def _laid_out(call: ast.Call, function: str, texts: Sequence[str], tail: str | None) -> str:
+    lead, rest = fragments.surroundings(call)
+    return fragments.call(function, texts, call, lead=lead, tail=rest if tail is None else tail)
 
 
 def _with_commas(items: list[Any], originals: Sequence[Any], opening: Any) -> list[Any]:

@@ -8,8 +8,7 @@ from typing import Any, TextIO
 import click
 
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports import text
-from savemend_workflows.reports.formats import FORMATS
+from savemend_workflows.reports import formats, text
 from savemend_workflows.reports.terminal import Terminal, Tone, inert, inert_lines
 
 _STYLES: dict[Tone, dict[str, Any]] = {
@@ -48,8 +47,8 @@ class Console:
 
     def report(self, outcome: Outcome, output_format: str) -> None:
         self._clear()
-        if output_format in FORMATS:
-            results, remarks = text.Text(FORMATS[output_format](outcome), text.summary(outcome, terminal()))
+        if output_format in formats.FORMATS:
+            results, remarks = text.Text(formats.render(outcome, output_format), text.summary(outcome, terminal()))
             if output_format == "github":  # whose runner looks for commands in standard error too
                 remarks = remarks.replace("##[", "##\\[").replace("::", ":\\:")
         else:

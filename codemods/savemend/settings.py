@@ -61,8 +61,8 @@ def load(root: Path, options: Options, cwd: Path) -> Settings:
     ignored = _rules_named(table.get("ignore", ()), f"{origin}: ignore") - set(options.select or ())
     ignored |= _rules_named(options.ignore, "--ignore")
     excluded = (
-        _patterns(file.parent, table.get("exclude", ()), f"{origin}: exclude"),
-        _patterns(cwd, options.exclude, "--exclude"),
+        *_patterns(file.parent, table.get("exclude", ()), f"{origin}: exclude"),
+        *_patterns(cwd, options.exclude, "--exclude"),
     )
     target = Target(table["keras"], origin) if "keras" in table else None
     return Settings(
@@ -93,11 +93,11 @@ def _rules_named(names: Iterable[str], origin: str) -> set[str]:
     return found
 
 
-def _patterns(base: Path, lines: Iterable[str], origin: str) -> Patterns:
+def _patterns(base: Path, lines: Iterable[str], origin: str) -> list[Patterns]:
     lines = [line.removeprefix(".") if line.startswith("./") else line for line in lines]
     if invalid := [line for line in lines if not is_valid_pattern(line)]:
         raise UsageError(f"{origin}: {invalid[0]!r} is not a valid pattern")
-    return Patterns.of(base, lines)
+    return [Patterns.of(base, lines)] if lines else []
 
 
 def _nearest_table(root: Path, cwd: Path) -> tuple[Path, Any]:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 import stat
 import tokenize
@@ -158,11 +159,11 @@ class Source:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
-        status = path.stat()
+        status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("not a regular file")
         require_within(status.st_size, limit)
-        with open(path, "rb", buffering=0) as file:
+        with io.FileIO(path) as file:
             return file.readall()
     except OSError as error:
         raise Unreadable(error.strerror or str(error)) from None

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec, Pattern
+from typing import TYPE_CHECKING
 
 from savemend.sources.reading import SUFFIXES
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec, Pattern
 
 _NEVER_SOURCE = frozenset(
     {
@@ -25,11 +27,11 @@ class Patterns:
     """Patterns in the syntax of `.gitignore`, relative to `base`."""
 
     base: Path
-    spec: GitIgnoreSpec
+    spec: "GitIgnoreSpec"
 
     @classmethod
     def of(cls, base: Path, lines: Iterable[str]) -> "Patterns":
-        return cls(base, GitIgnoreSpec.from_lines(lines))
+        return cls(base, _spec(lines))
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """True if `path` matches, False if a `!` pattern takes it back, None if no pattern speaks of it."""
@@ -42,7 +44,7 @@ class Patterns:
         return self.spec.check_file(inner).include if may_match else None
 
     @cached_property
-    def _needed_words(self) -> list[tuple[str, Pattern]]:
+    def _needed_words(self) -> "list[tuple[str, Pattern]]":
         """Each pattern, with a word that any path that it matches contains."""
         active = (pattern for pattern in self.spec.patterns if pattern.include is not None)
         return [(_longest_plain_word(str(getattr(pattern, "pattern", ""))), pattern) for pattern in active]
@@ -72,6 +74,13 @@ def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reas
             elif entry.name.lower().endswith(SUFFIXES) and not _is_ignored(entry.path, False, ignores):
                 yield Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
         pending += reversed(folders)
+
+
+def _spec(lines: Iterable[str]) -> "GitIgnoreSpec":
+    # A tenth of the start-up time, which a project without patterns is spared.
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
 
 
 def _longest_plain_word(pattern: str) -> str:
@@ -113,7 +122,7 @@ def _read_ignores(base: Path, name: str) -> list[Patterns]:
 
 def is_valid_pattern(line: str) -> bool:
     try:
-        GitIgnoreSpec.from_lines([line])
+        _spec([line])
     except ValueError:
         return False
     return True

@@ -1,14 +1,11 @@
-"""The values of `--format`, other than the default text."""
+"""The values of `--format`, other than the default text. A format's file is imported only when it is asked for."""
 
-from collections.abc import Callable
+import importlib
 
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports import github, gitlab, json_report, markdown, sarif
 
-FORMATS: dict[str, Callable[[Outcome], str]] = {
-    "json": json_report.render,
-    "markdown": markdown.render,
-    "github": github.render,
-    "sarif": sarif.render,
-    "gitlab": gitlab.render,
-}
+FORMATS = {"json": "json_report", "markdown": "markdown", "github": "github", "sarif": "sarif", "gitlab": "gitlab"}
+
+
+def render(outcome: Outcome, name: str) -> str:
+    return str(importlib.import_module(f"{__package__}.{FORMATS[name]}").render(outcome))

@@ -120,8 +120,8 @@ def test_ctrl_c_waits_for_the_whole_fix(workspace, monkeypatch):
 
 
 def add_rule(monkeypatch, name, check):
-    stand_in = namedtuple("StandIn", "name group may_apply check")
-    monkeypatch.setitem(all_rules(), name, stand_in(name, "tracking", lambda index, path: True, check))
+    stand_in = namedtuple("StandIn", "name group may_apply check load")
+    monkeypatch.setitem(all_rules(), name, stand_in(name, "tracking", lambda index, path: True, check, lambda: None))
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
+FORKS = sys.platform == "linux"  # so that a new process has all that its parent knows, at no cost
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -16,7 +18,7 @@ def cores() -> int:
 
 @contextmanager
 def pool(size: int, start: Callable[[], None] | None = None) -> Iterator[ProcessPoolExecutor]:
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context = multiprocessing.get_context("fork" if FORKS else "spawn")
     others = set(multiprocessing.active_children())
     executor = ProcessPoolExecutor(size, context, _start, (start,))
     try:

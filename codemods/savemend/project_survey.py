@@ -14,7 +14,7 @@ from savemend.errors import Unreadable
 from savemend.findings import Finding
 from savemend.fixing import Choices, Plan, Reviewer
 from savemend.rules import all_rules
-from savemend.scanning import Progress, Scan, scan, scan_by_group
+from savemend.scanning import Progress, Scan, class_graph_made_meanwhile, scan, scan_by_group
 from savemend.settings import Options
 from savemend.sources.changes import relative
 from savemend.sources.history import Branch
@@ -69,7 +69,7 @@ class ProjectSurvey:
             index.expect_many_searches()
             if self.fix and self._workers:
                 importlib.import_module("libcst")  # or each process of each round would
-        self._target, self._rules = selection.for_project(index, self.settings)
+        self._choose_rules(index)
         self._writable -= changed_elsewhere
         found, skipped = self._scan(index, self.files)
         branch = Branch(self.options.changed_since, self.project.root) if self.options.changed_since else None
@@ -82,10 +82,23 @@ class ProjectSurvey:
         choices = Choices(self.settings.unsafe, list(hidden), opening, self._review)
         return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
 
+    def _choose_rules(self, index: Index) -> None:
+        if not (self._is_one_of_many and self._workers > 1 and processes.FORKS):
+            self._target, self._rules = selection.for_project(index, self.settings)
+            return
+        with class_graph_made_meanwhile(index):
+            self._target, self._rules = selection.for_project(index, self.settings)
+            for name in self._rules:
+                all_rules()[name].load()
+
+    @property
+    def _is_one_of_many(self) -> bool:
+        """Whether the time goes into other files. A fix's later rounds reuse what this process has learnt of them."""
+        return len(self.files) == 1 and not self.fix and self._workers > 0 and len(self.project.files) > _MANY_FILES
+
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
         paths = sorted(set(files).intersection(self.files))
-        # Not for a fix: its later rounds reuse what this process has learnt of the project.
-        if len(paths) == 1 and not self.fix and self._workers and self._rules and len(self.project.files) > _MANY_FILES:
+        if self._is_one_of_many and self._rules:
             found = scan_by_group(index, paths[0], self._rules, self._workers)
         else:
             found = scan(index, paths, self._rules, self._workers, self._progress)

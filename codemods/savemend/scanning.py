@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from savemend import processes
+from savemend.analysis.class_graph import Links, class_graph
 from savemend.analysis.index import Index
 from savemend.checking import check_file
 from savemend.errors import Unreadable
@@ -63,6 +64,17 @@ def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], workers: int
     return result
 
 
+@contextmanager
+def class_graph_made_meanwhile(index: Index) -> Iterator[None]:
+    """Another process makes it while the block runs. After a crash, it is left to whoever asks for it."""
+    index.containing("keras")  # reads the project once, for both
+    with processes.pool(1, partial(_start_worker, index)) as pool:
+        links = pool.submit(_read_links)
+        yield
+        with suppress(BrokenProcessPool):
+            class_graph(index, links.result())
+
+
 def scan_by_group(index: Index, path: Path, rules: Sequence[str], workers: int) -> Scan:
     """Checks one file with a process for each group of rules, since the groups ask different things of its project."""
     groups = dict.fromkeys(all_rules()[name].group for name in rules)
@@ -107,6 +119,10 @@ _worker_index: Index
 def _start_worker(index: Index) -> None:
     global _worker_index
     _worker_index = index
+
+
+def _read_links() -> Links:
+    return Links(_worker_index)
 
 
 def _work(job: _Job) -> _Result:

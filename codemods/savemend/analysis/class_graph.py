@@ -5,12 +5,12 @@ It errs towards "maybe". It says which files are worth parsing; the parsed code 
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis.index import Index, file_summary, summary
+from savemend.analysis.index import Index, file_summary
 from savemend.analysis.keras_api import LAYERS
 from savemend.analysis.substrings import find, matches
 
@@ -29,39 +29,57 @@ class _Declared(NamedTuple):
     imported_layers: set[str]
 
 
-class ClassGraph:
+class Links:
+    """The graph as plain data. A file is its number in `index.texts`, which is quick to send to another process."""
+
     def __init__(self, index: Index) -> None:
-        self._children: dict[str, set[str]] = defaultdict(set)  # another name for a class counts as its child
-        self._bases: dict[str, set[str]] = defaultdict(set)
-        self._homes: dict[str, set[Path]] = defaultdict(set)
-        self._files_extending: dict[str, set[Path]] = defaultdict(set)
-        self._heirs: dict[str, set[str]] = {}
-        self._heir_files: dict[str, set[Path]] = {}
+        self.children: dict[str, set[str]] = defaultdict(set)  # another name for a class counts as its child
+        self.bases: dict[str, set[str]] = defaultdict(set)
+        self.homes: dict[str, set[int]] = defaultdict(set)
+        self.extenders: dict[str, set[int]] = defaultdict(set)
         roots = {*LAYERS, "KerasLayer", "Model", "Module", "Sequential"}
         roots.update(name.rpartition(".")[2] for name in index.layer_bases)
         imported: set[str] = set()
-        for path, _ in index.texts:
-            self._add(path, declared := _declared(index, path))
+        paths = [path for path, _ in index.texts]
+        for file, path in enumerate(paths):
+            self._add(file, declared := _declared(index, path))
             imported |= declared.imported_layers
-        roots |= imported - self._homes.keys()
+        roots |= imported - self.homes.keys()
         # Aliases are slow to look for. Those that matter lie beside layers, beside Keras, or in modules of aliases.
-        unread = {path for path, _ in index.texts}
-        wanted = unread.difference(*self._homes.values()).union(index.containing("keras"))
+        unread, with_keras = set(range(len(paths))), set(index.containing("keras"))
+        wanted = unread.difference(*self.homes.values()).union(file for file in unread if paths[file] in with_keras)
         while True:
-            for new, old in (alias for path in wanted for alias in _aliases(index, path)):
-                self._children[old].add(new)
+            for new, old in (alias for file in wanted for alias in _aliases(index, paths[file])):
+                self.children[old].add(new)
             unread -= wanted
-            layers = roots | _closure(roots, self._children.__getitem__)
-            if not (wanted := self._extending(layers) & unread):
+            self.layers = roots | _closure(roots, self.children)
+            if not (wanted := _gathered(self.layers, self.extenders) & unread):
                 break
-        self.mixins = _closure(layers, self._bases.__getitem__) - layers
-        self.trackable = layers | self.mixins
-        self.layer_files = self._extending(layers)
+
+    def _add(self, file: int, declared: _Declared) -> None:
+        for name, bases in declared.classes:
+            self.homes[name].add(file)
+            for base in bases:
+                self.children[base].add(name)
+                self.bases[name].add(base)
+                self.extenders[base].add(file)
+        for new, old in declared.renames:
+            self.children[old].add(new)
+
+
+class ClassGraph:
+    def __init__(self, index: Index, links: Links) -> None:
+        self._texts, self._links = index.texts, links
+        self._heirs: dict[str, set[str]] = {}
+        self._heir_files: dict[str, set[Path]] = {}
+        self.mixins = _closure(links.layers, links.bases) - links.layers
+        self.trackable = links.layers | self.mixins
+        self.layer_files = self._extending(links.layers)
         self.trackable_files = self.layer_files | self.defining(self.mixins)
 
     def heirs(self, name: str) -> set[str]:
         if name not in self._heirs:
-            self._heirs[name] = _closure([name], self._children.__getitem__)
+            self._heirs[name] = _closure([name], self._links.children)
         return self._heirs[name]
 
     def heir_files(self, name: str) -> set[Path]:
@@ -72,28 +90,21 @@ class ClassGraph:
     def in_laws(self, name: str) -> set[str]:
         """The other bases of the heirs of `name`."""
         line = {name, *self.heirs(name)}
-        return _closure(line, self._bases.__getitem__) - line - _closure([name], self._bases.__getitem__)
-
-    def _extending(self, names: set[str]) -> set[Path]:
-        return {path for name in names for path in self._files_extending.get(name, ())}
+        return _closure(line, self._links.bases) - line - _closure([name], self._links.bases)
 
     def defining(self, names: set[str]) -> set[Path]:
-        return {path for name in names for path in self._homes.get(name, ())}
+        return {self._texts[file][0] for file in _gathered(names, self._links.homes)}
 
-    def _add(self, path: Path, declared: _Declared) -> None:
-        for name, bases in declared.classes:
-            self._homes[name].add(path)
-            for base in bases:
-                self._children[base].add(name)
-                self._bases[name].add(base)
-                self._files_extending[base].add(path)
-        for new, old in declared.renames:
-            self._children[old].add(new)
+    def _extending(self, names: set[str]) -> set[Path]:
+        return {self._texts[file][0] for file in _gathered(names, self._links.extenders)}
 
 
-@summary
-def class_graph(index: Index) -> ClassGraph:
-    return ClassGraph(index)
+def class_graph(index: Index, links: Links | None = None) -> ClassGraph:
+    """`links` are those of this index, if another process has read them already."""
+    if ClassGraph not in index.summaries:
+        index.summaries[ClassGraph] = ClassGraph(index, links or Links(index))
+    graph: ClassGraph = index.summaries[ClassGraph]
+    return graph
 
 
 @file_summary
@@ -124,14 +135,18 @@ def _read_bases(written: str) -> tuple[list[str], list[str]]:
     return _WORD.findall(written), _LAYER_PATH.findall(written)
 
 
-def _closure(start: Iterable[str], step: Callable[[str], set[str]]) -> set[str]:
+def _closure(start: Iterable[str], steps: Mapping[str, set[str]]) -> set[str]:
     reached: set[str] = set()
     pending = list(start)
     while pending:
-        new = step(pending.pop()) - reached
-        reached |= new
-        pending += new
+        if further := steps.get(pending.pop()):
+            pending += further - reached
+            reached |= further
     return reached
+
+
+def _gathered(names: Iterable[str], files: Mapping[str, set[int]]) -> set[int]:
+    return {file for name in names for file in files.get(name, ())}
 
 
 def _renames(text: str, bases: dict[str, int]) -> Iterator[tuple[str, str]]:

@@ -39,6 +39,9 @@ class Rule:
 
     @cached_property
     def _module(self) -> ModuleType:
+        return self.load()
+
+    def load(self) -> ModuleType:
         return importlib.import_module(f"{__name__}.{self.group}.{self.name.replace('-', '_')}")
 
     def may_apply(self, index: Index, path: Path) -> bool:

@@ -7,6 +7,7 @@ import pytest
 from savemend.rules import all_rules
 from workspace import FAULTY, FIXED
 
+SAVES = "\n\ntf.keras.Sequential([Scale()]).save('m.keras')\n"
 UNFIXABLE = FAULTY.replace("(1.0)", "([1.0], shape=[None])")
 
 
@@ -137,15 +138,32 @@ def test_output_is_the_same_for_any_number_of_jobs(workspace):
     assert len(json.loads(outputs.pop())["fixed"]) == 30
 
 
+@pytest.mark.parametrize(("shape", "fix"), [("[2]", "safe"), ("([2])", None)])
+def test_check_promises_only_the_rewrites_that_fix_makes(workspace, shape, fix):
+    workspace.write("net.py", FAULTY.replace("tf.Variable(1.0)", f"self.add_weight('gain', {shape})"))
+    options = "--keras", "3", "--select", "add-weight-arguments"
+    assert [finding["fix"] for finding in workspace.report("check", *options)["findings"]] == [fix]
+    assert len(workspace.report("fix", *options)["fixed"]) == bool(fix)
+
+
+def test_ctrl_c_while_loading_gives_no_traceback(workspace):
+    workspace.write("click.py", "raise KeyboardInterrupt\n")  # `-m` looks here first
+    command = [sys.executable, "-B", "-m", "savemend_cli", "check"]
+    result = subprocess.run(command, cwd=workspace.root, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (130, "Interrupted.\n")
+
+
 def test_check_imports_no_heavy_library(workspace):
-    workspace.write("net.py", FAULTY)
-    command = [sys.executable, "-X", "importtime", "-m", "savemend_cli", "check"]
-    lines = subprocess.run(command, cwd=workspace.root, capture_output=True, text=True).stderr.split("\n")
+    workspace.write("net.py", FAULTY + "\n    def __init__(self):\n        super().__init__()\n" + SAVES)
+    command = [sys.executable, "-X", "importtime", "-m", "savemend_cli", "check", "--keras", "3"]
+    result = subprocess.run(command, cwd=workspace.root, capture_output=True, text=True)
+    assert "Passes `**kwargs` on" in result.stdout  # a fix that LibCST would write
+    lines = result.stderr.split("\n")
     imported = {line.rpartition("| ")[2].strip() for line in lines}
     assert "click" in imported
     assert not imported & {"tensorflow", "libcst", "numpy"}
 
 
 def test_standard_input_without_a_name_registers_under_the_default_package(workspace):
-    code = FIXED + "\n\ntf.keras.Sequential([Scale()]).save('m.keras')\n"
+    code = FIXED + SAVES
     assert 'register_keras_serializable(package="Custom")' in workspace.run("fix", "-", stdin=code).stdout

@@ -53,6 +53,7 @@ class ProjectSurvey:
         self._progress, self._review = progress, review
         with processes.collector_paused():
             index = Index(self.project, self.settings.layer_bases).updated(piped)
+            index.only_reports = not self.fix
             plan = self._plan(index, changed_elsewhere)
             # Freeing takes time, and after the last check nothing needs the memory.
             if self.fix or not is_last:
@@ -86,10 +87,11 @@ class ProjectSurvey:
         if not (self._is_one_of_many and self._workers > 1 and processes.FORKS):
             self._target, self._rules = selection.for_project(index, self.settings)
             return
-        with class_graph_made_meanwhile(index):
+        with class_graph_made_meanwhile(index) as is_made:
             self._target, self._rules = selection.for_project(index, self.settings)
             for name in self._rules:
-                all_rules()[name].load()
+                if not is_made():
+                    all_rules()[name].load()
 
     @property
     def _is_one_of_many(self) -> bool:

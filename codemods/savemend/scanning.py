@@ -65,12 +65,12 @@ def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], workers: int
 
 
 @contextmanager
-def class_graph_made_meanwhile(index: Index) -> Iterator[None]:
-    """Another process makes it while the block runs. After a crash, it is left to whoever asks for it."""
+def class_graph_made_meanwhile(index: Index) -> Iterator[Callable[[], bool]]:
+    """Another process makes it while the block runs, and this says whether it has. A crash only loses the time."""
     index.containing("keras")  # reads the project once, for both
     with processes.pool(1, partial(_start_worker, index)) as pool:
         links = pool.submit(_read_links)
-        yield
+        yield links.done
         with suppress(BrokenProcessPool):
             class_graph(index, links.result())
 

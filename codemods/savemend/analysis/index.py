@@ -32,6 +32,7 @@ class Index:
     def __init__(self, project: Project, layer_bases: Iterable[str] = (), keras: int | None = None) -> None:
         self.project = project
         self.keras = keras  # the target generation, if it is known
+        self.only_reports = False  # no fix will be applied, so the text of its edits need not be final
         self.layer_bases = frozenset(layer_bases)
         self.memo: dict[Hashable, Any] = {}
         self.summaries: dict[Hashable, Any] = {}

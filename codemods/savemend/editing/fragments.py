@@ -25,7 +25,7 @@ def fragment(node: ast.AST, substitutes: Mapping[Any, str] | None = None) -> str
     inner = sorted(Replacement(*span(part), text) for part, text in (substitutes or {}).items())
     text = excerpt(node, *span(node), inner)
     bare = isinstance(node, ast.NamedExpr | ast.Yield) or (isinstance(node, ast.Tuple) and not _is_enclosed(text))
-    return f"({text})" if bare or (isinstance(node, ast.expr) and "\n" in text and not _parses(text)) else text
+    return f"({text})" if bare or (isinstance(node, ast.expr) and "\n" in text and not parses(text)) else text
 
 
 def operand(node: ast.expr) -> str:
@@ -108,7 +108,7 @@ def _protected(literal: str) -> str:
     return "".join(line + end for line, end in zip(lines, [*breaks, ""], strict=True))
 
 
-def _parses(text: str) -> bool:
+def parses(text: str) -> bool:
     try:
         ast.parse(finished(text), mode="eval")
     except SyntaxError:
@@ -117,4 +117,4 @@ def _parses(text: str) -> bool:
 
 
 def _is_enclosed(text: str) -> bool:
-    return text.startswith("(") and text.endswith(")") and _parses(f"[{text[1:-1]}]")
+    return text.startswith("(") and text.endswith(")") and parses(f"[{text[1:-1]}]")

@@ -1,6 +1,7 @@
 """Changes to argument lists and dicts that keep their layout and comments.
 
-LibCST only ever sees the fragment in question, and is imported only then: it is slow to load and to run.
+LibCST only ever sees the fragment in question, and is imported only then: it is slow to load and to run. A run
+that only reports needs to know that a change can be made, and not its text, so it gets the fragment back as it was.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from savemend.analysis.signatures import arguments
-from savemend.analysis.tree import code, place
+from savemend.analysis.tree import module_of, place
 from savemend.editing import fragments
 from savemend.errors import NoFix
 
@@ -28,13 +29,13 @@ def changed_call(
 
     A call on one line is wrapped if it no longer fits before `tail`, by default the rest of that line.
     """
-    if not changes and _is_one_plain_line(call) and "\n" not in "".join(added):
-        return _laid_out(call, code(call.func), [*_written_arguments(call), *added], tail)
     kept = {node: text for node, text in changes.items() if text is not None}
-    tree: Any = _parse(call, fragments.fragment(call, kept))
+    if not _needs_libcst(call, [fragments.fragment(call, kept), *(f"f({text})" for text in added)]):
+        return fragments.fragment(call, kept)
+    tree: Any = _parse(fragments.fragment(call, kept))
     written = sorted(arguments(call), key=place)
     items = [arg for arg, node in zip(tree.args, written, strict=True) if changes.get(node, "") is not None]
-    items += [_parse_argument(call, text) for text in added]
+    items += [_parse_argument(text) for text in added]
     items = _with_commas(items, tree.args, tree.whitespace_before_args)
     if added and tree.args and changes.get(written[-1], "") is not None:
         items, tree = _with_comment_kept(items, tree, len(items) - len(added) - 1)
@@ -45,32 +46,27 @@ def changed_call(
     text = _code(tree.with_changes(args=items))
     if "\n" in text:
         return text
+    lead, rest = fragments.surroundings(call)
     bare = [_code(item.with_changes(comma=_cst().MaybeSentinel.DEFAULT)).strip() for item in items]
-    return _laid_out(call, _code(tree.func), bare, tail)
+    return fragments.call(_code(tree.func), bare, call, lead=lead, tail=rest if tail is None else tail)
 
 
 def without_entries(mapping: ast.Dict | ast.Call, values: Collection[ast.expr]) -> str:
     """A dict display, or a call of `dict`, without the entries that have these values."""
     if isinstance(mapping, ast.Call):
         return changed_call(mapping, dict.fromkeys(values), tail="")
-    tree: Any = _parse(mapping, fragments.fragment(mapping))
+    if not _needs_libcst(mapping, [fragments.fragment(mapping)]):
+        return fragments.fragment(mapping)
+    tree: Any = _parse(fragments.fragment(mapping))
     kept = [element for element, value in zip(tree.elements, mapping.values, strict=True) if value not in values]
     return _code(tree.with_changes(elements=_with_commas(kept, tree.elements, tree.lbrace.whitespace_after)))
 
 
-def _is_one_plain_line(call: ast.Call) -> bool:
-    """Such a call has no layout to keep, which spares loading LibCST."""
-    text = code(call)
-    return "\n" not in text and text == f"{code(call.func)}({', '.join(_written_arguments(call))})"
-
-
-def _written_arguments(call: ast.Call) -> list[str]:
-    return list(map(code, sorted([*call.args, *call.keywords], key=place)))
-
-
-def _laid_out(call: ast.Call, function: str, texts: Sequence[str], tail: str | None) -> str:
-    lead, rest = fragments.surroundings(call)
-    return fragments.call(function, texts, call, lead=lead, tail=rest if tail is None else tail)
+def _needs_libcst(node: ast.AST, texts: Sequence[str]) -> bool:
+    """Even a report does if Python refuses one of the texts, so that it promises no fix that `fix` would decline."""
+    if sum(1 for _ in ast.walk(node)) > _MAX_NODES:
+        raise NoFix("the expression is too long to rewrite")
+    return not (module_of(node).index.only_reports and all(map(fragments.parses, texts)))
 
 
 def _with_commas(items: list[Any], originals: Sequence[Any], opening: Any) -> list[Any]:
@@ -108,16 +104,14 @@ def _with_comment_kept(items: list[Any], call: Any, old_last: int) -> tuple[list
     return items, call.with_changes(args=[*call.args[:-1], last.with_changes(whitespace_after_arg=bare)])
 
 
-def _parse_argument(like: ast.AST, text: str) -> libcst.Arg:
-    call: Any = _parse(like, f"f({text})")
+def _parse_argument(text: str) -> libcst.Arg:
+    call: Any = _parse(f"f({text})")
     argument: libcst.Arg = call.args[0]
     return argument
 
 
-def _parse(node: ast.AST, text: str) -> libcst.BaseExpression:
+def _parse(text: str) -> libcst.BaseExpression:
     cst = _cst()
-    if sum(1 for _ in ast.walk(node)) > _MAX_NODES:
-        raise NoFix("the expression is too long to rewrite")
     try:
         tree: libcst.BaseExpression = cst.parse_expression(text)
     except cst.ParserSyntaxError:

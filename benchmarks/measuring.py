@@ -55,3 +55,10 @@ def installed(pin: str, *, dependencies: bool = False) -> Path:
         subprocess.run([sys.executable, "-m", "pip", "install", *options, pin], check=True)
         partial.rename(folder)
     return folder
+
+
+def lay_out(corpus: Path) -> None:
+    """Copies each release of corpus.txt here, as a project."""
+    for pin in (Path(__file__).parent / "corpus.txt").read_text().split():
+        project = shutil.copytree(installed(pin), corpus / pin.partition("==")[0])
+        (project / "pyproject.toml").touch()

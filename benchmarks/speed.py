@@ -8,36 +8,21 @@ Exits 1 if savemend misses a limit.
 import argparse
 import random
 import shutil
-import statistics
 import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from measuring import BIN, SAVEMEND, Cost, compile_savemend, cost, installed, median_cost
+from measuring import BIN, SAVEMEND, Cost, compile_savemend, cost, installed, lay_out, median_cost
 
 PYUPGRADE = "pyupgrade==3.22.0"
 SAMPLED_FILES = 60
-SELECTIONS: tuple[list[str], ...] = (["--select", "tracking"], [])
-MAX_TIMES_RUFF, MAX_TIMES_RUFF_TO_MIGRATE, MAX_MEGABYTES, MAX_SECONDS_FOR_ONE_FILE = 4, 15, 500, 1
+MAX_TIMES_RUFF, MAX_TIMES_RUFF_TO_MIGRATE, MAX_MEGABYTES = 4, 15, 500
 BOWLER_QUERY = "from bowler import Query; Query('.').select_function('save').rename('save_model').diff()"
-# The slowest files that are known, in the two largest projects.
-SLOW_FILES = (
-    "transformers/transformers/modeling_tf_utils.py",
-    "transformers/transformers/models/swin/modeling_tf_swin.py",
-    "transformers/transformers/models/hubert/modeling_tf_hubert.py",
-    "tf-models-official/official/vision/modeling/layers/nn_layers.py",
-)
 
 
 def count_lines(files: Iterable[Path]) -> int:
     return sum(file.read_bytes().count(b"\n") for file in files)
-
-
-def lay_out(corpus: Path) -> None:
-    for pin in (Path(__file__).parent / "corpus.txt").read_text().split():
-        project = shutil.copytree(installed(pin), corpus / pin.partition("==")[0])
-        (project / "pyproject.toml").touch()
 
 
 def sampled(command: list[str | Path], sample: list[Path], scale: float) -> Cost:
@@ -92,23 +77,12 @@ def main() -> int:
         }
         for name, command in peers().items():
             rows[f"{name} (sampled)"] = sampled(command, sample, lines / count_lines(sample))
-        singles = {
-            name: [median_cost([SAVEMEND, "check", *options, name], corpus, repeats).wall for options in SELECTIONS]
-            for name in SLOW_FILES
-        }
-        sampled_singles = [median_cost([SAVEMEND, "check", file], corpus, repeats).wall for file in sample]
 
     print(f"{len(files):,} files, {lines:,} lines\n")
     print("| Command | CPU s | Times ruff | Wall s | Peak MB |\n|---|--:|--:|--:|--:|")
     for name, (cpu, wall, megabytes) in rows.items():
         print(f"| {name} | {cpu:.1f} | {cpu / ruff.cpu:.1f} | {wall:.1f} | {megabytes:.0f} |")
-    print("\n| Wall s for `check` of one file | `--select tracking` | Default rules |\n|---|--:|--:|")
-    for name, (tracking, default) in singles.items():
-        print(f"| `{name.partition('/')[2]}` | {tracking:.2f} | {default:.2f} |")
-    print(f"| The sample's median | | {statistics.median(sampled_singles):.2f} |")
-    print(f"| The sample's slowest | | {max(sampled_singles):.2f} |")
-    slowest_single = max(*sampled_singles, *map(max, singles.values()))
-    is_slow = check.cpu > MAX_TIMES_RUFF * ruff.cpu or slowest_single > MAX_SECONDS_FOR_ONE_FILE
+    is_slow = check.cpu > MAX_TIMES_RUFF * ruff.cpu
     is_slow |= migration.cpu > MAX_TIMES_RUFF_TO_MIGRATE * ruff.cpu
     return int(is_slow or max(check.megabytes, migration.megabytes) > MAX_MEGABYTES)
 

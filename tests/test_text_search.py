@@ -1,10 +1,12 @@
 """The shortcuts through text give the answers of the plain, slow ways."""
 
+import ast
 import re
+import warnings
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
@@ -12,6 +14,7 @@ from savemend.analysis import name_text, substrings
 from savemend.analysis.index import Index
 from savemend.analysis.word_search import WordSearch
 from savemend.sources.projects import Project
+from savemend.sources.source import Source
 from savemend.sources.walking import Patterns, is_valid_pattern
 from workspace import FAULTY
 
@@ -85,6 +88,13 @@ def index_of(workspace, code):
         ('x = f"""\n# {Block}"""\n', True),
         ('x = """\n#""", Block\n', True),
         ("class Heir(Block): ...\n", True),
+        ('"""As in Block(...)."""\nx = 1  # not "a" Block\n', False),
+        ('x = "#"; y = \'"\'; Block; z = "#"\n', True),
+        ('x = f"{d["a"]} {Block}"\n', True),
+        ("import os\nimport tensorflow as tf\ntf.keras.layers.Block()\n", False),
+        ("import os\nimport tensorflow as tf\ndef make(tf): tf.Block()\n", True),
+        ("import os\nimport tensorflow as tf\nself.tf.Block(), tf.keras.Block\n", True),
+        ("import os\nimport net as tf\ntf.Block()\n", True),
         ("# Copied from net.Block\ndef Block(): pass\nBlock()\n", False),
         ("import net\ndef Block(): ...\nmake = (net.\n    Block)\n", True),
         ("import os\ndef Block(): ...\nfrom net import *\nBlock()\n", True),
@@ -93,6 +103,45 @@ def index_of(workspace, code):
 )
 def test_only_a_file_that_may_read_a_name_is_parsed_for_it(workspace, code, is_read):
     assert name_text.may_read(*index_of(workspace, code), "Block") == is_read
+
+
+QUOTED = st.tuples(
+    st.sampled_from(["", "r", "f", "rf"]),
+    st.sampled_from(["'", '"', "'''", '"""']),
+    joined("Block()", "{Block()}", "'", '"', "\\", "#", "\n", " ", at_most=3),
+).map(lambda parts: "{0}{1}{2}{1}".format(*parts))
+
+
+@settings(max_examples=500)
+@given(st.lists(QUOTED | st.sampled_from(["Block()", "net.Block()", "# '\n0", '# """\n0']), min_size=1, max_size=4))
+def test_no_string_or_comment_hides_a_call(items):
+    code = f"[{', '.join(items)}]\n"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            is_called = any(isinstance(node, ast.Call) for node in ast.walk(ast.parse(code)))
+    except SyntaxError:
+        return
+    path = Path("/top/user.py")
+    index = Index(Project(path.parent)).updated({path: Source(path, code.encode())})
+    assert not is_called or (
+        name_text.may_read(index, path, "Block") and name_text.may_call_class(index, path, "Block")
+    )
+
+
+@pytest.mark.parametrize(
+    ("code", "is_mentioned", "is_set"),
+    [
+        ("class Heir(Base):\n    size = 1\n", True, True),
+        ("class Heir(Base):\n    def grow(self):\n        self.size.append(1)\n", True, True),
+        ("class Heir(Base):\n    def grow(self):\n        self.size()\n", True, False),
+        ("def make():\n    class Heir(Base):\n        def size(self): ...\n", True, True),
+        ('class Heir(Base):\n    """\ndef example():\n    """\n    size = 1\n', True, True),
+        ("class Heir(Base):\n    sizes = 1\nclass Other:\n    size = 1\ndef size(): ...\n", False, False),
+    ],
+)
+def test_only_a_subclass_that_may_have_a_name_is_parsed_for_it(code, is_mentioned, is_set):
+    assert name_text.may_be_in_class(code, "size", {"Heir"}, counts_calls=True) == is_mentioned
+    assert name_text.may_be_in_class(code, "size", {"Heir"}, counts_calls=False) == is_set
 
 
 @pytest.mark.parametrize(

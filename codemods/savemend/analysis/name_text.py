@@ -10,6 +10,7 @@ from savemend.analysis.class_graph import CLASS_HEADER
 from savemend.analysis.index import Index, file_summary
 
 IMPORT_LIST = re.compile(r"from [\w.]+ import (\([^)]*|(?:.*\\\n)*.*)")
+# Q stands for either kind of quote.
 _STRING = r"""QQQ[^Q\\]*(?:(?:\\.|Q(?!QQ))[^Q\\]*)*QQQ|Q(?:[^Q\\\n]|\\.)*Q"""
 STRING_OR_COMMENT = re.compile("|".join([*(_STRING.replace("Q", mark) for mark in "'\""), r"#[^\n]*"]), re.DOTALL)
 _PLAIN_IMPORT = re.compile(r"[ \t]*from [\w.]+ import (?:\([\w\s,]*|[\w, ]*)")

@@ -9,7 +9,7 @@ from savemend.analysis import substrings
 
 # One search reads all the text, and a table of words costs about this many searches to build.
 _SEARCHES_BEFORE_TABLE = 120
-_STEM = 8  # the names in one file tend to start alike, and those share a pass over the project
+_STEM = 5  # the names in one file tend to start alike, and those share a pass over the project
 _NOT_WORD = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
@@ -18,6 +18,7 @@ class WordSearch:
         self._texts = texts
         self._mentioning: dict[tuple[str, str | None], list[Path]] = {}
         self._containing: dict[tuple[str, str | None], list[Path]] = {}
+        self._texts_searched = 0
         self._table: dict[bytes, list[Path]] | None = None
 
     def mentioning(self, word: str, pattern: str | None = None) -> list[Path]:
@@ -43,7 +44,7 @@ class WordSearch:
         return self._table
 
     def _with_word(self, word: str) -> list[Path]:
-        if self._table is not None or len(self._mentioning) >= _SEARCHES_BEFORE_TABLE:
+        if self._table is not None or self._texts_searched >= _SEARCHES_BEFORE_TABLE * len(self._texts):
             return self.table().get(word.encode(), [])
         return [path for path in self.containing(word) if substrings.has_word(self._texts[path], word)]
 
@@ -54,6 +55,7 @@ class WordSearch:
         # An ASCII copy has lost what an accent would match, and has question marks that its original lacks.
         texts = self._ascii_copies if part.isascii() and "?" not in part else self._texts
         suspects = [(p, texts[p]) for p in self.containing(part[:_STEM])] if len(part) > _STEM else texts.items()
+        self._texts_searched += len(suspects)
         return [path for path, text in suspects if substrings.find(text, part) >= 0]
 
     @cached_property

@@ -40,7 +40,7 @@ def may_hold_plain(module: Module) -> bool:
 
 @summary
 def _callable_classes(index: Index) -> set[str]:
-    texts = map(index.text, index.containing("keras", "def __call__"))
+    texts = map(index.text, set(index.containing("keras")).intersection(index.containing("def __call__")))
     return {header[1] for text in texts for header in CLASS_HEADER.finditer(text)} - class_graph(index).trackable
 
 

@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -119,6 +118,8 @@ def _read_table(file: Path, origin: str) -> Any:
     # Another tool's broken settings are not ours to refuse.
     if b"savemend" not in data.replace(b"\0", b""):
         return None
+    import tomllib
+
     try:
         tool = tomllib.loads(data.decode("utf-8-sig")).get("tool")
     except UnicodeDecodeError:

@@ -7,8 +7,8 @@ import pytest
 
 from runtimes import RUNTIMES
 from savemend_verifier import mirror
+from savemend_verifier.errors import CannotVerify
 from savemend_verifier.request import ModelFactory
-from savemend_verifier.results import CannotVerify
 
 pytestmark = pytest.mark.tensorflow
 each_runtime = pytest.mark.parametrize("runtime", RUNTIMES, ids=lambda runtime: runtime.name)

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from runtimes import RUNTIMES
-from savemend_verifier.results import CannotVerify
+from savemend_verifier.errors import CannotVerify
 
 pytestmark = pytest.mark.tensorflow
 

@@ -10,9 +10,9 @@ import time
 import pytest
 
 from savemend_verifier import logs
+from savemend_verifier.errors import CannotVerify
 from savemend_verifier.project_loads import ProjectLoads, find_project_loads
 from savemend_verifier.request import ArgvCommand, ModelFactory, ShellCommand
-from savemend_verifier.results import CannotVerify
 from savemend_verifier.verify import verdict
 
 PYTHON = shlex.quote(sys.executable)

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from savemend_verifier import logs
+from savemend_verifier.errors import CannotVerify
 from savemend_verifier.events import Event, Events
 from savemend_verifier.mirror import Mirror
 from savemend_verifier.processes import Ending
 from savemend_verifier.request import Request
-from savemend_verifier.results import CannotVerify, Check, Problem, Run, Runtime, Save, Status
+from savemend_verifier.results import Check, Problem, Run, Runtime, Save, Status
 
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 SCRATCH_SAVE = re.compile(r"/[^\s='\"]*/savemend-\w+/before/file-\w+/")  # the folder of a file that the old code left

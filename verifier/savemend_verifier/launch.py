@@ -8,10 +8,10 @@ import shutil
 import sys
 from pathlib import Path
 
+from savemend_verifier.errors import CannotVerify
 from savemend_verifier.mirror import Mirror
 from savemend_verifier.probe.session import PACKAGE, VARIABLE
 from savemend_verifier.request import ArgvCommand, ModelFactory, Request, ShellCommand
-from savemend_verifier.results import CannotVerify
 
 REFERENCE = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 PYTHONPATH_ASSIGNMENT = re.compile(r"(?<![\w$])PYTHONPATH=")

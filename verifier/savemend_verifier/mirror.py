@@ -12,8 +12,8 @@ from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
 
+from savemend_verifier.errors import CannotVerify
 from savemend_verifier.probe.links import link_entries, own_parents
-from savemend_verifier.results import CannotVerify
 
 LARGE_FILE_BYTES = 8 * 2**20
 COPY_BUDGET_BYTES = 256 * 2**20

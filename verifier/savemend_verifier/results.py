@@ -10,10 +10,6 @@ Verdict = Status | Literal["fixed", "already-passing", "regressed", "still-faili
 Equivalence = Literal["same", "same-in-part", "different", "not-shown"]
 
 
-class CannotVerify(Exception):
-    """The verifier could not do its job. The message names the cause."""
-
-
 @dataclass(frozen=True)
 class Runtime:
     tensorflow: str

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from savemend_verifier import launch, logs
+from savemend_verifier.errors import CannotVerify
 from savemend_verifier.events import Events
 from savemend_verifier.judging import ComparisonKey, Judge
 from savemend_verifier.mirror import Mirror
@@ -17,7 +18,7 @@ from savemend_verifier.probe.session import EVENTS, PACKAGE, SETTINGS, Settings
 from savemend_verifier.processes import Ending, run_group
 from savemend_verifier.project_loads import find_project_loads
 from savemend_verifier.request import ModelFactory, Request, ShellCommand
-from savemend_verifier.results import CannotVerify, Check, Run, Save
+from savemend_verifier.results import Check, Run, Save
 
 HEARTBEAT_SECONDS = 30
 SHELL_CANNOT_RUN = (126, 127)

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from savemend_verifier import across
+from savemend_verifier.errors import CannotVerify
 from savemend_verifier.processes import exiting_on_termination
 from savemend_verifier.request import Request
-from savemend_verifier.results import CannotVerify, Check, Problem, Status, Verdict, Verification
+from savemend_verifier.results import Check, Problem, Status, Verdict, Verification
 from savemend_verifier.running import Outcome, Runner
 
 COMPARISONS = ("same-outputs", "old-files-load")

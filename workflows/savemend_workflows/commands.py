@@ -13,7 +13,6 @@ from savemend.settings import Options
 from savemend.sources.changes import ChangeSet
 from savemend.sources.writing import NotWritten, write
 from savemend.survey import Piped, survey
-from savemend_workflows import evidence
 from savemend_workflows.outcome import Command, Outcome
 
 if TYPE_CHECKING:
@@ -70,6 +69,7 @@ def fix(job: Job, request: "Request | None" = None) -> Outcome:
 
 def verify(job: Job, request: "Request") -> Outcome:
     from savemend_verifier.verify import verify as run
+    from savemend_workflows import evidence
 
     outcome = Outcome("verify", job.cwd, verification=run(request, {}, job.status))
     assert outcome.verification
@@ -92,6 +92,7 @@ def _surveyed(command: Command, job: Job) -> tuple[Outcome, Plan]:
 def _verify_plan(outcome: Outcome, plan: Plan, request: "Request", job: Job) -> bool:
     # Imported here so that `check` doesn't pay for it.
     from savemend_verifier.verify import verify as run
+    from savemend_workflows import evidence
 
     rewritten = {change.path: change.new.data for change in plan.changes}
     roots = [root for root in outcome.targets if any(path.is_relative_to(root) for path in rewritten)]

@@ -1,14 +1,18 @@
 """What a command did, as one value from which every report is made."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from savemend.analysis.target import Target
 from savemend.findings import Finding, Skipped
 from savemend.fixing import Applied
 from savemend.sources.changes import ChangeSet
-from savemend_verifier.results import Problem, Verification
+
+if TYPE_CHECKING:
+    from savemend_verifier.results import Problem, Verification
 
 Command = Literal["check", "diff", "fix", "verify"]
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from savemend.sources.changes import patch, relative
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports import text_diff, text_findings, text_ledger, text_verification
-from savemend_workflows.reports.ledger import LONG
+from savemend_workflows.reports import text_diff, text_findings
 from savemend_workflows.reports.terminal import Terminal, counted
 
 
@@ -21,6 +20,8 @@ def render(outcome: Outcome, terminal: Terminal) -> Text:
     if outcome.command == "verify":
         sections = []
     if outcome.verification:
+        from savemend_workflows.reports import text_verification
+
         sections.append(text_verification.describe(outcome.verification, outcome, terminal))
     if outcome.command == "diff" and terminal.width:
         return Text(_review(outcome, terminal), "\n".join([*sections, summary(outcome, terminal, lists_fixes=False)]))
@@ -45,6 +46,16 @@ def _review(outcome: Outcome, terminal: Terminal) -> str:
 def _summary(outcome: Outcome, terminal: Terminal, lists_fixes: bool) -> Iterator[str]:
     for path, reason in outcome.skipped:
         yield terminal.paragraph("skipped", f"{relative(path, outcome.cwd)}: {reason}", "unsure")
+    if outcome.command != "check":
+        yield from _fixes(outcome, terminal, lists_fixes)
+    yield terminal.paragraph(_tally(outcome), f"{_remedies(outcome)}{_targets(outcome)}", "strong")
+
+
+def _fixes(outcome: Outcome, terminal: Terminal, lists_fixes: bool) -> Iterator[str]:
+    # Imported here so that `check` doesn't pay for it.
+    from savemend_workflows.reports import text_ledger
+    from savemend_workflows.reports.ledger import LONG
+
     fixes = outcome.fixed or outcome.withheld
     listed = fixes if lists_fixes and len(fixes) <= LONG else []
     ending = ":" if listed else "."
@@ -59,7 +70,6 @@ def _summary(outcome: Outcome, terminal: Terminal, lists_fixes: bool) -> Iterato
     yield from (text_findings.describe_fix(applied, outcome, terminal) for applied in listed)
     if text_ledger.is_due(outcome):
         yield from text_ledger.describe(outcome, terminal)
-    yield terminal.paragraph(_tally(outcome), f"{_remedies(outcome)}{_targets(outcome)}", "strong")
 
 
 def _tally(outcome: Outcome) -> str:

@@ -1,53 +1,66 @@
-"""Times `savemend check FILE` for every file of the releases in corpus.txt. It takes about 40 minutes.
+"""Times `savemend check FILE` for the files of the releases in corpus.txt. All of them take an hour or so.
 
-    .venv/bin/python benchmarks/one_file.py [PATTERN]
+    .venv/bin/python benchmarks/one_file.py [--every N] [PATTERN ...]
 
-PATTERN narrows it to some files, as in 'transformers/**/modeling_tf_*.py'. Exits 1 if a file misses the limit.
+A PATTERN narrows it to some files, as in 'transformers/**/modeling_tf_*.py'. Exits 1 if a file misses the limit.
 """
 
 import argparse
 import statistics
 import sys
 import tempfile
+from collections.abc import Collection
+from itertools import groupby
 from pathlib import Path
 
-from measuring import SAVEMEND, compile_savemend, cost, lay_out
+from measuring import SAVEMEND, compile_savemend, cost, lay_out, median_cost
 
 MAX_SECONDS = 1
-WORTH_REPEATING = 0.8 * MAX_SECONDS
-SHOWN = 10
+SLOWEST_SHOWN = 10
+REPEATS = 5
 
 
-def seconds(files: list[Path], corpus: Path) -> dict[Path, float]:
-    """One run of each file, and the median of three for the slow ones, far enough apart to meet different noise."""
-    runs = {file: [cost([SAVEMEND, "check", file], corpus).wall] for file in files}
-    slow = [file for file in files if runs[file][0] > WORTH_REPEATING]
-    for file in slow * 2:
-        runs[file].append(cost([SAVEMEND, "check", file], corpus).wall)
-    return {file: statistics.median(times) for file, times in runs.items()}
+def print_row(name: str, times: Collection[float]) -> None:
+    late = sum(each > MAX_SECONDS for each in times)
+    print(f"| {name} | {len(times):,} | {statistics.median(times):.2f} | {max(times):.2f} | {late} |", flush=True)
+
+
+def time_projects(files: list[Path], corpus: Path) -> dict[Path, float]:
+    """One run of each file. A project's row is printed as soon as it is known."""
+    print(f"| Project | Files | Median s | Slowest s | Over {MAX_SECONDS} s |\n|---|--:|--:|--:|--:|")
+    times: dict[Path, float] = {}
+    for project, own in groupby(files, key=lambda file: file.parts[0]):
+        measured = {file: cost([SAVEMEND, "check", file], corpus).wall for file in own}
+        print_row(project, measured.values())
+        times |= measured
+    print_row("All", times.values())
+    return times
+
+
+def time_again(files: list[Path], corpus: Path) -> None:
+    """The slowest of many single runs is partly noise."""
+    print(f"\n| File, median of {REPEATS} | Wall s | CPU s |\n|---|--:|--:|")
+    for file in files:
+        median = median_cost([SAVEMEND, "check", file], corpus, REPEATS)
+        print(f"| {file} | {median.wall:.2f} | {median.cpu:.2f} |", flush=True)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("pattern", nargs="?", default="**/*.py")
-    pattern = parser.parse_args().pattern
+    parser.add_argument("patterns", nargs="*", default=["**/*.py"], metavar="PATTERN")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="time only every Nth file")
+    arguments = parser.parse_args()
+    if arguments.every < 1:
+        parser.error("--every must be 1 or more")
     compile_savemend()
     with tempfile.TemporaryDirectory() as scratch:
         corpus = Path(scratch)
         lay_out(corpus)
-        files = sorted(file.relative_to(corpus) for file in corpus.glob(pattern))
+        files = sorted({file.relative_to(corpus) for pattern in arguments.patterns for file in corpus.glob(pattern)})
         if not files:
-            parser.error(f"no file matches {pattern}")
-        times = seconds(files, corpus)
-
-    print(f"| Project | Files | Median s | Slowest s | Over {MAX_SECONDS} s |\n|---|--:|--:|--:|--:|")
-    for project in [*sorted({file.parts[0] for file in files}), "All"]:
-        own = [times[file] for file in files if project in (file.parts[0], "All")]
-        late = sum(each > MAX_SECONDS for each in own)
-        print(f"| {project} | {len(own):,} | {statistics.median(own):.2f} | {max(own):.2f} | {late} |")
-    print()
-    for file in sorted(files, key=times.__getitem__, reverse=True)[:SHOWN]:
-        print(f"{times[file]:.2f} {file}")
+            parser.error(f"no file matches {' or '.join(arguments.patterns)}")
+        times = time_projects(files[:: arguments.every], corpus)
+        time_again(sorted(times, key=times.__getitem__, reverse=True)[:SLOWEST_SHOWN], corpus)
     return int(max(times.values()) > MAX_SECONDS)
 
 

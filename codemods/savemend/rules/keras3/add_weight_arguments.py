@@ -27,8 +27,8 @@ from savemend.analysis.keras3 import version_guards
 from savemend.analysis.module import Module
 from savemend.analysis.tree import call_of, last_name, literal
 from savemend.analysis.values import Closure, Instance, Kind, Super
-from savemend.editing import fragments, syntax
 from savemend.editing.editor import Editor
+from savemend.editing.keras3.call_changes import CallEdit
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
 from savemend.rules import Fault
@@ -98,20 +98,14 @@ def _fix(call: ast.Call, order: tuple[str, ...], editor: Editor) -> str:
     if len(call.args) > len(by_position) or any(isinstance(node, ast.Starred) for node in call.args):
         raise NoFix("its arguments are not all spelled out")
     given = dict(zip(by_position, call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
-    changes, added = _changes(given, order is METRIC_ORDER, editor)
-    for node, name in zip(call.args, by_position, strict=False):
-        if value := changes.get(node, fragments.fragment(node)):
-            changes[node] = f"{name}={value}"
-    editor.replace(call, syntax.changed_call(call, changes, added))
+    edit = CallEdit(call, names=dict(zip(call.args, by_position, strict=False)))
+    _adapt_settings(edit, given, order is METRIC_ORDER, editor)
+    editor.replace(call, edit.text())
     caveat = " Its `aggregation` then suits Keras 3 only." if editor.safety == "unsafe" else ""
     return f"Passes what Keras 3 takes, by keyword.{caveat}"
 
 
-def _changes(
-    given: dict[str, ast.expr], is_metric: bool, editor: Editor
-) -> tuple[dict[ast.expr, str | None], list[str]]:
-    changes: dict[ast.expr, str | None] = {}
-    added = []
+def _adapt_settings(edit: CallEdit, given: dict[str, ast.expr], is_metric: bool, editor: Editor) -> None:
     for name, node in given.items():
         word = last_name(node) or ast.unparse(node)
         if (
@@ -119,13 +113,11 @@ def _changes(
             or (name, word) == ("trainable", "None")
             or (name, word) == ("aggregation", "SUM" if is_metric else "NONE")
         ):
-            changes[node] = None
+            edit.dropped.add(node)
         elif name == "aggregation" and word.isupper() and not is_metric:
-            changes[node], editor.safety = style_of(node).string(word.lower()), "unsafe"
+            edit.values[node], editor.safety = style_of(node).string(word.lower()), "unsafe"
         elif name in (*_DROPPED, "experimental_autocast") or (name == "aggregation" and is_metric):
             raise NoFix(f"Keras 3 has no `{name}`")
     if is_metric and not given.keys() & {"initializer", "None"}:
         is_whole = re.search("int|bool", ast.unparse(given["dtype"])) if "dtype" in given else None
-        initializer = style_of(next(iter(given.values()))).string("zeros" if is_whole else "glorot_uniform")
-        added.append(f"initializer={initializer}")
-    return changes, added
+        edit.added["initializer"] = style_of(edit.call).string("zeros" if is_whole else "glorot_uniform")

@@ -1,0 +1,19 @@
+import tensorflow as tf
+
+
+class Affine(tf.keras.layers.Layer):
+    def build(self, input_shape):
+        self.scale = self.add_weight(
+            initializer="ones", name="scale", shape=input_shape[-1:]
+        )
+        self.bias = self.add_weight(
+            shape=(input_shape[-1:]),  # one for each feature
+            initializer="ones",
+            name="bias",
+        )
+
+    def call(self, x):
+        return x * self.scale + self.bias
+
+
+assert Affine()(tf.ones((1, 3))).numpy().tolist() == [[2, 2, 2]]

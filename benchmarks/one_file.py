@@ -60,7 +60,8 @@ def main() -> int:
         if not files:
             parser.error(f"no file matches {' or '.join(arguments.patterns)}")
         times = time_projects(files[:: arguments.every], corpus)
-        time_again(sorted(times, key=times.__getitem__, reverse=True)[:SLOWEST_SHOWN], corpus)
+        late = sum(each > MAX_SECONDS for each in times.values())
+        time_again(sorted(times, key=times.__getitem__, reverse=True)[: max(late, SLOWEST_SHOWN)], corpus)
     return int(max(times.values()) > MAX_SECONDS)
 
 

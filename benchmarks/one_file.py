@@ -20,8 +20,12 @@ SLOWEST_SHOWN = 10
 REPEATS = 5
 
 
+def count_late(times: Collection[float]) -> int:
+    return sum(each > MAX_SECONDS for each in times)
+
+
 def print_row(name: str, times: Collection[float]) -> None:
-    late = sum(each > MAX_SECONDS for each in times)
+    late = count_late(times)
     print(f"| {name} | {len(times):,} | {statistics.median(times):.2f} | {max(times):.2f} | {late} |", flush=True)
 
 
@@ -60,9 +64,9 @@ def main() -> int:
         if not files:
             parser.error(f"no file matches {' or '.join(arguments.patterns)}")
         times = time_projects(files[:: arguments.every], corpus)
-        late = sum(each > MAX_SECONDS for each in times.values())
+        late = count_late(times.values())
         time_again(sorted(times, key=times.__getitem__, reverse=True)[: max(late, SLOWEST_SHOWN)], corpus)
-    return int(max(times.values()) > MAX_SECONDS)
+    return int(late > 0)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from pathspec import GitIgnoreSpec
 
 from savemend.analysis import name_text, substrings
 from savemend.analysis.index import Index
-from savemend.analysis.reloading import functions
 from savemend.analysis.word_search import WordSearch
 from savemend.sources.projects import Project
 from savemend.sources.source import Source
@@ -159,21 +158,6 @@ def test_only_a_subclass_that_may_have_a_name_is_parsed_for_it(code, is_mentione
 def test_a_namesake_class_hides_no_call_of_the_other(workspace, more, may_call):
     index, path = index_of(workspace, f"import net\nclass Block(Layer): pass\n{more}")
     assert name_text.may_call_class(index, path, "Block") == may_call
-
-
-@pytest.mark.parametrize(
-    ("code", "may_save"),
-    [
-        ("import tensorflow as tf\nself.layers = [Block(activation=swish)]", False),
-        ("# example.org/tensorflow\nlayers.Dense(1, activation=swish)", False),
-        ("import tensorflow as tf\nfrom common import layers\nlayers.Dense(1, activation=swish)", True),
-        ("import tensorflow as tf\nfrom common.layers import Dense\nDense(1, activation=swish)", True),
-        ("import keras\nself.layers = [Block(activation=swish)]", True),
-        ("model.compile(loss=quartic)", True),
-    ],
-)
-def test_a_pytorch_file_is_read_for_saved_functions_only_if_it_may_use_keras(workspace, code, may_save):
-    assert functions.may_be_in(*index_of(workspace, f"import os\nimport torch\n{code}\n")) == may_save
 
 
 @pytest.mark.parametrize(("megabytes", "searched"), [(1, ["net.py", "other.py"]), (9, ["net.py"])])

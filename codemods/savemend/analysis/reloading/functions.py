@@ -18,8 +18,6 @@ _COMPILES = r"\.compile\((?<!\bre.compile.)(?<!torch.compile.)"
 _GIVEN_SETTINGS = [
     re.compile(rf"""{end}\s*[=(]\s*[^\s'"]""") for end in ("ctivation", "dardize", "split", "izer", "traint")
 ]
-_TENSORFLOW = re.compile(r"tensorflow(?<!/tensorflow)")  # not in a link
-_LAYERS_MODULE = re.compile(r"layers(?<!\wlayers)(?:\.[A-Z]| import | as )")
 _COMPILED = {"loss": 1, "metrics": None, "weighted_metrics": None}
 _SETTING = re.compile(r"\w*activation|standardize|split|\w+_(?:initializer|regularizer|constraint)")
 
@@ -35,12 +33,12 @@ def may_be_in(index: Index, path: Path) -> bool:
     text = index.text(path)
     if ".compile(" in text and re.search(_COMPILES, text):
         return True
-    if "keras" not in text and not _TENSORFLOW.search(text):
+    if "keras" not in text and "tensorflow" not in text:
         return False
     is_of_use = "test" not in path.stem or "save" in text
     if is_of_use and not objects.own_names(index).isdisjoint(outline.called_names(text)):
         return True
-    return _may_use_keras_layers(text) and any(setting.search(text) for setting in _GIVEN_SETTINGS)
+    return "layers" in text and any(setting.search(text) for setting in _GIVEN_SETTINGS)
 
 
 def unregistered(module: Module) -> Iterator[Saved]:
@@ -85,13 +83,6 @@ def name_for(saved: Saved) -> str:
         if assigned
         else f"custom_{saved.role.removesuffix('s') if saved.role != 'loss' else 'loss'}"
     )
-
-
-def _may_use_keras_layers(text: str) -> bool:
-    """A PyTorch model has `layers` and activations too, and may name TensorFlow only to convert a checkpoint."""
-    if "keras" in text or "\nimport torch" not in text:
-        return "layers" in text
-    return _LAYERS_MODULE.search(text) is not None
 
 
 def _may_take_function(call: ast.Call) -> bool:

@@ -4,7 +4,7 @@ import ast
 
 from savemend.analysis import attributes, classes, containers, frameworks, inference, uses
 from savemend.analysis.keras_api import SEEDED_LAYERS, STATELESS_LAYERS
-from savemend.analysis.tree import call_of, inside, last_name, literal, method_call_on, per_project
+from savemend.analysis.tree import call_of, inside, last_name, literal, method_call_on, parent, per_project
 from savemend.analysis.values import Instance, Kind, Result, Value, Values, Written, is_none
 
 VARIABLES = frozenset({frameworks.VARIABLE, frameworks.BACKEND_VARIABLE})
@@ -74,12 +74,20 @@ def _may_have_weights(cls: ast.ClassDef) -> bool:
     calls = [call for member in classes.lineage(cls) for call in inside(member, ast.Call)]
     if any(last_name(call.func) in _MAKES_WEIGHT for call in calls):
         return True
-    used = {a.attr for c in classes.lineage(cls) for a in inside(c, ast.Attribute) if classes.is_self(a.value)}
-    applied = {a.attr for c in classes.lineage(cls) for a in inside(c, ast.Attribute) if call_of(a)}
-    for name in sorted(used):
+    mentions = [attribute for member in classes.lineage(cls) for attribute in inside(member, ast.Attribute)]
+    used = [attribute for attribute in mentions if classes.is_self(attribute.value)]
+    applied = {attribute.attr for attribute in mentions if call_of(attribute)}
+    # A sublayer settles it at once, while a setting has to be followed back through every caller.
+    likely = [use.attr for use in used if use.attr in applied and _is_given_a_result(use)]
+    for name in dict.fromkeys([*likely, *sorted(use.attr for use in used)]):
         for value in containers.contents(attributes.of_instance(Instance(cls), name)):
             is_unseen_callable = name in applied and value in (Kind.OPEN, Kind.UNKNOWN)
             if is_unseen_callable or (is_layer(value) and getattr(value, "callee", None) not in _WEIGHTLESS):
                 return True
     # A functional model builds its layers before it calls its base's `__init__`.
     return any(keyword.arg == "outputs" for call in calls for keyword in call.keywords)
+
+
+def _is_given_a_result(target: ast.Attribute) -> bool:
+    statement = parent(target)
+    return isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Call)

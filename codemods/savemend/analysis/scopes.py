@@ -113,6 +113,8 @@ def bindings_at(node: ast.AST, name: str) -> list[ast.AST]:
     everywhere = _all_bindings(module_of(node).tree, name)
     if not everywhere or (len(everywhere) == 1 and _is_earlier_import(everywhere[0], node)):
         return everywhere
+    if _names_only_parameters(module_of(node).tree, name) and (own := bindings_in(scope_of(node), name)):
+        return own
     deferred, point = False, node
     for scope in scopes_around(node):
         if candidates := bindings_in(scope, name):
@@ -159,6 +161,12 @@ def _is_earlier_import(binding: ast.AST, node: ast.AST) -> bool:
     statement = parent(binding)
     is_global = isinstance(binding, ast.alias) and statement is not None and parent(statement) is module_of(node).tree
     return is_global and getattr(node, "lineno", 0) > (getattr(statement, "end_lineno", None) or 0)
+
+
+@per_file
+def _names_only_parameters(tree: ast.Module, name: str) -> bool:
+    """As `self` does. The order of statements then doesn't matter."""
+    return all(isinstance(binding, ast.arg) for binding in _all_bindings(tree, name))
 
 
 def _is_bound_within(name: ast.Name, function: Function) -> bool:

@@ -5,12 +5,15 @@ It pays on whole files. StringZilla gets only bytes and ASCII: it counts in UTF-
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import stringzilla
 
 _WORD_STARTS = re.compile(r"(?<!\w)")
 _WORD_ENDS = re.compile(r"(?!\w)")
+
+# For a caller that knows both strings to be ASCII. On a small file, the checks in `find` cost as much as the search.
+ascii_contains: Callable[[str, str], bool] = stringzilla.contains
 
 
 def find(text: str, part: str, start: int = 0, end: int = sys.maxsize) -> int:

@@ -53,10 +53,12 @@ class WordSearch:
 
     def _with_part(self, part: str) -> list[Path]:
         # An ASCII copy has lost what an accent would match, and has question marks that its original lacks.
-        texts = self._ascii_copies if part.isascii() and "?" not in part else self._texts
+        is_plain = part.isascii() and "?" not in part
+        texts = self._ascii_copies if is_plain else self._texts
+        contains = substrings.ascii_contains if is_plain else str.__contains__
         suspects = [(p, texts[p]) for p in self.containing(part[:_STEM])] if len(part) > _STEM else texts.items()
         self._texts_searched += len(suspects)
-        return [path for path, text in suspects if substrings.find(text, part) >= 0]
+        return [path for path, text in suspects if contains(text, part)]
 
     @cached_property
     def _ascii_copies(self) -> dict[Path, str]:

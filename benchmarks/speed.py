@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import median_high
 
 from measuring import BIN, SAVEMEND, Cost, compile_savemend, cost, installed, lay_out, median_cost
 
@@ -25,16 +26,22 @@ def count_lines(files: Iterable[Path]) -> int:
     return sum(file.read_bytes().count(b"\n") for file in files)
 
 
-def sampled(command: list[str | Path], sample: list[Path], scale: float) -> Cost:
-    """The cost on a sample of files, scaled to the corpus. Starting the tool is counted once."""
+def cost_on_copies(command: list[str | Path], files: list[Path]) -> Cost:
+    """Each run needs its own copies, since these tools rewrite them."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "sample")
         folder.mkdir()
         (folder / "empty.py").touch()
-        start = cost(command, folder)
-        for number, file in enumerate(sample):
+        for number, file in enumerate(files):
             shutil.copy(file, folder / f"file_{number}.py")
-        cpu, wall, megabytes = cost(command, folder)
+        return cost(command, folder)
+
+
+def sampled(command: list[str | Path], sample: list[Path], scale: float, repeats: int) -> Cost:
+    """The cost on a sample of files, scaled to the corpus. Starting the tool is counted once."""
+    cost_on_copies(command, [])  # a first start, from a cold disk, can take longer than the whole sample
+    start = median_high(cost_on_copies(command, []) for _ in range(repeats))
+    cpu, wall, megabytes = median_high(cost_on_copies(command, sample) for _ in range(repeats))
     return Cost(start.cpu + (cpu - start.cpu) * scale, start.wall + (wall - start.wall) * scale, megabytes)
 
 
@@ -76,7 +83,7 @@ def main() -> int:
             "`savemend diff --keras 3 --unsafe`": migration,
         }
         for name, command in peers().items():
-            rows[f"{name} (sampled)"] = sampled(command, sample, lines / count_lines(sample))
+            rows[f"{name} (sampled)"] = sampled(command, sample, lines / count_lines(sample), repeats)
 
     print(f"{len(files):,} files, {lines:,} lines\n")
     print("| Command | CPU s | Times ruff | Wall s | Peak MB |\n|---|--:|--:|--:|--:|")

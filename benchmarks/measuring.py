@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median_high
 from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
@@ -42,7 +43,7 @@ def compile_savemend() -> None:
 
 
 def median_cost(command: Sequence[str | Path], cwd: Path, repeats: int) -> Cost:
-    return sorted(cost(command, cwd) for _ in range(repeats))[repeats // 2]
+    return median_high(cost(command, cwd) for _ in range(repeats))
 
 
 def installed(pin: str, *, dependencies: bool = False) -> Path:

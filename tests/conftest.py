@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from forkserver import ForkServer
+from snippets import Snippets
 from workspace import Workspace
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
@@ -16,6 +17,12 @@ def pytest_addoption(parser):
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return Workspace(tmp_path / "project")
+
+
+@pytest.fixture
+def rule(request, workspace):
+    """The rule that a file in `tests/rules/` is named after, to try on snippets."""
+    return Snippets(request.path.stem.removeprefix("test_").replace("_", "-"), workspace)
 
 
 @pytest.fixture(scope="session")

@@ -94,4 +94,4 @@ def test_the_verifier_passes_the_fixed_code(runtime, case, workspace, monkeypatc
 def test_each_rule_has_rewrites_and_no_change_cases(rule):
     cases = [case for case in CASES if case.rule == rule]
     assert any(case.changes and case.spec["broken_on"] for case in cases)
-    assert 0.3 <= sum(not case.changes for case in cases) / len(cases) <= 0.55
+    assert sum(not case.changes for case in cases) / len(cases) >= 0.4

@@ -45,9 +45,9 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
         if first in ignored:
             continue
         try:
-            fix, advice = _fix(fault, rule), ""
+            fix, advice, refusal = _fix(fault, rule), "", ""
         except NoFix as reason:
-            fix, advice = None, f"{reason}. {fault.by_hand}"
+            fix, advice, refusal = None, f"{reason}. {fault.by_hand}", reason.name
         yield Finding(
             rule=rule.name,
             span=span,
@@ -58,6 +58,7 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
             fix=fix,
             advice=advice,
             involved=tuple(_lines(statement_of(node)) for node in (fault.node, *fault.involved)),
+            refusal=refusal,
         )
 
 
@@ -77,7 +78,7 @@ def _fix(fault: Fault, rule: Rule) -> Fix:
     for edit in fix.edits:
         source = index.source(edit.path)
         if edit.start < edit.end and source.line_at(edit.start) in ignored_lines(source, rule):
-            raise NoFix("it would change a line that opts out of this rule")
+            raise NoFix("line-opts-out", "it would change a line that opts out of this rule")
     return fix
 
 

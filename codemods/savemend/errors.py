@@ -10,4 +10,11 @@ class Unreadable(Exception):
 
 
 class NoFix(Exception):
-    """A rule can't establish that its rewrite is sound. The message completes "No automatic fix: "."""
+    """A rule can't establish that its rewrite is sound.
+
+    `name` is that of this one place in the code, for its test. `reason` completes "No automatic fix: ".
+    """
+
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(reason)
+        self.name = name

@@ -25,6 +25,7 @@ class Finding:
     fix: Fix | None
     advice: str  # with no fix: why, and what to do by hand
     involved: tuple[Lines, ...]  # where a run would see the fault
+    refusal: str = ""  # the name of the `NoFix` that the rule raised
 
     @property
     def path(self) -> Path:

@@ -75,12 +75,14 @@ def applications(layer: LambdaLayer) -> list[ast.Call]:
         if use.role is Role.USED and getattr(parent(use.node), "attr", None) in ("name", "output"):
             continue
         if use.role is not Role.USED or call is None or signatures.argument(call, 0, "inputs") is None:
-            raise NoFix(f"the layer is handed on at {where(use.node)}, where it can't be given a second input")
+            raise NoFix(
+                "unnamed", f"the layer is handed on at {where(use.node)}, where it can't be given a second input"
+            )
         if len(kinds.known(inference.values_of(use.node))) > 1:
-            raise NoFix(f"the call at {where(call)} may apply another layer")
+            raise NoFix("unnamed", f"the call at {where(call)} may apply another layer")
         found.append(call)
     if not found:
-        raise NoFix("the place where the layer is applied was not found")
+        raise NoFix("unnamed", "the place where the layer is applied was not found")
     return found
 
 
@@ -93,7 +95,9 @@ def require_always_tensor(capture: Capture) -> None:
     named = (v for v in values if isinstance(v, Result) and v.callee and not frameworks.is_framework(v.callee))
     literals = (value for value in values if isinstance(value, Written) and literal(value.node) is not ...)
     if any(named) or any(literals) or values & {Kind.INTEGER, Kind.SHAPE}:
-        raise NoFix(f"`{code(capture.tensor)}` is not always a Keras tensor, and a layer takes nothing else as input")
+        raise NoFix(
+            "unnamed", f"`{code(capture.tensor)}` is not always a Keras tensor, and a layer takes nothing else as input"
+        )
 
 
 def _entries(mapping: ast.Dict | ast.Call | None) -> dict[str, ast.expr]:

@@ -63,16 +63,19 @@ def read(call: ast.Call) -> Variable:
     maker = inference.callee(call)
     given = signatures.bind(call, _PARAMETERS[maker])
     if given is None:
-        raise NoFix("its arguments are not all named")
+        raise NoFix("unnamed", "its arguments are not all named")
     given = {name: node for name, node in given.items() if literal(node) is not None}
     for name, node in given.items():
         shape = literal(node) if name == "shape" else None
         is_whole_shape = isinstance(shape, list | tuple) and None not in shape
         if name not in _CARRIED_OVER and not is_whole_shape and literal(node) is not True:
-            raise NoFix("its shape may be open" if "shape" in name else f"`add_weight` has no `{name}` that suits both")
+            raise NoFix(
+                "unnamed",
+                "its shape may be open" if "shape" in name else f"`add_weight` has no `{name}` that suits both",
+            )
     value = given.get("initial_value") or given.get("value")
     if value is None:
-        raise NoFix("it has no initial value")
+        raise NoFix("unnamed", "it has no initial value")
     dtype = given.get("dtype") or (FLOATX if maker == frameworks.BACKEND_VARIABLE else None)
     return Variable(call, value, dtype, given.get("name"), given.get("trainable"), given.get("constraint"))
 

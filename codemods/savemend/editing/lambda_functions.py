@@ -60,14 +60,14 @@ class _Rewriter:
 
     def _require_rewritable(self, function: Function | None) -> None:
         if Way.INDIRECT in self._ways:
-            raise NoFix("the tensor is read by another function than the layer's own")
+            raise NoFix("unnamed", "the tensor is read by another function than the layer's own")
         takes_mask = function is not None and "mask" in [parameter.arg for parameter in signatures.named(function)]
         if takes_mask or literal(signatures.argument(self._layer.call, 2, "mask") or ast.Constant(None)) is not None:
-            raise NoFix("the layer handles a mask, which would become a list of masks")
+            raise NoFix("unnamed", "the layer handles a mask, which would become a list of masks")
         if signatures.has_splat(self._layer.call) and not signatures.argument(self._layer.call, 3, "arguments"):
-            raise NoFix("some of the layer's arguments come through `*` or `**`")
+            raise NoFix("unnamed", "some of the layer's arguments come through `*` or `**`")
         if function and not self._own_parameters(function):
-            raise NoFix("the function doesn't name its input")
+            raise NoFix("unnamed", "the function doesn't name its input")
 
     def _own_parameters(self, function: Function) -> list[ast.arg]:
         is_bound = self._layer.definition is not None and self._layer.definition.receiver is not None
@@ -100,13 +100,13 @@ class _Rewriter:
             scope_of(function), ast.ClassDef
         )
         if not is_near or signatures.decorators(function) or not isinstance(self._layer.function, ast.Name):
-            raise NoFix("the function reads the tensor from its own surroundings, and has other users")
+            raise NoFix("unnamed", "the function reads the tensor from its own surroundings, and has other users")
         if isinstance(function, ast.Lambda):
             if scope_of(function) is not scope_of(self._layer.call):
-                raise NoFix("the function has other users")
+                raise NoFix("unnamed", "the function has other users")
             return self._new_lambda(function)
         if scope_of(function) not in {scope_of(self._layer.call), module_of(function).tree}:
-            raise NoFix("the function has other users")
+            raise NoFix("unnamed", "the function has other users")
         inputs, unpacking, renamed = self._unpacking(function)
         name = naming.lasting(function, f"{function.name}_inputs")
         body = function.body[ast.get_docstring(function) is not None :]
@@ -146,7 +146,7 @@ class _Rewriter:
         """The new parameter, the code that takes it apart, and the reads that get a new name."""
         self._require_taken(function)
         if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(function)):
-            raise NoFix("the function assigns variables outside itself")
+            raise NoFix("unnamed", "the function assigns variables outside itself")
         used = {name.id for name in inside(function, ast.Name)} | {p.arg for p in signatures.named(function)}
         names, casts, renamed = [self._own_parameters(function)[0].arg], [], dict[ast.AST, str]()
         for capture in self._layer.captures:
@@ -162,7 +162,7 @@ class _Rewriter:
     def _require_taken(self, function: Function) -> None:
         declared = {parameter.arg for parameter in signatures.named(function)}
         if any(c.way is Way.ARGUMENT and c.name not in declared for c in self._layer.captures):
-            raise NoFix("the function takes the tensor through `**`")
+            raise NoFix("unnamed", "the function takes the tensor through `**`")
 
     def _parameters(self, function: Function, inputs: str) -> str:
         moved = {capture.name for capture in self._layer.captures if capture.way is not Way.CLOSURE}
@@ -194,7 +194,7 @@ class _Rewriter:
         is_partial = inference.callee(maker) == "functools.partial"
         makers = [value.node for value in inference.values_of(maker.func) if isinstance(value, Closure)]
         if not is_partial and not (makers and all(map(_only_defines, makers))):
-            raise NoFix(f"`{code(maker.func)}` would have to run on each call")
+            raise NoFix("unnamed", f"`{code(maker.func)}` would have to run on each call")
         inputs = self._inputs_name(maker)
         values: dict[ast.AST, str] = {
             capture.tensor: self._with_dtype(capture, f"{inputs}[{position}]")

@@ -31,7 +31,7 @@ def move_out_of_call(editor: Editor, maker: ast.Call, cls: ast.ClassDef) -> str:
     assert method is not None
     _require_once(maker, method, cls)
     if builder := next((use for use in classes.references(cls, "call") if call_of(use)), None):
-        raise NoFix(f"{where(builder)} runs `call` itself, and may want new layers each time")
+        raise NoFix("unnamed", f"{where(builder)} runs `call` itself, and may want new layers each time")
     build = classes.own_method(cls, "build")
     shape = build.args.args[1].arg if build and len(build.args.args) > 1 else "input_shape"
     substitutes = _substitutes(maker, method, shape)
@@ -43,7 +43,7 @@ def move_out_of_call(editor: Editor, maker: ast.Call, cls: ast.ClassDef) -> str:
         is_stored(use) and use is not own and literal(getattr(parent(use), "value", use)) is not None
         for use in classes.references(cls, own.attr)
     ):
-        raise NoFix(f"`self.{own.attr}` is also assigned elsewhere")
+        raise NoFix("unnamed", f"`self.{own.attr}` is also assigned elsewhere")
     name = (
         own.attr
         if own
@@ -52,7 +52,7 @@ def move_out_of_call(editor: Editor, maker: ast.Call, cls: ast.ClassDef) -> str:
     line = f"self.{name} = {fragments.fragment(maker, substitutes)}"
     target = build if needs_build else classes.own_method(cls, "__init__")
     if classes.self_name(method) != "self" or (target and classes.self_name(target) != "self"):
-        raise NoFix("the methods don't all call their instance `self`")
+        raise NoFix("unnamed", "the methods don't all call their instance `self`")
     line = layout.wrapped(line, statements.indent_of(method.body[0]), method)
     if target:
         _add_to(editor, target, line, maker)
@@ -89,12 +89,12 @@ def _add_to(editor: Editor, method: Def, line: str, maker: ast.Call) -> None:
 
 def _require_once(maker: ast.expr, method: Def, cls: ast.ClassDef) -> None:
     if function_of(maker) is not method or any(isinstance(a, Loop | Comprehension) for a in ancestors(maker, method)):
-        raise NoFix("it is made in a loop or a nested function, so there may be several")
+        raise NoFix("unnamed", "it is made in a loop or a nested function, so there may be several")
     if method.name != "call":
         users = phases.users_of(method, cls)
         caller = classes.method_around(users[0])
         if len(users) > 1 or caller is None:
-            raise NoFix(f"`{method.name}` is used in several places, and each makes a layer of its own")
+            raise NoFix("unnamed", f"`{method.name}` is used in several places, and each makes a layer of its own")
         _require_once(users[0], caller, cls)
 
 
@@ -117,7 +117,7 @@ def _substitutes(node: ast.expr, method: Def, shape: str) -> dict[ast.AST, str]:
                 else text
             )
         else:
-            raise NoFix(f"its arguments depend on `{name.id}`, which is known only during the call")
+            raise NoFix("unnamed", f"its arguments depend on `{name.id}`, which is known only during the call")
     return found
 
 
@@ -145,7 +145,7 @@ def _reads_what_build_sets(maker: ast.Call, substitutes: dict[ast.AST, str], cls
     }
     stores = [use for name in read for use in classes.references(cls, name) if is_stored(use)]
     if not all(map(phases.during_construction, stores)):
-        raise NoFix("its arguments may change after the layer is built")
+        raise NoFix("unnamed", "its arguments may change after the layer is built")
     if outside := next(
         (
             use
@@ -155,16 +155,16 @@ def _reads_what_build_sets(maker: ast.Call, substitutes: dict[ast.AST, str], cls
         ),
         None,
     ):
-        raise NoFix(f"{where(outside)} may change one of its arguments")
+        raise NoFix("unnamed", f"{where(outside)} may change one of its arguments")
     is_guarded = any(isinstance(above, ast.If | ast.IfExp) for above in ancestors(maker, classes.method_around(maker)))
     holders = {function_of(store) for store in stores}
     is_sure = all(isinstance(parent(statement_of(s)), Def) for s in stores) and not any(
         h and inside(h, ast.Return) for h in holders
     )
     if is_guarded and read and not (is_sure and _reads_only_settings(maker, cls)):
-        raise NoFix("it is made on a condition, without which its arguments may not exist")
+        raise NoFix("unnamed", "it is made on a condition, without which its arguments may not exist")
     if any(classes.class_around(store) not in classes.lineage(cls) for store in stores):
-        raise NoFix("a subclass sets one of its arguments")
+        raise NoFix("unnamed", "a subclass sets one of its arguments")
     return any(entry.method.name == "build" for store in stores for entry in phases.entries(store))
 
 

@@ -17,7 +17,7 @@ def statement_saving(call: ast.Call) -> ast.stmt:
     statement = statement_of(call)
     is_simple = isinstance(statement, ast.Expr | ast.Assign | ast.AnnAssign | ast.Return)
     if not (is_simple and runs_whenever(call, statement)):
-        raise NoFix("the save is not a statement of its own")
+        raise NoFix("unnamed", "the save is not a statement of its own")
     return statement
 
 
@@ -34,7 +34,7 @@ def swap_in_save_method(editor: Editor, save: Save, stand_ins: Mapping[str, str]
     saved = kinds.classes_of(save.model)
     cls = saved.pop()
     if saved or not classes.methods(cls) or classes.has_subclass(cls):
-        raise NoFix("the callback saves in the middle of `fit`, and the model may be of several classes")
+        raise NoFix("unnamed", "the callback saves in the middle of `fit`, and the model may be of several classes")
     setup, cleanup = _swap({f"self{path}": value for path, value in stand_ins.items()}, {"args", "kwargs"}.__contains__)
     attempt = fragments.block("try:", ["return super().save(*args, **kwargs)"], cls)
     body = [*setup, attempt, fragments.block("finally:", cleanup, cls)]
@@ -56,7 +56,7 @@ def reached_from(editor: Editor, save: ast.Call, read: ast.expr | None, *, assig
     """Code, beside the save, for the very variable that an exported function reads."""
     path = dotted(read) if read else None
     if read is None or path is None:
-        raise NoFix("it has no name where the model is saved")
+        raise NoFix("unnamed", "it has no name where the model is saved")
     root, home = inside(read, ast.Name)[0], module_of(save)
     owners = {owner_of(binding) for binding in bindings_of(root)}
     if module_of(read) is home and owners == {owner_of(binding) for binding in bindings_at(save, root.id)}:
@@ -67,5 +67,5 @@ def reached_from(editor: Editor, save: ast.Call, read: ast.expr | None, *, assig
                 members.add_at_start(editor, function, f"{scope} {root.id}", FIRST)
         return path
     if owners != {module_of(read).tree} or module_of(read) is home:
-        raise NoFix(f"`{code(read)}` can't be reached where the model is saved")
+        raise NoFix("unnamed", f"`{code(read)}` can't be reached where the model is saved")
     return f"{spelling.project_module(editor, save, module_of(read))}.{path}"

@@ -65,7 +65,7 @@ def without_entries(mapping: ast.Dict | ast.Call, values: Collection[ast.expr]) 
 def _needs_libcst(node: ast.AST, texts: Sequence[str]) -> bool:
     """Even a report does if Python refuses one of the texts, so that it promises no fix that `fix` would decline."""
     if sum(1 for _ in ast.walk(node)) > _MAX_NODES:
-        raise NoFix("the expression is too long to rewrite")
+        raise NoFix("unnamed", "the expression is too long to rewrite")
     return not (module_of(node).index.only_reports and all(map(fragments.parses, texts)))
 
 
@@ -115,7 +115,7 @@ def _parse(text: str) -> libcst.BaseExpression:
     try:
         tree: libcst.BaseExpression = cst.parse_expression(text)
     except cst.ParserSyntaxError:
-        raise NoFix("the expression uses syntax that savemend can't rewrite") from None
+        raise NoFix("unnamed", "the expression uses syntax that savemend can't rewrite") from None
     return tree
 
 

@@ -132,7 +132,7 @@ def _counters(editor: Editor, call: ast.Call, strict: bool) -> list[str]:
         return [f"len({dotted(container)})", *inner]
     for loop in (above for above in ancestors(call, function_of(call)) if strict and None in counters):
         if isinstance(loop, ast.While):
-            raise NoFix("it is made in a loop that has no counter")
+            raise NoFix("unnamed", "it is made in a loop that has no counter")
         if isinstance(loop, ast.For) and not _index_of(editor, loop):
             counters.append(_enumerate(editor, loop))
     return [counter for counter in reversed(counters) if counter]

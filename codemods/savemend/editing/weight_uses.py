@@ -39,4 +39,4 @@ def adapt(editor: Editor, adaptation: Adaptation) -> None:
             lead, tail = fragments.surroundings(node)
             editor.replace(node, fragments.call(f"{operand(variable)}.assign", [scattered], node, lead=lead, tail=tail))
         case _:
-            raise NoFix(f"the use at {where(node)} has no equivalent on a Keras 3 variable")
+            raise NoFix("unnamed", f"the use at {where(node)} has no equivalent on a Keras 3 variable")

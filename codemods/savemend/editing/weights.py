@@ -30,7 +30,7 @@ class WeightWriter:
         if plain := initial_values.plain(variable):
             self._replace("add_weight", [f"name={name}", *self._plain_arguments(plain), *extra])
         elif initial_values.is_text_or_complex(variable):
-            raise NoFix("Keras 3 can't initialize a weight of this dtype from a value")
+            raise NoFix("unnamed", "Keras 3 can't initialize a weight of this dtype from a value")
         elif runs_whenever(self._call, statement) and self._is_independent_of(statement):
             # Keras 3 may run `build` inside a scratch graph, whose tensors have no values.
             local = naming.local(statement, *(f"initial_{hint}{end}" for end in self._suffixes(statement)))

@@ -59,11 +59,11 @@ class Rule:
         return self.explanation.partition("\n")[0]
 
 
-def declined(reason: str) -> Callable[[Editor], str]:
+def declined(name: str, reason: str) -> Callable[[Editor], str]:
     """The `fix` of a fault that never has one."""
 
     def fix(editor: Editor) -> str:
-        raise NoFix(reason)
+        raise NoFix(name, reason)
 
     return fix
 

@@ -81,26 +81,26 @@ def layers_holding(cls: ast.ClassDef) -> list[ast.ClassDef]:
 
 def require_fit_for_layer(cls: ast.ClassDef) -> None:
     if len(cls.bases) != 1 or classes.lineage(cls) != [cls] or classes.has_subclass(cls) or cls.decorator_list:
-        raise NoFix("it has other bases, subclasses or a decorator")
+        raise NoFix("unnamed", "it has other bases, subclasses or a decorator")
     for use in inside(cls, ast.Attribute):
         is_own = classes.is_self(use.value) and is_stored(use) and use.attr in RESERVED_ATTRIBUTES
         if is_own or use.attr in _MODULE_ONLY:
-            raise NoFix(f"a layer has no use for, or has its own, `{use.attr}`, at {where(use)}")
+            raise NoFix("unnamed", f"a layer has no use for, or has its own, `{use.attr}`, at {where(use)}")
     if taken := next((name for name in sorted(RESERVED_ATTRIBUTES) if bindings_in(cls, name)), None):
-        raise NoFix(f"a layer has its own `{taken}`")
+        raise NoFix("unnamed", f"a layer has its own `{taken}`")
     forward, constructor = classes.own_method(cls, "__call__"), classes.own_method(cls, "__init__")
     if forward and any(isinstance(decorator, ast.Call) for decorator in forward.decorator_list):
-        raise NoFix("its `__call__` has a signature of its own")
+        raise NoFix("unnamed", "its `__call__` has a signature of its own")
     ends = (use.node for made in fate.creations(cls).calls for use in uses.follow(made, through_self=True))
     for given in (given for call in filter(None, map(call_of, ends)) for given in call.args):
         if kinds.constants(given):
-            raise NoFix(f"{where(given)} passes it a number by position, which a Keras 3 layer refuses")
+            raise NoFix("unnamed", f"{where(given)} passes it a number by position, which a Keras 3 layer refuses")
     for call in classes.super_calls(constructor) if constructor else ():
         if len(call.args) > 1 or any(map(classes.is_self, call.args)):
-            raise NoFix("it calls `tf.Module.__init__` by name")
+            raise NoFix("unnamed", "it calls `tf.Module.__init__` by name")
     for call in (call for call in inside(cls, ast.Call) if inference.callee(call) in kinds.VARIABLES):
         if not phases.during_construction(call):
-            raise NoFix(f"it makes a variable outside `__init__`, at {where(call)}")
+            raise NoFix("unnamed", f"it makes a variable outside `__init__`, at {where(call)}")
         # Without weights in place of its variables, the change would cure nothing on Keras 3.
         is_float = initial_values.may_be_float(initial_values.read(call))
         variable_uses.adaptations(variable_uses.all_uses(call), is_float=is_float, is_trainable=False)

@@ -17,7 +17,7 @@ from savemend.errors import NoFix
 
 def rewrite(found: Sequence[Initializer], editor: Editor) -> str:
     if reason := next(filter(None, map(refusal, found)), None):
-        raise NoFix(reason)
+        raise NoFix("unnamed", reason)
     lines = ImportLines(editor)
     roots = {stale_names.root_of(each.node) for each in found}
     for alias in {binding for root in roots for binding in bindings_of(root) if isinstance(binding, ast.alias)}:

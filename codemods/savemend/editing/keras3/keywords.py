@@ -13,7 +13,7 @@ from savemend.errors import NoFix
 def name_arguments(editor: Editor, names: Mapping[ast.expr, str]) -> None:
     for node, name in names.items():
         if isinstance(node, ast.Starred | ast.GeneratorExp | ast.NamedExpr) or _is_in_parentheses(node):
-            raise NoFix(f"`{fragments.fragment(node)}` can't be given a keyword where it stands")
+            raise NoFix("unnamed", f"`{fragments.fragment(node)}` can't be given a keyword where it stands")
         editor.surround(node, f"{name}=", "")
 
 

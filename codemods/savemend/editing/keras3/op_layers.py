@@ -31,7 +31,7 @@ def replace_op(editor: Editor, op: ast.Call) -> str:
         _require_storable(leaf)
     first = next((leaf for leaf in leaves if symbols.is_symbolic(leaf)), None)
     if first is None:
-        raise NoFix("savemend can't tell which of its arguments are tensors")
+        raise NoFix("unnamed", "savemend can't tell which of its arguments are tensors")
     taken = _RESERVED | {name.id for name in inside(op, ast.Name) if _is_imported(name)}
     names = {ast.dump(first): "inputs"}
     passed = [fragment(first)]
@@ -73,11 +73,11 @@ def _keras_in_use(op: ast.Call) -> set[External]:
 def _leaves(node: ast.AST) -> list[ast.expr]:
     """The largest parts that are computed outside the layer, in the order in which Python evaluates them."""
     if isinstance(node, ast.Starred) or (isinstance(node, ast.keyword) and node.arg is None):
-        raise NoFix("its arguments are not all spelled out")
+        raise NoFix("unnamed", "its arguments are not all spelled out")
     if symbols.is_symbolic_op(node):
         assert isinstance(node, ast.Call)
         if not all(map(_is_imported, inside(node.func, ast.Name))):
-            raise NoFix(f"`{ast.unparse(node.func)}` is not imported at the top of the file")
+            raise NoFix("unnamed", f"`{ast.unparse(node.func)}` is not imported at the top of the file")
         given = [*node.args, *(keyword for keyword in node.keywords if keyword.arg != "name")]
         return [leaf for part in sorted(given, key=place) for leaf in _leaves(part)]
     if _is_constant(node):
@@ -118,11 +118,11 @@ def _is_imported(name: ast.Name) -> bool:
 def _require_storable(leaf: ast.expr) -> None:
     values = containers.contents(inference.values_of(leaf))
     if kinds.has_weights(values):
-        raise NoFix(f"`{ast.unparse(leaf)}` holds weights, which the layer would have to own")
+        raise NoFix("unnamed", f"`{ast.unparse(leaf)}` holds weights, which the layer would have to own")
     if any(isinstance(value, Closure | Class | Instance) for value in values):
-        raise NoFix(f"`{ast.unparse(leaf)}` is nothing that a model's config can hold")
+        raise NoFix("unnamed", f"`{ast.unparse(leaf)}` is nothing that a model's config can hold")
     if isinstance(leaf, ast.GeneratorExp):
-        raise NoFix("it is given a generator")
+        raise NoFix("unnamed", "it is given a generator")
 
 
 def _wish(leaf: ast.expr) -> str:

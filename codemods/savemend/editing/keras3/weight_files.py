@@ -46,29 +46,31 @@ def drop_leftovers(changes: Changes, access: Access, *, drops_by_name: bool = Fa
     dropped = removed_arguments(access)
     if "by_name" in access.given and (drops_by_name or "by_name" in dropped):
         if any(kinds.constants(access.given["by_name"]) or [True]):
-            raise NoFix(f"{where(access.call)} loads by name, which Keras 3 does only from a legacy `.h5` file")
+            raise NoFix(
+                "unnamed", f"{where(access.call)} loads by name, which Keras 3 does only from a legacy `.h5` file"
+            )
         dropped |= {} if access.given["by_name"] in access.call.args else {"by_name": access.given["by_name"]}
     changes.change_arguments(access.call, dropped.values())
     for call in status_calls(access) if access.act is Act.LOAD_WEIGHTS else ():
         assert isinstance(call.func, ast.Attribute)
         statement = parent(call)
         if call.func.attr != "expect_partial":
-            raise NoFix(f"{where(call)} asserts on the status of the load, which Keras 3 doesn't return")
+            raise NoFix("unnamed", f"{where(call)} asserts on the status of the load, which Keras 3 doesn't return")
         if call.func.value is access.call and not isinstance(statement, ast.Attribute):
             changes.put(call, changes.code(access.call))
         elif isinstance(statement, ast.Expr):
             changes.editor.remove(statement)
         else:
-            raise NoFix(f"{where(call)} uses the status of the load, which Keras 3 doesn't return")
+            raise NoFix("unnamed", f"{where(call)} uses the status of the load, which Keras 3 doesn't return")
 
 
 def replace_latest(changes: Changes, latest: Access) -> None:
     """`latest_checkpoint` knows only TensorFlow's checkpoints, and returns None for any others."""
     if any("://" in each.text for each in latest.spellings):
-        raise NoFix(f"{where(latest.call)} looks for the latest checkpoint in a remote folder")
+        raise NoFix("unnamed", f"{where(latest.call)} looks for the latest checkpoint in a remote folder")
     editor, call = changes.editor, latest.call
     if any(method_call_on(parent(use.node) or call, "restore") for use in uses.follow(call)):
-        raise NoFix(f"what {where(call)} finds is also restored as a TensorFlow checkpoint")
+        raise NoFix("unnamed", f"what {where(call)} finds is also restored as a TensorFlow checkpoint")
     found = f"{spelling.spell(editor, 'glob.glob', call)}({changes.with_file(latest.path, f'*{WEIGHTS}')})"
     arguments = [found, f"key={spelling.spell(editor, 'os.path.getmtime', call)}", "default=None"]
     lead, tail = fragments.surroundings(call)
@@ -77,13 +79,16 @@ def replace_latest(changes: Changes, latest: Access) -> None:
 
 def _rename(group: Group, editor: Editor) -> str:
     if other := next((a for a in group.members if a.act not in (Act.SAVE_WEIGHTS, Act.LOAD_WEIGHTS)), None):
-        raise NoFix(f"{where(other.call)} takes the same path for a whole model")
+        raise NoFix("unnamed", f"{where(other.call)} takes the same path for a whole model")
     formats = {writer.save_format for writer in group.writers}
     is_file = "h5" in formats or ("tf" not in formats and all(t.endswith((*H5, ".keras")) for t in group.texts))
     readers = [reader for latest in group.latest for reader in file_groups.loaders_of(latest)]
     for load in [] if is_file else [*group.doing(Act.LOAD_WEIGHTS), *readers]:
         if load.model and saved_objects.is_unbuilt(load.model):
-            raise NoFix(f"the model at {where(load.call)} must first be built, since only a checkpoint waits for that")
+            raise NoFix(
+                "unnamed",
+                f"the model at {where(load.call)} must first be built, since only a checkpoint waits for that",
+            )
     changes = Changes(editor)
     name = file_names.rename(changes, group, WEIGHTS, is_file=is_file)
     for writer in [] if is_file else group.writers:

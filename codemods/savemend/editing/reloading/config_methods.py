@@ -146,7 +146,7 @@ class ConfigWriter:
     def _change_result(self, method: Def) -> None:
         results = invocation.return_expressions(method)
         if len(results) != 1:
-            raise NoFix("`get_config` returns in several places")
+            raise NoFix("unnamed", "`get_config` returns in several places")
         [result], statement = results, statement_of(results[0])
         if not self._removed and not isinstance(result, ast.Name):
             self._editor.surround(result, "{**", f", {', '.join(self._pairs())}}}")

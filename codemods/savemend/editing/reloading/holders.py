@@ -25,7 +25,7 @@ def set_to_list(editor: Editor, holder: Holder, cls: ast.ClassDef) -> None:
         elif not (
             isinstance(above, ast.For | ast.comprehension) or (call and inference.callee(call) in _ONLY_COUNT_OR_WALK)
         ):
-            raise NoFix(f"{where(use)} may need it to be a set")
+            raise NoFix("unnamed", f"{where(use)} may need it to be a set")
 
 
 def keys_to_text(editor: Editor, holder: Holder, cls: ast.ClassDef) -> None:
@@ -41,10 +41,10 @@ def keys_to_text(editor: Editor, holder: Holder, cls: ast.ClassDef) -> None:
         elif getting := method_call_on(use, "get"):
             found.add(getting.args[0])
         elif not (method_call_on(use, "values") or (call and inference.callee(call) == "builtins.len")):
-            raise NoFix(f"{where(use)} may use its keys as they are")
+            raise NoFix("unnamed", f"{where(use)} may use its keys as they are")
     for key in found:
         if any(isinstance(part.op, ast.Div) for part in inside(key, ast.BinOp)):
-            raise NoFix(f"the key at {where(key)} is a float, which finds an integer key but not its text")
+            raise NoFix("unnamed", f"the key at {where(key)} is a float, which finds an integer key but not its text")
         if type(value := literal(key)) in (int, float):
             editor.replace(key, style_of(key).string(str(value)))
         elif not isinstance(value, str):
@@ -70,10 +70,10 @@ def _after_filling(holder: Holder) -> tuple[str, Def]:
     method = holders.last_method_to_fill(holder)
     this = method and classes.self_name(method)
     if not (method and this):
-        raise NoFix("it is filled in several places, or after the layer is built")
+        raise NoFix("unnamed", "it is filled in several places, or after the layer is built")
     stores = (statement_of(use) for use in holder.references if is_stored(use))
     if not any(isinstance(parent(store), ast.FunctionDef) for store in stores):
-        raise NoFix("it is made only on a condition")
+        raise NoFix("unnamed", "it is made only on a condition")
     return this, method
 
 
@@ -83,4 +83,4 @@ def _listed(editor: Editor, value: ast.expr) -> None:
     elif isinstance(value, ast.Call) and inference.callee(value) in ("builtins.set", "builtins.frozenset"):
         editor.replace(*((value.func, "list") if value.args else (value, "[]")))
     else:
-        raise NoFix(f"the set is not made where it is stored, at {where(value)}")
+        raise NoFix("unnamed", f"the set is not made where it is stored, at {where(value)}")

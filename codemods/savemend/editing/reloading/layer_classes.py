@@ -73,19 +73,19 @@ class _Writer:
         layer, function = self._layer, self._layer.definition.node if self._layer.definition else None
         takes_mask = function is not None and "mask" in [parameter.arg for parameter in signatures.named(function)]
         if takes_mask or literal(signatures.argument(self._at, 2, "mask") or ast.Constant(None)) is not None:
-            raise NoFix("the layer handles a mask")
+            raise NoFix("unnamed", "the layer handles a mask")
         given = signatures.argument(self._at, 3, "arguments")
         written = getattr(layer.arguments, "values", None) or getattr(layer.arguments, "keywords", ())
         if any(isinstance(node, ast.Starred) for node in self._at.args) or (
             given and len(written) != len(layer.entries)
         ):
-            raise NoFix("the layer's arguments are not all spelled out")
+            raise NoFix("unnamed", "the layer's arguments are not all spelled out")
         if given and given is not layer.arguments:
-            raise NoFix("its `arguments` are made elsewhere")
+            raise NoFix("unnamed", "its `arguments` are made elsewhere")
         if function and lambdas.makes_weights(function):
-            raise NoFix("the function makes a layer or a variable on each call")
+            raise NoFix("unnamed", "the function makes a layer or a variable on each call")
         if lambdas.is_wrapped(layer) and not signatures.argument(self._at, 1, "output_shape"):
-            raise NoFix("it is inside a wrapper, which would need the new layer's output shape")
+            raise NoFix("unnamed", "it is inside a wrapper, which would need the new layer's output shape")
         layer_names.require_free_to_rename(layer)
 
     def _add(self, wish: str, node: ast.expr) -> str:
@@ -98,7 +98,7 @@ class _Writer:
             for n in names
             if n.id != "self"
         ):
-            raise NoFix(f"`{ast.unparse(node)}` can't be reached where the layer is made")
+            raise NoFix("unnamed", f"`{ast.unparse(node)}` can't be reached where the layer is made")
         name = self._free_name(wish)
         codec = codecs.for_values(self._editor, ast.unparse(node), inference.values_of(node), self._top, self._like)
         is_clear = last_name(node) == name and not any("=" in setting.argument for setting in self._settings)
@@ -121,32 +121,34 @@ class _Writer:
             self._variables[name] = owned_variables.statement_making(node)
             return f"self.{name}"
         if outer.has_weights and lambdas.is_shared(node, self._layer):
-            raise NoFix(f"`{ast.unparse(node)}` is used elsewhere in the model too, and a config can't share it")
+            raise NoFix(
+                "unnamed", f"`{ast.unparse(node)}` is used elsewhere in the model too, and a config can't share it"
+            )
         if lambdas.may_change_later(outer, self._layer):
             self._editor.safety = "unsafe"
         if any(isinstance(value, Closure) for value in outer.values):
-            raise NoFix(f"it calls `{ast.unparse(node)}`, which a layer class can't reach")
+            raise NoFix("unnamed", f"it calls `{ast.unparse(node)}`, which a layer class can't reach")
         return self._add(layer_names.word_for(node), node)
 
     def _copied(self, definition: Closure) -> str:
         function = definition.node
         if module_of(function) is not module_of(self._at):
-            raise NoFix("its function is in another file, and can't be called from a layer class")
+            raise NoFix("unnamed", "its function is in another file, and can't be called from a layer class")
         parameters = signatures.named(function)[definition.receiver is not None :]
         given = lambdas.settings(self._layer)
         is_plain = not (
             function.args.vararg or function.args.kwarg or signatures.decorators(function) - {"staticmethod"}
         )
         if not parameters or not is_plain or any(p.arg not in {*given, "training"} for p in parameters[1:]):
-            raise NoFix("its function has parameters or decorators that a layer's `call` can't take over")
+            raise NoFix("unnamed", "its function has parameters or decorators that a layer's `call` can't take over")
         if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(function)):
-            raise NoFix("its function assigns variables outside itself")
+            raise NoFix("unnamed", "its function assigns variables outside itself")
         if any(
             isinstance(b, ast.alias) and owner_of(b) is not self._tree
             for n in free_names(function)
             for b in bindings_of(n)
         ):
-            raise NoFix("its function uses a module that is imported inside a function")
+            raise NoFix("unnamed", "its function uses a module that is imported inside a function")
         substitutes: dict[ast.AST, str] = {}
         preamble = []
         for parameter in (p for p in parameters[1:] if p.arg in given):
@@ -180,14 +182,14 @@ class _Writer:
         target, definition = self._layer.function, self._layer.definition
         if isinstance(target, ast.Call) and inference.callee(target) == "functools.partial" and len(target.args) == 1:
             if signatures.has_splat(target):
-                raise NoFix("the arguments of `partial` are not all spelled out")
+                raise NoFix("unnamed", "the arguments of `partial` are not all spelled out")
             target = target.args[0]
         if lambdas.hidden_state(self._layer) == [target]:
             called = self._add(layer_names.word_for(target), target)
         elif any(
             owner_of(b) is not self._tree for n in inside(target, ast.Name) for b in bindings_of(n)
         ) or not last_name(target):
-            raise NoFix("its function is chosen, or made, as the program runs")
+            raise NoFix("unnamed", "its function is chosen, or made, as the program runs")
         else:
             called = fragment(target)
         passed = [f"{name}={self._add(name, node)}" for name, node in lambdas.settings(self._layer).items()]
@@ -203,14 +205,14 @@ class _Writer:
         functions = [value.node for value in inference.values_of(given) if isinstance(value, Closure)]
         if not functions:
             if any(isinstance(part, ast.Tuple | ast.List) for part in getattr(given, "elts", ())):
-                raise NoFix("it states the shapes of several outputs")
+                raise NoFix("unnamed", "it states the shapes of several outputs")
             result, name = f"(None, *{self._add('output_dims', given)})", "input_shape"
         elif isinstance(given, ast.Lambda) and not registration.local_captures(given) and len(given.args.args) == 1:
             result, name = fragment(given.body), given.args.args[0].arg
         elif all(isinstance(f, Def) and isinstance(scope_of(f), ast.Module) for f in functions) and len(functions) == 1:
             result, name = f"{fragment(given)}(input_shape)", "input_shape"
         else:
-            raise NoFix("its `output_shape` is a function that a layer class can't reach")
+            raise NoFix("unnamed", "its `output_shape` is a function that a layer class can't reach")
         return [self._method(f"def compute_output_shape(self, {name}):", [f"return {result}"])]
 
     def _constructor(self) -> list[str]:

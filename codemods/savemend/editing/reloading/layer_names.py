@@ -76,7 +76,7 @@ def require_free_to_rename(layer: LambdaLayer) -> None:
     for module in index.modules(sorted({module_of(layer.call).path, *index.mentioning("get_layer", "['\"]lambda")})):
         for constant in module.all(ast.Constant):
             if isinstance(constant.value, str) and _AUTOMATIC_NAME.fullmatch(constant.value):
-                raise NoFix(f"{where(constant)} may refer to it by its automatic name, which would change")
+                raise NoFix("unnamed", f"{where(constant)} may refer to it by its automatic name, which would change")
 
 
 def _called_in(layer: LambdaLayer) -> str | None:

@@ -24,7 +24,7 @@ def _decorator(editor: Editor, at: ast.stmt, like: set[External] | None, within:
 
 def register(editor: Editor, definition: Def | ast.ClassDef, like: set[External] | None = None) -> None:
     if other := files.stand_in(module_of(definition).index, definition, definition.name):
-        raise NoFix(f"{where(other)} loads it as another object, which a registered name would bypass")
+        raise NoFix("unnamed", f"{where(other)} loads it as another object, which a registered name would bypass")
     if isinstance(definition, ast.ClassDef):
         like = classes.external_bases(definition)
     outer = [str(scope.name) for scope in scopes_around(definition) if isinstance(scope, Def | ast.ClassDef)]
@@ -57,7 +57,7 @@ def hoist(editor: Editor, function: Function, wish: str, like: set[External] | N
     """Move a local function, or a lambda, to the top level and register it. Returns its name."""
     tree = module_of(function).tree
     if captured := local_captures(function):
-        raise NoFix(f"it uses `{captured[0].id}` from the function around it")
+        raise NoFix("unnamed", f"it uses `{captured[0].id}` from the function around it")
     if isinstance(function, ast.Lambda):
         name = naming.lasting(function, wish, meaning=ast.dump(function))
         header = f"def {name}({ast.unparse(function.args)}):"
@@ -67,7 +67,7 @@ def hoist(editor: Editor, function: Function, wish: str, like: set[External] | N
         name = function.name
         namesakes = [other for other in module_of(function).all(type(function)) if other.name == name]
         if len(namesakes) > 1 or bindings_in(tree, name) or len(bindings_in(scope_of(function), name)) > 1:
-            raise NoFix(f"the name `{name}` is not free at the top level")
+            raise NoFix("unnamed", f"the name `{name}` is not free at the top level")
         text = editor.cut_block(function)
     define(editor, function, name, text, like)
     return name

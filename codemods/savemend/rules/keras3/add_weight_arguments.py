@@ -96,7 +96,7 @@ def _is_shape(node: ast.expr) -> bool:
 def _fix(call: ast.Call, order: tuple[str, ...], editor: Editor) -> str:
     by_position = order if call.args and not _is_shape(call.args[0]) else ("shape", "initializer")
     if len(call.args) > len(by_position) or any(isinstance(node, ast.Starred) for node in call.args):
-        raise NoFix("its arguments are not all spelled out")
+        raise NoFix("unnamed", "its arguments are not all spelled out")
     given = dict(zip(by_position, call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
     edit = CallEdit(call, names=dict(zip(call.args, by_position, strict=False)))
     _adapt_settings(edit, given, order is METRIC_ORDER, editor)
@@ -117,7 +117,7 @@ def _adapt_settings(edit: CallEdit, given: dict[str, ast.expr], is_metric: bool,
         elif name == "aggregation" and word.isupper() and not is_metric:
             edit.values[node], editor.safety = style_of(node).string(word.lower()), "unsafe"
         elif name in (*_DROPPED, "experimental_autocast") or (name == "aggregation" and is_metric):
-            raise NoFix(f"Keras 3 has no `{name}`")
+            raise NoFix("unnamed", f"Keras 3 has no `{name}`")
     if is_metric and not given.keys() & {"initializer", "None"}:
         is_whole = re.search("int|bool", ast.unparse(given["dtype"])) if "dtype" in given else None
         edit.added["initializer"] = style_of(edit.call).string("zeros" if is_whole else "glorot_uniform")

@@ -71,7 +71,7 @@ def _name_input(forward: Def, editor: Editor) -> str:
     name = naming.local(forward.body[0], "inputs")
     for each in spread:
         if not isinstance(each, ast.Starred):
-            raise NoFix("`call` does more with its arguments than pass them on")
+            raise NoFix("unnamed", "`call` does more with its arguments than pass them on")
         editor.surround(each, f"{name}, ", "")
     editor.append_item(signatures.positional(forward)[0], name, on_new_line=False)
     return "Names the first of them."
@@ -143,7 +143,7 @@ def _add_parameter(forward: Def, lookups: list[ast.expr], editor: Editor) -> str
     copies = [lookup for lookup in lookups if _is_assigned_to_training(lookup)]
     others = [name for name in inside(forward, ast.Name) if name.id == "training" and is_stored(name)]
     if len(defaults) > 1 or not is_plain or len(mentions) > len(lookups) or len(others) > len(copies):
-        raise NoFix("`call` uses `training` in other ways too")
+        raise NoFix("unnamed", "`call` uses `training` in other ways too")
     last = max([*signatures.named(forward), *filter(None, [forward.args.vararg])], key=place)
     is_one_to_a_line = forward.args.kwarg is not None and forward.args.kwarg.lineno > last.lineno
     end: ast.AST = signatures.defaults(forward).get(last, last)

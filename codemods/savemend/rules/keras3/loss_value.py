@@ -45,7 +45,7 @@ def check(module: Module) -> Iterator[Fault]:
             continue
         loss = call.args[0]
         if any(isinstance(value, Closure) for value in inference.values_of(loss)):
-            no_fix = declined("Keras 2 called it at each step")
+            no_fix = declined("unnamed", "Keras 2 called it at each step")
             yield Fault(loss, "Keras 3 takes no function for a loss, and raises.", _BY_HAND, no_fix)
         elif _may_be_number(loss, None, _MAX_DEPTH):
             message = "This can be a Python number, which Keras 3 doesn't take for a loss."

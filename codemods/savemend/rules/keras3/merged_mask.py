@@ -58,7 +58,7 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(mention, message, _BY_HAND, partial(_fix, mention))
     if merges.mask_switches(module) and (unseen := next(filter(merges.is_out_of_sight, mentions), None)):
         message = "If this merges a masked tensor with one that has no mask, Keras 3 silently drops the mask."
-        yield Fault(unseen, message, _BY_HAND, declined("savemend can't see what the layer is applied to"))
+        yield Fault(unseen, message, _BY_HAND, declined("unnamed", "savemend can't see what the layer is applied to"))
 
 
 def _loses_mask(operands: list[ast.expr]) -> bool:
@@ -70,12 +70,12 @@ def _fix(mention: ast.expr, editor: Editor) -> str:
     call, like = call_of(mention), spelling.externals(mention)
     assert call
     if any(sum(map(merges.is_masked, each)) > 1 for each in merges.operands(mention)):
-        raise NoFix("the layer also merges several masks")
+        raise NoFix("unnamed", "the layer also merges several masks")
     word = inference.callee(call).rpartition(".")[2]
     index, name, cls = module_of(call).index, word.lower(), word.title()
     by_name = index.mentioning("get_layer", rf"""get_layer\((?:name=)?['"]{name}(?:_\d+)?['"]""")
     if by_name or index.mentioning(cls, rf"(?:is|==) [\w.]*\b{cls}\b"):
-        raise NoFix("the project picks such a layer by its automatic name or its exact class")
+        raise NoFix("unnamed", "the project picks such a layer by its automatic name or its exact class")
     top = statement_in(module_of(call).tree, call)
     base = spelling.spell(editor, f"keras.layers.{word.title()}", top, like)
     identity = spelling.spell(editor, "tensorflow.identity", top)

@@ -100,7 +100,7 @@ def _leave_copy(module: Module, editor: Editor) -> str:
     is_listed = module.path in private_copy.files(index)
     plan = _plan(index, None if is_listed else module.path)
     if isinstance(plan, str):
-        raise NoFix(plan)
+        raise NoFix("unnamed", plan)
     editor.include(plan)
     editor.safety = "unsafe"
     return plan.summary

@@ -140,9 +140,9 @@ def _takes_more(forward: Def) -> bool:
 def _fix(cls: ast.ClassDef, after: Def, editor: Editor, keeps_shapes: bool = False) -> str:
     written = "\n".join(map(code, classes.lineage(cls)))
     if _UNTRACEABLE.search(written):
-        raise NoFix("its `call` runs Python on the values, which tracing can't follow")
+        raise NoFix("unnamed", "its `call` runs Python on the values, which tracing can't follow")
     if _UNROLLS_AXIS.search(written) and module_of(cls).index.containing("Input", _OPEN_AXIS):
-        raise NoFix("it loops over an axis, which tracing can't do where an `Input` leaves the length open")
+        raise NoFix("unnamed", "it loops over an axis, which tracing can't do where an `Input` leaves the length open")
     # Keras 2 has no `Operation`, so that name can't be imported.
     keras = spelling.spell(editor, "keras", after, classes.external_bases(cls))
     tracing = f"{keras}.Operation.compute_output_spec(self, *args, **kwargs)"

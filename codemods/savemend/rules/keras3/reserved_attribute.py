@@ -111,7 +111,7 @@ def _inherits_property(cls: ast.ClassDef, name: str, bases: re.Pattern[str]) -> 
 
 def _fix_weight(cls: ast.ClassDef, name: str, stores: list[ast.Attribute], editor: Editor) -> str:
     if any(getattr(classes.method_around(store), "name", None) != "build" for store in stores):
-        raise NoFix("it replaces the weight outside `build`")
+        raise NoFix("unnamed", "it replaces the weight outside `build`")
     for use in classes.self_attributes(cls, name):
         # The property raises until the layer is built.
         if getattr(classes.method_around(use), "name", None) == "build":
@@ -131,7 +131,7 @@ def _fix_callback(store: ast.Attribute, editor: Editor) -> str:
     statement, cls = parent(store), classes.class_around(store)
     assert cls
     if not (isinstance(statement, ast.Assign) and statement.targets == [store]):
-        raise NoFix("it is not assigned by itself")
+        raise NoFix("unnamed", "it is not assigned by itself")
     method, lineage = classes.method_around(store), classes.lineage(cls)
     is_plain = {base.name for base in classes.external_bases(cls)} <= _PLAIN_CALLBACKS
     if is_plain and not any(classes.own_method(member, "set_model") for member in classes.family(cls)):
@@ -139,7 +139,7 @@ def _fix_callback(store: ast.Attribute, editor: Editor) -> str:
     elif is_plain and function_of(store) is method and not any(classes.own_method(c, "set_model") for c in lineage[1:]):
         setter = "super().set_model"
     else:
-        raise NoFix("a base class's `set_model` does more than set it")
+        raise NoFix("unnamed", "a base class's `set_model` does more than set it")
     editor.replace(statement, f"{setter}({fragments.fragment(statement.value)})")
     return "Sets it through `set_model`."
 
@@ -147,7 +147,7 @@ def _fix_callback(store: ast.Attribute, editor: Editor) -> str:
 def _fix(cls: ast.ClassDef, name: str, editor: Editor) -> str:
     owner = [c for c in classes.lineage(cls) if any(map(is_stored, classes.self_attributes(c, name)))][-1]
     if name == "_layers" and any(base.name == "keras.Sequential" for base in classes.external_bases(owner)):
-        raise NoFix("a `Sequential` may mean Keras's own list")
+        raise NoFix("unnamed", "a `Sequential` may mean Keras's own list")
     new = naming.attribute(editor, owner, f"{name[: name.startswith('_')]}own_{name.lstrip('_')}", meaning=name)
     for use in (*classes.references(owner, name), *_outside_uses(owner, name)):
         editor.replace(use, f"{fragments.operand(use.value)}.{new}")
@@ -160,10 +160,10 @@ def _outside_uses(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
     paths = {home.path, *(path for member in classes.family(cls) for path in home.index.mentioning(member.name))}
     for module in home.index.modules(sorted(paths.intersection(home.index.mentioning(name)))):
         if lookup := re.search(rf"""attr\(\s*\w+,\s*['"]{name}['"]""", module.source.text):
-            raise NoFix(f"{module.path.name} looks the name up as a string, in `{lookup[0]})`")
+            raise NoFix("unnamed", f"{module.path.name} looks the name up as a string, in `{lookup[0]})`")
         for use in classes.foreign_attributes(module.tree, name):
             values = inference.values_of(use.value)
             if kinds.is_instance(values, cls):
                 yield use
             elif values & {Kind.OPEN, Kind.UNKNOWN} and module is home:
-                raise NoFix(f"{where(use)} may use it, on an object of unknown class")
+                raise NoFix("unnamed", f"{where(use)} may use it, on an object of unknown class")

@@ -83,7 +83,7 @@ def check(module: Module) -> Iterator[Fault]:
 def _fix_function(call: ast.Call, editor: Editor) -> str:
     values = kinds.known(inference.values_of(call.func))
     if len(call.args) != 1 or call.keywords or not all(isinstance(value, External) for value in values):
-        raise NoFix("it is not always a plain function of one tensor")
+        raise NoFix("unnamed", "it is not always a plain function of one tensor")
     editor.surround(call.func, f"{spelling.spell(editor, 'keras.layers.Activation', call)}(", ")")
     return "Applies it through an `Activation` layer."
 
@@ -106,10 +106,10 @@ def _fix(op: ast.Call, editor: Editor) -> str:
         editor.replace(op, f"{as_dtype}({fragments.operand(op.args[0])}.dtype).name")
         return "Reads the type from the tensor."
     if isinstance(parent(op), ast.Expr):
-        raise NoFix("its result is not used, so it would be no part of the model")
+        raise NoFix("unnamed", "its result is not used, so it would be no part of the model")
     automatic = rf"""['"]tf[._](?:op_layer_|(?:math|nn|linalg)\.)?{name}(?:_\d+)?['"]"""
     if module_of(op).index.containing(name, automatic):
-        raise NoFix("the project uses the name that Keras 2 gave this op's layer")
+        raise NoFix("unnamed", "the project uses the name that Keras 2 gave this op's layer")
     if name in _ACTIVATIONS and is_unary and not symbols.is_symbolic_op(op.args[0]):
         editor.replace(op.func, spelling.spell(editor, f"keras.activations.{name}", op))
         return "Uses Keras's activation of the same name."

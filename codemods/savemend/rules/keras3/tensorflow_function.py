@@ -89,7 +89,7 @@ def _fix_activation(node: ast.expr, name: str, editor: Editor) -> str:
     if call and inference.callee(call).startswith("keras.layers."):
         editor.replace(node, string)
     elif not known.is_only_called_plainly(node):
-        raise NoFix("it is also called with arguments that Keras's function may not take")
+        raise NoFix("unnamed", "it is also called with arguments that Keras's function may not take")
     elif own in known.BY_NAME_ONLY:
         editor.replace(node, f"{spelling.spell(editor, 'keras.activations.get', node)}({string})")
     else:
@@ -117,7 +117,7 @@ def _old_defaults(maker: ast.Call, name: str) -> list[str]:
     cls, defaults = known.INITIALIZERS[name]
     given = {keyword.arg for keyword in maker.keywords}
     if given & {"dtype", "verify_shape", None} or (cls == "Constant" and not _is_number(maker)):
-        raise NoFix(f"Keras's `{cls}` doesn't take these arguments")
+        raise NoFix("unnamed", f"Keras's `{cls}` doesn't take these arguments")
     is_old = name.startswith("truncated") or any(".v1." in value.spelling for value in spelling.externals(maker.func))
     given |= set((("minval", "maxval") if cls == "RandomUniform" else ("mean", "stddev"))[: len(maker.args)])
     return [f"{key}={value}" for key, value in defaults.items() if is_old and key not in given]
@@ -135,7 +135,9 @@ def _give_each_its_own(maker: ast.Call, cls: str, added: list[str], editor: Edit
     saved = list(filter(known.goes_into_config, reads))
     is_direct = saved and all(known.is_setting(read) and bindings_of(read) == [target] for read in saved)
     if not (is_direct and all(literal(given) is not ... for given in signatures.arguments(maker))):
-        raise NoFix(f"several weights may share it, and one `{cls}` of Keras's would give them all the same values")
+        raise NoFix(
+            "unnamed", f"several weights may share it, and one `{cls}` of Keras's would give them all the same values"
+        )
     for read in saved:
         editor.replace(read, _in_keras(maker, cls, added, read, editor))
     module = module_of(maker)
@@ -158,5 +160,5 @@ def _fix_layer_name(text: ast.Constant, call: ast.Call, editor: Editor) -> str:
             text, spelling.spell(editor, "keras.layers.LeakyReLU", text, spelling.externals(call.func)) + "()"
         )
     else:
-        raise NoFix("it has weights, so it should be a layer of its own")
+        raise NoFix("unnamed", "it has weights, so it should be a layer of its own")
     return "Names the same activation in a way that both generations take."

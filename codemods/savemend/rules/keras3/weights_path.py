@@ -49,7 +49,7 @@ _CONVERT = "Load it on Keras 2, save the weights as `.h5`, and load that file he
 _UNBUILT = "This model has no weights yet. Only a TensorFlow checkpoint could wait for them, so on Keras 3 this raises."
 _BUILD = "Call the model on a batch before loading."
 _LATEST = "`latest_checkpoint` finds only TensorFlow checkpoints, which `load_weights` refuses on Keras 3."
-_NOT_OURS = declined("nothing in the project is known to write it, so it must keep its name and its format")
+_NOT_OURS = declined("unnamed", "nothing in the project is known to write it, so it must keep its name and its format")
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -117,7 +117,7 @@ def _find_newest(latest: Access, editor: Editor) -> str:
 
 def _drop(access: Access, editor: Editor) -> str:
     if not all(each.has_known_ending for each in access.spellings):
-        raise NoFix("the path can't be traced, and may be that of a TensorFlow checkpoint")
+        raise NoFix("unnamed", "the path can't be traced, and may be that of a TensorFlow checkpoint")
     editor.safety, changes = "unsafe" if "options" in access.given else "safe", Changes(editor)
     weight_files.drop_leftovers(changes, access)
     changes.finish()
@@ -125,4 +125,4 @@ def _drop(access: Access, editor: Editor) -> str:
 
 
 def _needs_inputs(editor: Editor) -> str:
-    raise NoFix("the model's inputs are not known")
+    raise NoFix("unnamed", "the model's inputs are not known")

@@ -62,7 +62,7 @@ def _fix(found: Naming, cls: ast.ClassDef, editor: Editor) -> str:
         return f"Removes it, since a container on `self` holds the layer. {_OLD_FILES}"
     for maker in found.makers:
         if not auto_names.can_be_named(maker, cls):
-            raise NoFix("the layer is made where it can't be given a name of its own")
+            raise NoFix("unnamed", "the layer is made where it can't be given a name of its own")
         stem = naming.lasting(maker, f"{naming.snake_case(last_name(maker.func) or '')}_layer", meaning=maker)
         editor.replace(
             maker,

@@ -56,7 +56,7 @@ def _fix(config: Config, keys: list[str], editor: Editor) -> str:
     writer = ConfigWriter(editor, config, __name__)
     for key in keys:
         if reader := config_gaps.key_read_elsewhere(config, key):
-            raise NoFix(f"{where(reader)} reads `{key}` from the config")
+            raise NoFix("unnamed", f"{where(reader)} reads `{key}` from the config")
         writer.drop(key)
     writer.finish()
     return f"Takes {quoted(keys)} out of the config."

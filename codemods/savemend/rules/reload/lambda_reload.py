@@ -59,7 +59,7 @@ def check(module: Module) -> Iterator[Fault]:
         if not lambdas.hidden_state(layer) and lambdas.fails_to_load(layer):
             yield Fault(layer.call, _MESSAGE, _BY_HAND, partial(_fix, layer))
     for call in filter(_has_it_made_elsewhere, module.all(ast.Call) if "Lambda," in module.source.text else []):
-        yield Fault(call, _MESSAGE, _BY_HAND, declined("other code makes the layer"))
+        yield Fault(call, _MESSAGE, _BY_HAND, declined("unnamed", "other code makes the layer"))
 
 
 def _has_it_made_elsewhere(call: ast.Call) -> bool:

@@ -48,7 +48,7 @@ def check(module: Module) -> Iterator[Fault]:
     for layer in filter(classes.is_layer, module.all(ast.ClassDef)) if modules.may_hold_plain(module) else ():
         for store, cls in modules.plain_holders(layer):
             message = f"`{cls.name}` is a plain object, so the layers in it are never trained or saved, on any Keras."
-            no_fix = declined("its users may count on its being no layer")
+            no_fix = declined("unnamed", "its users may count on its being no layer")
             yield Fault(store, message, "Make that class a Keras layer, with `call` for `__call__`.", no_fix)
 
 

@@ -51,7 +51,7 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _fix(build: Def, shapes: list[ast.expr], editor: Editor) -> str:
     if other := next((use for use in inside(build, ast.Attribute) if use.attr in _TENSOR_SHAPE_ONLY), None):
-        raise NoFix(f"{where(other)} needs a real `TensorShape`")
+        raise NoFix("unnamed", f"{where(other)} needs a real `TensorShape`")
     for shape in shapes:
         above = parent(shape)
         if isinstance(above, ast.Attribute):

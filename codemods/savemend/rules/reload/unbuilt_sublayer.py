@@ -97,14 +97,14 @@ def _is_traced_at_load(cls: ast.ClassDef) -> bool:
 
 def _fix_integers(cls: ast.ClassDef, editor: Editor) -> str:
     if not integers.is_whole_input(cls):
-        raise NoFix("the model takes several tensors, and savemend can't tell the dtype of each")
+        raise NoFix("unnamed", "the model takes several tensors, and savemend can't tell the dtype of each")
     building.run_at_load(editor, cls, classes.methods(cls)[-1], "int32")
     return "Runs the model once on whole zeros when it is loaded."
 
 
 def _fix(cls: ast.ClassDef, build: Def, names: list[str], editor: Editor) -> str:
     if not builds.takes_one_float_tensor(cls):
-        raise NoFix("the model takes more than one tensor, or one that is not of floats")
+        raise NoFix("unnamed", "the model takes more than one tensor, or one that is not of floats")
     if links := builds.links(cls, names):
         building.build_in_order(editor, cls, build, links)
         return "Builds them in `build`."
@@ -114,6 +114,6 @@ def _fix(cls: ast.ClassDef, build: Def, names: list[str], editor: Editor) -> str
 
 def _fix_call(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
     if not builds.takes_one_float_tensor(cls):
-        raise NoFix("the model takes more than one tensor, or one that is not of floats")
+        raise NoFix("unnamed", "the model takes more than one tensor, or one that is not of floats")
     building.call_on_zeros(editor, call)
     return "Calls the model once on zeros instead."

@@ -56,12 +56,12 @@ def check(module: Module) -> Iterator[Fault]:
         yield Fault(saved.node, f"{name} {_EFFECT}", _BY_HAND, partial(_fix_function, saved), [saved.function.node])
     for given, cls in functions.plain_callables(module):
         message = f"`{cls.name}` is a plain class with no config, so Keras can't write it, and the save fails."
-        no_fix = declined("Keras's base class would change how it is called")
+        no_fix = declined("unnamed", "Keras's base class would change how it is called")
         yield Fault(given, message, "Make it a registered subclass of Keras's base class, with a config.", no_fix)
     for load, unseen in script_classes.unseen_classes(module):
         names, script = quoted(cls.name for cls in unseen), module_of(unseen[0]).path.name
         message = f"This model needs {names}, which only {script} registers, so the load fails on Keras 2 and Keras 3."
-        no_fix = declined(f"to import {script} would run it")
+        no_fix = declined("unnamed", f"to import {script} would run it")
         yield Fault(load, message, "Define each class in a module that both files import.", no_fix, unseen)
 
 
@@ -82,9 +82,9 @@ def _fix_function(saved: Saved, editor: Editor) -> str:
     function = saved.function.node
     editor.witness = span_of(statement_of(saved.node))
     if saved.function.receiver or isinstance(scope_of(function), ast.ClassDef):
-        raise NoFix("it is a method")
+        raise NoFix("unnamed", "it is a method")
     if "function" in signatures.decorators(function):
-        raise NoFix("Keras can't write a `tf.function` by its name")
+        raise NoFix("unnamed", "Keras can't write a `tf.function` by its name")
     if isinstance(function, Def) and isinstance(scope_of(function), ast.Module):
         registration.register(editor, function, saved.like)
         return f"Registers `{function.name}`."

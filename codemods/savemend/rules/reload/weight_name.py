@@ -48,7 +48,7 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _fix(weight: Weight, cls: ast.ClassDef, editor: Editor) -> str:
     if weight.is_shared:
-        raise NoFix("the method that makes it runs several times")
+        raise NoFix("unnamed", "the method that makes it runs several times")
     stem = weights.free_name(weight, weight_names.stem(weight.call, uses.follow(weight.call)), cls)
     name = weight_names.unique_code(editor, weight.call, stem, strict=True)
     changes, added = ({weight.name: name}, []) if weight.name else ({}, [f"name={name}"])

@@ -83,7 +83,7 @@ def _move(member: Member, editor: Editor) -> str:
 
 def _uncover(member: Member, assignment: ast.stmt, editor: Editor) -> str:
     if class_state.hides_a_copy(member):
-        raise NoFix("it hides a copy of a model, which may be kept from training on purpose")
+        raise NoFix("unnamed", "it hides a copy of a model, which may be kept from training on purpose")
     is_needed = not class_state.is_always_assigned_first(member)
     (class_members.move_to_init if is_needed else class_members.drop)(editor, member)
     editor.witness = span_of(assignment)

@@ -73,4 +73,4 @@ def _fix(hidden: Hidden, method: Def, cls: ast.ClassDef, editor: Editor) -> str:
 
 
 def _no_fix(editor: Editor) -> str:
-    raise NoFix("the function that makes it has no `self`")
+    raise NoFix("unnamed", "the function that makes it has no `self`")

@@ -83,8 +83,9 @@ def _fix(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
     if is_float and not variable_uses.is_only_cast(uses) and (place := mixed_precision_at(cls)):
         if module_of(call).index.keras != 3:
             raise NoFix(
+                "unnamed",
                 f"the project uses mixed precision ({place}), under which a weight reads as float16, "
-                "and Keras 2 and 3 turn that off in different ways: with `--keras 3` there is a fix"
+                "and Keras 2 and 3 turn that off in different ways: with `--keras 3` there is a fix",
             )
         extra = ["autocast=False"]
     adaptations = variable_uses.adaptations(uses, is_float=is_float, is_trainable=variable.trainable is None)

@@ -69,7 +69,8 @@ def _fix(export: Export, editor: Editor) -> str:
     call, save = export.call, export.save
     if save and (save.format is Format.EXPORT or save.handle is None):
         raise NoFix(
-            "`export` takes only what the model's layers hold" if save.handle else "the saved object has no name"
+            "unnamed",
+            "`export` takes only what the model's layers hold" if save.handle else "the saved object has no name",
         )
     lines = []
     for read, _ in export.loose:

@@ -20,6 +20,7 @@ def for_project(index: Index, settings: Settings) -> tuple[Target, list[str]]:
     if anchor:
         chosen = Target(2, f"its use of {anchor.what}")
     index.keras = chosen.keras
+    index.asked = frozenset(() if settings.is_default else settings.rules)
 
     def is_of_use(name: str) -> bool:
         if groups[name] == "keras3":

@@ -32,6 +32,7 @@ class Index:
     def __init__(self, project: Project, layer_bases: Iterable[str] = (), keras: int | None = None) -> None:
         self.project = project
         self.keras = keras  # the target generation, if it is known
+        self.asked: frozenset[str] = frozenset()  # the rules that the user selected, by name or by group
         self.only_reports = False  # no fix will be applied, so the text of its edits need not be final
         self.layer_bases = frozenset(layer_bases)
         self.memo: dict[Hashable, Any] = {}
@@ -47,6 +48,7 @@ class Index:
     def updated(self, sources: Mapping[Path, Source | Unreadable]) -> "Index":
         """The index of the same project with other contents for some files. It takes over the others' trees."""
         index = Index(self.project, self.layer_bases, self.keras)
+        index.asked = self.asked
         index._sources = {**self._sources, **sources}
         index.file_summaries = {path: known for path, known in self.file_summaries.items() if path not in sources}
         for path in [path for path in self._modules if path not in sources]:
@@ -58,6 +60,10 @@ class Index:
         if "_search" in vars(self):
             index._unchanged, index._changed = self._unchanged or self._search, self._changed.union(sources)
         return index
+
+    def is_asked(self, rule: str) -> bool:
+        """Whether to report this rule's faults even where the project's own code won't meet them."""
+        return rule in self.asked
 
     def source(self, path: Path) -> Source:
         if path not in self._sources:

@@ -31,6 +31,10 @@ class Case:
         return self.folder / "findings.txt"
 
     @property
+    def errors(self):
+        return self.folder / "errors.txt"
+
+    @property
     def changes(self):
         return self.after.exists()
 

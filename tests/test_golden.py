@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+import expected_errors
 from cases import CASES, GOLDEN
 from runtimes import RUNTIMES
 from savemend.rules import all_rules
@@ -65,7 +66,7 @@ def test_findings_and_rewrite(case, workspace, pytestconfig):
 
 @pytest.mark.tensorflow
 @pytest.mark.parametrize(("runtime", "case"), RUNS, ids=name_of)
-def test_on_tensorflow(runtime, case, run_on, tmp_path):
+def test_on_tensorflow(runtime, case, run_on, tmp_path, pytestconfig):
     def run(folder):
         return run_on(runtime, shutil.copytree(folder, tmp_path / folder.name) / "main.py")
 
@@ -75,9 +76,22 @@ def test_on_tensorflow(runtime, case, run_on, tmp_path):
     if is_broken or not case.changes:
         before = run(case.before)
         assert before.exit_code == is_broken, before.output
+    if is_broken:
+        assert before.raised, f"The program must end in an exception.\n{before.output}"
+        error = expected_errors.summary(before.raised)
+        if pytestconfig.getoption("bless"):
+            expected_errors.record(case, runtime, error)
+        assert error == expected_errors.expected(case, runtime), before.output
     if case.changes:
         after = run(case.after)
         assert after.exit_code == 0, after.output
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_a_broken_case_names_its_errors(case):
+    """`--bless` records them as it runs the case on TensorFlow."""
+    generations = {int(key) for key in expected_errors.lines_of(case) if key.isdigit()}
+    assert generations == set(case.spec["broken_on"]) & set(case.spec["keras"])
 
 
 @pytest.mark.slow

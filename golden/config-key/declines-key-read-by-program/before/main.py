@@ -4,6 +4,7 @@ from tensorflow import keras
 from tensorflow.keras import layers
 
 
+@keras.utils.register_keras_serializable(package="main")
 class Widen(layers.Layer):
     def __init__(self, factor, **kwargs):
         super().__init__(**kwargs)

@@ -3,6 +3,7 @@ from tensorflow import keras
 from tensorflow.keras import layers
 
 
+@keras.utils.register_keras_serializable(package="main")
 class Patches(layers.Layer):
     def __init__(self, patch_size, **kwargs):
         super().__init__(**kwargs)

@@ -42,6 +42,6 @@ class Mixer(layers.Layer):
 
 inputs = keras.Input((4,))
 model = keras.Model(inputs, Mixer(2, spread=3)(inputs))
-for path in ("saved", "model.keras"):
+for path in ("model.keras", "saved"):
     model.save(path)
     np.testing.assert_allclose(keras.models.load_model(path)(x), model(x), atol=1e-5)

@@ -5,6 +5,7 @@ from tensorflow import keras
 from ported import data, reloads
 
 
+@keras.utils.register_keras_serializable(package="main")
 class Tower(keras.Model):
     def __init__(self, inputs, widths, *args, **kwargs):
         x = inputs

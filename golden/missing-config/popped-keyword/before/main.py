@@ -3,6 +3,7 @@ from tensorflow import keras
 from tensorflow.keras import layers
 
 
+@keras.utils.register_keras_serializable(package="main")
 class Gain(layers.Layer):
     def __init__(self, **kwargs):
         self.gain = kwargs.pop("gain", 1.0)

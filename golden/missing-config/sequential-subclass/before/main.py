@@ -3,6 +3,7 @@ from tensorflow import keras
 from tensorflow.keras import layers
 
 
+@keras.utils.register_keras_serializable(package="main")
 class ConvNorm(keras.Sequential):
     def __init__(self, filters, size=3):
         super().__init__([layers.Conv1D(filters, size), layers.LayerNormalization()])

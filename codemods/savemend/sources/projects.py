@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from savemend.errors import UsageError
+from savemend.sources import trained
 from savemend.sources.reading import SUFFIXES
 from savemend.sources.walking import walk
 
@@ -25,6 +26,11 @@ class Project:
     def files(self) -> list[Path]:
         """Every source file, named by the user or not."""
         return list(dict.fromkeys([*(self._around() if self.loose else walk(self.root)), *self.named]))
+
+    @cached_property
+    def trained_file(self) -> Path | None:
+        """One of the files of weights that it holds."""
+        return trained.first_under(self.root, only_near=self.loose)
 
     def _around(self) -> list[Path]:
         neighbours = [path for suffix in SUFFIXES for path in sorted(self.root.glob(f"*{suffix}"))]

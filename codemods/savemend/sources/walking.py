@@ -13,7 +13,7 @@ from savemend.sources.reading import SUFFIXES
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec, Pattern
 
-_NEVER_SOURCE = frozenset(
+NEVER_SOURCE = frozenset(
     {
         *(".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".venv", ".direnv", ".ipynb_checkpoints"),
         *("__pycache__", "__pypackages__", "node_modules", "site-packages", "dist-packages"),
@@ -69,7 +69,7 @@ def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reas
         folders = []
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
-                if entry.name not in _NEVER_SOURCE and not _is_ignored(entry.path, True, ignores):
+                if entry.name not in NEVER_SOURCE and not _is_ignored(entry.path, True, ignores):
                     folders.append((entry.path, ignores))
             elif entry.name.lower().endswith(SUFFIXES) and not _is_ignored(entry.path, False, ignores):
                 yield Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
@@ -88,9 +88,12 @@ def _longest_plain_word(pattern: str) -> str:
     return max(words, key=len, default="")
 
 
+def is_environment(contents: set[str]) -> bool:
+    return "pyvenv.cfg" in contents or "conda-meta" in contents
+
+
 def _is_generated(name: str, contents: set[str]) -> bool:
-    is_environment = "pyvenv.cfg" in contents or "conda-meta" in contents
-    return is_environment or (name in _BUILD_OUTPUT and "__init__.py" not in contents)
+    return is_environment(contents) or (name in _BUILD_OUTPUT and "__init__.py" not in contents)
 
 
 def _is_ignored(path: str, is_folder: bool, ignores: list[Patterns]) -> bool:

@@ -31,7 +31,7 @@ from pathlib import Path
 from savemend.analysis import classes, forward_pass, outline
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.editing import relocation
+from savemend.editing import old_files, relocation
 from savemend.editing.editor import Editor
 from savemend.rules import Fault
 
@@ -51,4 +51,4 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _fix(maker: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
     name = relocation.move_out_of_call(editor, maker, cls)
-    return f"Makes it once, as `self.{name}`. Weight files written before the fix lack it, and no longer load."
+    return f"Makes it once, as `self.{name}`. {old_files.adds_weights(editor, maker)}"

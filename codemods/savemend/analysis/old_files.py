@@ -1,0 +1,117 @@
+"""Whether a project depends on weights that were written before a fix."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from savemend.analysis import inference, signatures
+from savemend.analysis.index import Index, summary
+from savemend.analysis.keras3 import path_matching, path_text
+from savemend.analysis.module import Module
+from savemend.analysis.tree import call_of, inside, last_name, module_of, where
+from savemend.analysis.values import Closure, Kind, Result, Values
+
+_CHECKPOINT = "tensorflow.train.Checkpoint"
+_MANAGER = "tensorflow.train.CheckpointManager"
+_CALLBACK = "keras.callbacks.ModelCheckpoint"
+# For each function, the position and the name of its path.
+_READERS = {"keras.models.load_model": (0, "filepath")}
+_WRITERS = {
+    "keras.models.save_model": (1, "filepath"),
+    "tensorflow.saved_model.save": (1, "export_dir"),
+    _CALLBACK: (0, "filepath"),
+    _MANAGER: (1, "directory"),
+}
+_WRITING_METHODS = ("save", "save_weights", "write")
+
+
+class _Access(NamedTuple):
+    call: ast.Call
+    path: ast.expr | None
+
+
+@summary
+def relied_on(index: Index) -> str | None:
+    """The evidence, as in "the project holds `model.h5`"."""
+    if held := index.project.trained_file:
+        return f"the project holds `{held.relative_to(index.project.root).as_posix()}`"
+    words = ("load_model", "load_weights", "restore", "Checkpoint", "set_weights")
+    modules = index.modules(dict.fromkeys(path for word in words for path in index.mentioning(word)))
+    foreign = (read.call for module in modules for read in _reads(module) if not _is_written_here(read))
+    return next((f"{where(call)} loads weights that the project doesn't write" for call in foreign), None)
+
+
+def _reads(module: Module) -> Iterator[_Access]:
+    yield from _function_calls(module, _READERS)
+    for call, _ in _method_calls(module, "load_weights"):
+        yield _Access(call, signatures.argument(call, 0, "filepath"))
+    for call, receiver in _method_calls(module, "restore", "read"):
+        path = signatures.argument(call, 0, "save_path")
+        if path and (_is_made_by(receiver, _CHECKPOINT) or last_name(call.func) == "restore"):
+            yield _Access(call, path)
+    for call, _ in _method_calls(module, "set_weights"):
+        if any(map(_is_unpickled, inference.values_of_any(call.args))):
+            yield _Access(call, None)
+
+
+def _writes(module: Module) -> Iterator[_Access]:
+    yield from _function_calls(module, _WRITERS)
+    for call, receiver in _method_calls(module, *_WRITING_METHODS):
+        if last_name(call.func) != "write" or _is_made_by(receiver, _CHECKPOINT):
+            yield _Access(call, next(iter(signatures.arguments(call)), None))
+
+
+def _function_calls(module: Module, functions: dict[str, tuple[int, str]]) -> Iterator[_Access]:
+    for call in inference.calls_of(module, *functions):
+        yield _Access(call, signatures.argument(call, *functions[inference.callee(call)]))
+
+
+def _method_calls(module: Module, *names: str) -> Iterator[tuple[ast.Call, ast.expr]]:
+    """Those that may be TensorFlow's. What the project's own methods do is seen in their bodies."""
+    for method in (method for name in names for method in module.attributes(name)):
+        call = call_of(method)
+        if call and not inference.callee(call) and not _is_own(inference.values_of(method)):
+            yield call, method.value
+
+
+def _is_own(values: Values) -> bool:
+    return bool(values) and all(isinstance(value, Closure) for value in values)
+
+
+def _is_made_by(node: ast.expr, *makers: str) -> bool:
+    return any(isinstance(value, Result) and value.callee in makers for value in inference.values_of(node))
+
+
+def _is_unpickled(value: object) -> bool:
+    return isinstance(value, Result) and value.callee in ("numpy.load", "pickle.load", "joblib.load")
+
+
+def _is_written_here(read: _Access) -> bool:
+    if read.path is None:
+        return False
+    if isinstance(read.path, ast.Attribute) and _is_made_by(read.path.value, _MANAGER):
+        saved = (receiver for _, receiver in _method_calls(module_of(read.call), "save"))
+        return any(inference.values_of(each) & inference.values_of(read.path.value) for each in saved)
+    index = module_of(read.call).index
+    words = (*_WRITING_METHODS[:2], *(name.rpartition(".")[2] for name in (*_WRITERS, _CHECKPOINT)))
+    paths = dict.fromkeys([module_of(read.call).path, *(path for word in words for path in index.mentioning(word))])
+    return any(_is_source_of(write, read.path) for module in index.modules(paths) for write in _writes(module))
+
+
+def _is_source_of(write: _Access, path: ast.expr) -> bool:
+    values = inference.values_of(path)
+    if any(isinstance(value, Result) and value.call is write.call for value in values):
+        return True  # `save` returns the path that it wrote
+    if write.path is None:
+        return False
+    is_plain = not any(isinstance(value, Kind) for value in values) and not inside(path, ast.Call)
+    if values and is_plain and values == inference.values_of(write.path):
+        return True
+    is_template = inference.callee(write.call) == _CALLBACK
+    written = [path_text.as_template(s) if is_template else s for s in path_text.spellings(write.path)]
+    if inference.callee(path) == "tensorflow.train.latest_checkpoint" and isinstance(path, ast.Call) and path.args:
+        places = [place for each in written for place in (each.text, path_text.folder_of(each.text))]
+        folders = path_text.spellings(path.args[0])
+        return all(any(path_matching.is_same_folder(each.text, place) for place in places) for each in folders)
+    read = path_text.spellings(path)
+    return all(any(path_matching.may_be_same(one.text, other.text) for other in written) for one in read)

@@ -1,12 +1,14 @@
 PYTHON ?= python3
 # TensorFlow 2.15 has no build for a later Python.
 PYTHON_TF215 ?= python3.11
+PYTHON_KERAS33 ?= $(PYTHON_TF215)
 VENV := .venv
 VENV_TF215 := .venv-tf2.15
+VENV_KERAS33 := .venv-keras3.3
 BIN := $(CURDIR)/$(VENV)/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadgroup
 
-.PHONY: demo test test-tf2.15 verify-golden lint clean
+.PHONY: demo test test-tf2.15 test-keras3.3 verify-golden lint clean
 
 demo: $(VENV)/ready
 	rm -rf build/demo
@@ -21,6 +23,9 @@ test: $(VENV)/ready
 test-tf2.15: $(VENV)/ready $(VENV_TF215)/ready
 	SAVEMEND_TEST_TF215=$(CURDIR)/$(VENV_TF215)/bin/python $(PYTEST) -m tensorflow
 
+test-keras3.3: $(VENV)/ready $(VENV_KERAS33)/ready
+	SAVEMEND_TEST_OLDEST_KERAS=$(CURDIR)/$(VENV_KERAS33)/bin/python $(PYTEST) tests/test_golden.py::test_on_tensorflow
+
 verify-golden: $(VENV)/ready
 	$(PYTEST) -m slow
 
@@ -30,7 +35,7 @@ lint: $(VENV)/ready
 	$(BIN)/mypy
 
 clean:
-	rm -rf build $(VENV) $(VENV_TF215)
+	rm -rf build $(VENV) $(VENV_TF215) $(VENV_KERAS33)
 
 $(VENV)/ready: pyproject.toml constraints/tools.txt constraints/tensorflow.txt
 	$(PYTHON) -m venv $(VENV)
@@ -40,4 +45,9 @@ $(VENV)/ready: pyproject.toml constraints/tools.txt constraints/tensorflow.txt
 $(VENV_TF215)/ready: constraints/tensorflow-2.15.txt
 	$(PYTHON_TF215) -m venv $(VENV_TF215)
 	$(VENV_TF215)/bin/python -m pip install --quiet -r constraints/tensorflow-2.15.txt
+	touch $@
+
+$(VENV_KERAS33)/ready: constraints/keras-3.3.txt
+	$(PYTHON_KERAS33) -m venv $(VENV_KERAS33)
+	$(VENV_KERAS33)/bin/python -m pip install --quiet -r constraints/keras-3.3.txt
 	touch $@

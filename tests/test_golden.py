@@ -9,6 +9,7 @@ import pytest
 import expected_errors
 from cases import CASES, GOLDEN
 from runtimes import RUNTIMES
+from savemend.analysis.pins import pins_of
 from savemend.rules import all_rules
 from workspace import files_in
 
@@ -73,6 +74,10 @@ def test_on_tensorflow(runtime, case, run_on, tmp_path, pytestconfig):
     if runtime.name == "tf2.15" and b"import tf_keras" in (case.before / "main.py").read_bytes():
         pytest.skip("tf-keras is for TensorFlow 2.16 and later")
     is_broken = any(each in case.spec["broken_on"] for each in (runtime.keras, runtime.name))
+    if runtime.oldest:
+        if pins_of(case.before).oldest_keras_3 > runtime.oldest or (is_broken and not case.changes):
+            pytest.skip("it has no program that must work on this Keras")
+        is_broken = False
     if is_broken or not case.changes:
         before = run(case.before)
         assert before.exit_code == is_broken, before.output

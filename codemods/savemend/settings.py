@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from savemend.analysis.target import Generation, Target
+from savemend.analysis.pins import Generation
+from savemend.analysis.target import Target
 from savemend.errors import UsageError
 from savemend.rules import all_rules
 from savemend.sources.changes import relative

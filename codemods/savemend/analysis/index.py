@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from savemend.analysis.module import Module
+from savemend.analysis.pins import Pins, pins_of
 from savemend.analysis.substrings import has_any
 from savemend.analysis.tree import Question
 from savemend.analysis.word_search import WordSearch
@@ -60,6 +61,15 @@ class Index:
         if "_search" in vars(self):
             index._unchanged, index._changed = self._unchanged or self._search, self._changed.union(sources)
         return index
+
+    @cached_property
+    def pins(self) -> Pins:
+        return pins_of(self.project.root)
+
+    @property
+    def oldest_keras_3(self) -> tuple[int, int]:
+        """A safe fix must run on this release, as `(3, 3)`, and on every later one."""
+        return self.pins.oldest_keras_3
 
     def is_asked(self, rule: str) -> bool:
         """Whether to report this rule's faults even where the project's own code won't meet them."""

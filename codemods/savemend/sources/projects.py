@@ -52,7 +52,7 @@ def group_by_project(paths: Sequence[Path], on_error: Callable[[Path, str], None
     def marked_root(folder: Path) -> Path | None:
         if folder not in roots:
             above = None if folder == folder.parent else marked_root(folder.parent)
-            roots[folder] = folder if _is_marked(folder) else above
+            roots[folder] = folder if is_marked(folder) else above
         return roots[folder]
 
     grouped: dict[Project, list[Path]] = defaultdict(list)
@@ -69,10 +69,10 @@ def group_by_project(paths: Sequence[Path], on_error: Callable[[Path, str], None
 
 
 def root_of(folder: Path) -> Path:
-    return next((above for above in (folder, *folder.parents) if _is_marked(above)), folder)
+    return next((above for above in (folder, *folder.parents) if is_marked(above)), folder)
 
 
-def _is_marked(folder: Path) -> bool:
+def is_marked(folder: Path) -> bool:
     return any(os.path.exists(os.path.join(folder, marker)) for marker in _MARKERS)
 
 

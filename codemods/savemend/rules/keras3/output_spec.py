@@ -1,31 +1,27 @@
 """Keras 3 doesn't run this layer's `call` when a functional model is made, and the layer needs it to.
 
-Keras 2 always traced `call`. Keras 3 asks `compute_output_shape` instead, where a layer has one. Sublayers that no
-`build` builds then have no weights at load, and the load fails. And `Embedding`, `Flatten`, `Permute` and `Reshape`
-allow their subclasses only one argument and one output.
+Keras 2 always traced `call`. Keras 3 asks `compute_output_shape` instead, where a layer has one, and believes it. And
+`Embedding`, `Flatten`, `Permute` and `Reshape` allow their subclasses only one argument and one output.
 
 Before:
 
     def compute_output_shape(self, input_shape):
-        return input_shape
+        return [input_shape + (self.output_dim,), (self.input_dim, self.output_dim)]
 
 After:
 
     def compute_output_shape(self, input_shape):
-        return input_shape
+        return [input_shape + (self.output_dim,), (self.input_dim, self.output_dim)]
 
     def compute_output_spec(self, *args, **kwargs):
         # Has Keras 3 trace `call`, as Keras 2 does.
-        keras.Operation.compute_output_spec(self, *args, **kwargs)
-        return super().compute_output_spec(*args, **kwargs)
+        return keras.Operation.compute_output_spec(self, *args, **kwargs)
 
-Where the declared shapes are themselves the fault, the traced ones are returned. The fix is safe, and Keras 2 never
-calls the new method. There is none for a layer that runs NumPy or plain Python on its values, or that loops
-over an axis whose length may be unknown.
+The fix is safe, and Keras 2 never calls the new method. There is none for a layer that runs NumPy or plain Python on
+its values, or that loops over an axis whose length may be unknown.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -35,26 +31,19 @@ from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index, summary
 from savemend.analysis.keras3 import vintage
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import builds, fate, objects
-from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import bindings_of, reads_of
-from savemend.analysis.tree import Def, code, last_name, module_of, parent
-from savemend.editing import fragments, layout, members, spelling, statements
-from savemend.editing.editor import Editor, span_of
-from savemend.errors import NoFix
-from savemend.rules import Fault, quoted
+from savemend.analysis.tree import Def, last_name, parent
+from savemend.editing import tracing
+from savemend.editing.editor import Editor
+from savemend.rules import Fault
 
 ONE_TENSOR = ("Embedding", "Flatten", "Permute", "Reshape")
-_UNTRACEABLE = re.compile(r"numpy_function|py_func|\.numpy\(|dynamic\W+True")
-_UNROLLS_AXIS = re.compile(r"unstack\(|(?<![\w.])range\(.*\.shape\[")
-_OPEN_AXIS = r"Input\(\s*(?:shape=)?[(\[][^)\]]*\bNone\b"
 _BY_HAND = "Give the class a `compute_output_spec`."
 
 
 def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    may_build = ("def build" in text or "compute_output_shape" in text) and outline.may_define_trackable(index, path)
-    return path in _files(index) or (may_build and not vintage.has_keras_3_code(index))
+    has_shapes = "compute_output_shape" in index.text(path) and outline.may_define_trackable(index, path)
+    return path in _files(index) or (has_shapes and not vintage.has_keras_3_code(index))
 
 
 @summary
@@ -82,22 +71,6 @@ def check(module: Module) -> Iterator[Fault]:
         elif bases and forward and _takes_more(forward):
             message = f"In a functional model, Keras 3's `{min(bases)}` refuses the other arguments of this `call`."
             yield Fault(forward, message, _BY_HAND, partial(_fix, cls, shapes or forward))
-        elif (build := classes.own_method(cls, "build")) and (names := _unbuilt_at_load(cls, build)):
-            message = f"This leaves {quoted(names)} unbuilt, and Keras 3 runs no `call` at load, so the load fails."
-            yield Fault(build, message, _BY_HAND, partial(_fix, cls, shapes or forward or build, keeps_shapes=True))
-        elif shapes and not classes.find_method(cls, "build") and (names := _unbuilt_at_load(cls, None)):
-            message = f"Keras 3 asks this at load and runs no `call`, so the load fails on the unbuilt {quoted(names)}."
-            yield Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes, keeps_shapes=True))
-
-
-def _unbuilt_at_load(cls: ast.ClassDef, build: Def | None) -> list[str]:
-    if not classes.find_method(cls, "compute_output_shape") or objects.sort_of(cls) is not Sort.LAYER:
-        return []
-    if vintage.has_keras_3_code(module_of(cls).index) or classes.find_method(cls, "build_from_config"):
-        return []
-    if not (names := builds.unbuilt(build, cls)):
-        return []
-    return names if fate.is_deserialised(cls) or any(map(fate.is_deserialised, classes.subclasses(cls))) else []
 
 
 def _is_several_shapes(result: ast.expr) -> bool:
@@ -137,18 +110,6 @@ def _takes_more(forward: Def) -> bool:
     return bool(names - {"training"})
 
 
-def _fix(cls: ast.ClassDef, after: Def, editor: Editor, keeps_shapes: bool = False) -> str:
-    written = "\n".join(map(code, classes.lineage(cls)))
-    if _UNTRACEABLE.search(written):
-        raise NoFix("unnamed", "its `call` runs Python on the values, which tracing can't follow")
-    if _UNROLLS_AXIS.search(written) and module_of(cls).index.containing("Input", _OPEN_AXIS):
-        raise NoFix("unnamed", "it loops over an axis, which tracing can't do where an `Input` leaves the length open")
-    # Keras 2 has no `Operation`, so that name can't be imported.
-    keras = spelling.spell(editor, "keras", after, classes.external_bases(cls))
-    tracing = f"{keras}.Operation.compute_output_spec(self, *args, **kwargs)"
-    lines = [tracing, "return super().compute_output_spec(*args, **kwargs)"] if keeps_shapes else [f"return {tracing}"]
-    body = ["# Has Keras 3 trace `call`, as Keras 2 does."]
-    body += [layout.wrapped(line, statements.indent_of(after.body[0]), after) for line in lines]
-    members.add_method(editor, after, fragments.block("def compute_output_spec(self, *args, **kwargs):", body, after))
-    editor.witness = span_of(after)._replace(start=span_of(after).end)
-    return "Has Keras 3 trace `call` too."
+def _fix(cls: ast.ClassDef, after: Def, editor: Editor) -> str:
+    tracing.trace_call(editor, cls, after, keeps_shapes=False)
+    return "Has Keras 3 trace `call`."

@@ -1,4 +1,4 @@
-"""A model's `build` leaves its sublayers unbuilt.
+"""A model's or a layer's sublayers are still unbuilt when its weights are loaded.
 
 At load, Keras runs a subclassed model's own `build` and then reads the weights. A sublayer that is still unbuilt has
 none to read into: Keras 3 gives it fresh weights at the first call without a word, and Keras 2 fails. The same happens
@@ -25,7 +25,10 @@ only. `model.build(shape)` before `load_weights` becomes such a call too.
 A model with no `build` is run on floats at load. If it uses its input as indices, that fails with no more than a
 warning on Keras 3, and the sublayers are left unbuilt too. Its `build_from_config` runs it on integers.
 
-The fix is safe. There is none for a model that takes several inputs, or text.
+Keras 3 doesn't run the `call` of a layer that has a `compute_output_shape` when it loads a functional model, which
+leaves its sublayers unbuilt in the same way. Such a layer gets a `compute_output_spec` that traces `call`.
+
+The fix is safe. There is none for a model that takes several inputs, or text, or for a `call` that can't be traced.
 """
 
 import ast
@@ -39,6 +42,7 @@ from savemend.analysis.module import Module
 from savemend.analysis.reloading import builds, fate, files, integers, objects
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.tree import Def, module_of, where
+from savemend.editing import tracing
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import building
 from savemend.errors import NoFix
@@ -50,13 +54,14 @@ _BY_HAND_INTEGERS = "Give the class a `build_from_config` that calls the model o
 
 def may_apply(index: Index, path: Path) -> bool:
     text = index.text(path)
-    is_suspect = "def build" in text or ("Model)" in text and "def call" in text and index.keras != 2)
+    is_traced = ("Model)" in text and "def call" in text) or "compute_output_shape" in text
+    is_suspect = "def build" in text or (is_traced and index.keras != 2)
     return (is_suspect and outline.may_define_trackable(index, path)) or (".build(" in text and "load_weights" in text)
 
 
 def check(module: Module) -> Iterator[Fault]:
     for cls in module.all(ast.ClassDef):
-        build = classes.own_method(cls, "build")
+        build, shapes = classes.own_method(cls, "build"), classes.own_method(cls, "compute_output_shape")
         if build and _is_built_at_load(cls, build) and (names := builds.unbuilt(build, cls)):
             message = (
                 f"This leaves {quoted(names)} unbuilt, so the model loads without those weights, silently on Keras 3."
@@ -68,6 +73,12 @@ def check(module: Module) -> Iterator[Fault]:
                 "and its sublayers silently get fresh weights."
             )
             yield Fault(cls, message, _BY_HAND_INTEGERS, partial(_fix_integers, cls), [use])
+        elif (method := build or shapes) and (names := _left_untraced(cls)):
+            message = (
+                f"At load, Keras 3 asks `compute_output_shape` and runs no `call`, so {quoted(names)} stays unbuilt, "
+                "and the load fails or silently leaves fresh weights."
+            )
+            yield Fault(method, message, _BY_HAND, partial(_fix_layer, cls, shapes or method), [cls])
     for call, cls in builds.before_load_weights(module) if module.index.keras != 2 else ():
         message = f"On Keras 3 this doesn't build the sublayers of `{cls.name}`, so `load_weights` can't fill them."
         yield Fault(call, message, _BY_HAND, partial(_fix_call, call, cls))
@@ -93,6 +104,26 @@ def _is_traced_at_load(cls: ast.ClassDef) -> bool:
     if objects.is_graph_model(cls) or any(classes.find_method(cls, name) for name in ("build", "build_from_config")):
         return False
     return files.rebuilds_from_configs(index) and bool(builds.unbuilt(None, cls)) and fate.is_deserialised(cls)
+
+
+def _left_untraced(cls: ast.ClassDef) -> list[str]:
+    """The sublayers that only `call` would build, where Keras 3 believes `compute_output_shape` instead."""
+    index, build = module_of(cls).index, classes.find_method(cls, "build")
+    if index.keras == 2 or objects.sort_of(cls) is not Sort.LAYER or (build and build not in cls.body):
+        return []
+    has_own_way = any(classes.find_method(cls, name) for name in ("compute_output_spec", "build_from_config"))
+    if has_own_way or not classes.find_method(cls, "compute_output_shape") or not files.rebuilds_from_configs(index):
+        return []
+    if any(".python.keras" in base.spelling for base in classes.external_bases(cls)):
+        return []  # a copy of Keras 2
+    names = builds.unbuilt(build, cls)
+    return names if names and any(map(fate.is_deserialised, (cls, *classes.subclasses(cls)))) else []
+
+
+def _fix_layer(cls: ast.ClassDef, method: Def, editor: Editor) -> str:
+    after = method if method.name != "build" else classes.own_method(cls, "call") or method
+    tracing.trace_call(editor, cls, after, keeps_shapes=True)
+    return "Has Keras 3 trace `call` too."
 
 
 def _fix_integers(cls: ast.ClassDef, editor: Editor) -> str:

@@ -26,6 +26,7 @@ def missing(config: Config) -> list[ast.arg]:
         return [p for p in config.parameters.values() if config.is_read and (is_plain(p) or _is_given(p, config))]
     absent = [p for name, p in config.parameters.items() if name not in config.keys | config.handled]
     absent = [p for p in absent if p.arg != "name" or constructors.default_of(p) is None]
+    absent = [p for p in absent if not _is_left_out_on_purpose(p, config)]
     used = [parameter for parameter in absent if config.is_read and _is_given(parameter, config)]
     if not used or (config.is_automatic and all(is_plain(parameter) for parameter in used)):
         return []
@@ -80,6 +81,13 @@ def missing_keywords(config: Config) -> dict[str, str]:
             if key not in config.keys | config.handled and is_plain and (passed or config.creations is None):
                 found[key] = targets[0].attr
     return found
+
+
+def _is_left_out_on_purpose(parameter: ast.arg, config: Config) -> bool:
+    """As when a subclass works out a setting of its base, and nothing is seen to pass one."""
+    if parameter.arg not in config.removed or constructors.default_of(parameter) is None:
+        return False
+    return config.creations is None or not _is_given(parameter, config)
 
 
 def _is_always_written(key: str, config: Config) -> bool:

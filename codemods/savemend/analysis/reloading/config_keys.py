@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from savemend.analysis import classes, containers, inference, invocation
 from savemend.analysis.scopes import bindings_in, reads_of
-from savemend.analysis.tree import Def, is_stored, last_name, literal, method_call_on, parent
+from savemend.analysis.tree import Def, is_stored, last_name, literal, method_call_on, parent, place, statement_of
 
 
 @dataclass
@@ -28,6 +28,7 @@ def read(method: Def) -> Keys | None:
     except _Opaque:
         return None
     keys = reader.keys
+    keys.removed = {key for key, at in reader.removals.items() if at > place(keys.entries.get(key, method))}
     keys.entries = {key: value for key, value in keys.entries.items() if key not in keys.removed}
     return keys if invocation.return_expressions(method) else None
 
@@ -35,6 +36,7 @@ def read(method: Def) -> Keys | None:
 class _Reader:
     def __init__(self, method: Def) -> None:
         self.keys = Keys()
+        self.removals: dict[str, tuple[int, int]] = {}
         self._method = method
         self._seen: set[str] = set()
 
@@ -60,6 +62,10 @@ class _Reader:
     def _add_entry(self, key: ast.expr, value: ast.expr) -> None:
         self.keys.entries[_text(key)] = value
 
+    def _remove(self, key: ast.expr, statement: ast.stmt) -> None:
+        for text in _texts(key):
+            self.removals[text] = max(place(statement), self.removals.get(text, (0, 0)))
+
     def _add_arguments(self, call: ast.Call) -> None:
         for mapping in (*call.args, *(keyword.value for keyword in call.keywords if not keyword.arg)):
             self.add(mapping)
@@ -82,11 +88,11 @@ class _Reader:
         if call := method_call_on(use, "update"):
             self._add_arguments(call)
         elif (call := method_call_on(use, "pop")) and call.args:
-            self.keys.removed.update(_texts(call.args[0]))
+            self._remove(call.args[0], statement_of(use))
         elif (call := method_call_on(use, "setdefault")) and len(call.args) == 2:
             self._add_entry(*call.args)
         elif isinstance(above, ast.Subscript) and isinstance(above.ctx, ast.Del):
-            self.keys.removed.update(_texts(above.slice))
+            self._remove(above.slice, statement_of(use))
         elif isinstance(above, ast.Subscript) and is_stored(above):
             statement = parent(above)
             self._add_entry(above.slice, statement.value if isinstance(statement, ast.Assign) else above)

@@ -68,6 +68,13 @@ class Config:
     def keys(self) -> set[str]:
         return {*self.entries, *self.inherited}
 
+    @cached_property
+    def removed(self) -> set[str]:
+        """The keys that the class's own `get_config` takes out."""
+        method = classes.own_method(self.cls, "get_config")
+        keys = config_keys.read(method) if method else None
+        return keys.removed if keys else set()
+
     @property
     def generation(self) -> int | None:
         return module_of(self.cls).index.keras

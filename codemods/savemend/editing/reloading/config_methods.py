@@ -56,6 +56,8 @@ class ConfigWriter:
             self._removed.append(key)
 
     def finish(self) -> None:
+        if removed := sorted(self._config.removed & self._added.keys()):
+            raise NoFix("key-removed-on-purpose", f"`get_config` takes `{removed[0]}` out on purpose")
         first = self._config.steps[0]
         if self._config.is_graph and first.forwards and "name" not in {*first.passed, *self._added}:
             self.put_attribute("name", "name")

@@ -77,7 +77,7 @@ class Change:
                 edit.names[node], edit.values[node] = "input_shape", f"({fragments.fragment(node)},)"
                 return "Passes it as `input_shape`."
             case _:
-                raise NoFix("unnamed", "Keras 3 has nothing that means the same")
+                raise NoFix("argument-has-no-equal", "Keras 3 has nothing that means the same")
         return (
             f"Writes `{edit.values[node].rstrip(',')}`." if trouble is not Trouble.BARE_INTEGER else "Makes it a tuple."
         )
@@ -95,7 +95,7 @@ class Change:
             return "Casts the result instead."
         self._caveats += [removed.caveat] if removed.caveat else []
         if removed.new and call.argument(0 if name == "lr" else None, removed.new):
-            raise NoFix("unnamed", f"the call has a `{removed.new}` too")
+            raise NoFix("both-old-and-new-keyword", f"the call has a `{removed.new}` too")
         if removed.new and _can_go_by_position(call, name, node):
             edit.by_position = node
             return f"Passes `{name}` by position, which suits both generations."
@@ -103,7 +103,7 @@ class Change:
             edit.names[node] = removed.new
             return self._unsafe(f"Renames `{name}` to `{removed.new}`.", removed.caveat)
         if removed.idle is not None and not all(value in removed.idle for value in kinds.constants(node) or [...]):
-            raise NoFix("unnamed", f"`{name}` may have an effect here")
+            raise NoFix("argument-may-have-effect", f"`{name}` may have an effect here")
         edit.dropped.add(node)
         return self._unsafe(f"Drops `{name}`.", removed.caveat)
 
@@ -120,10 +120,11 @@ class Change:
         start = keras_calls.start_of_sequential(call.node)
         if not start or (name != "batch_input_shape" and not (shape and name == "batch_size")):
             raise NoFix(
-                "unnamed", "it can't be told whether this is the first layer of a `Sequential`, and what its input is"
+                "input-of-unplaced-layer",
+                "it can't be told whether this is the first layer of a `Sequential`, and what its input is",
             )
         if name == "batch_size" and call.argument(None, "batch_input_shape"):
-            raise NoFix("unnamed", "the call gives the batch size twice")
+            raise NoFix("batch-size-given-twice", "the call gives the batch size twice")
         given = [f"batch_shape={fragments.fragment(node)}"]
         if shape and name == "batch_size":
             given = [fragments.fragment(shape), f"batch_size={fragments.fragment(node)}"]
@@ -145,12 +146,17 @@ class Change:
             return "Drops `decay`, which is zero."
         index = module_of(decay).index
         if setter := next((word for word in SETS_THE_RATE if index.mentioning(word)), None):
-            raise NoFix("unnamed", f"the project uses `{setter}`, which can't set a rate that follows a schedule")
+            raise NoFix(
+                "decay-beside-rate-callback",
+                f"the project uses `{setter}`, which can't set a rate that follows a schedule",
+            )
         if index.mentioning("optimizer", r"optimizer\.(?:lr|learning_rate)(?:\s*=[^=]|\.assign|,)"):
-            raise NoFix("unnamed", "the project sets the rate, which it can't if that follows a schedule")
+            raise NoFix(
+                "decay-beside-assigned-rate", "the project sets the rate, which it can't if that follows a schedule"
+            )
         rate = call.argument(0, "learning_rate") or call.argument(None, "lr")
         if not call.is_whole or (rate and any(map(_is_schedule, inference.values_of(rate)))):
-            raise NoFix("unnamed", "the learning rate may be a schedule already")
+            raise NoFix("decay-of-a-schedule", "the learning rate may be a schedule already")
         start = fragments.fragment(rate) if rate else old_arguments.DEFAULT_RATES.get(call.name, "0.001")
         schedule = self._spell("optimizers.schedules.InverseTimeDecay", call.node)
         text = f"{schedule}({start}, decay_steps=1, decay_rate={fragments.fragment(decay)})"

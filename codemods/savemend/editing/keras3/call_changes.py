@@ -79,16 +79,16 @@ def has_own_parentheses(argument: ast.expr) -> bool:
 def adapted(call: ast.Call, change: CallChange) -> tuple[CallEdit, Mapping[str, ast.expr]]:
     """The edit that `change` asks for, and the arguments under their old parameters' names."""
     if any(isinstance(argument, ast.Starred) for argument in call.args) or len(call.args) > len(change.parameters):
-        raise NoFix("unnamed", "its positional arguments can't be told apart")
+        raise NoFix("successor-given-starred-arguments", "its positional arguments can't be told apart")
     if signatures.has_splat(call) and (
         change.refused or change.dropped or change.added.keys() & set(change.parameters)
     ):
-        raise NoFix("unnamed", "`**` hides some of its arguments")
+        raise NoFix("successor-given-hidden-keywords", "`**` hides some of its arguments")
     given = dict(zip(change.parameters, call.args, strict=False)) | {k.arg: k.value for k in call.keywords if k.arg}
     edit = CallEdit(call)
     for name, node in given.items():
         if name in change.refused:
-            raise NoFix("unnamed", f"its successor has no `{name}` of the same meaning")
+            raise NoFix("successor-lacks-argument", f"its successor has no `{name}` of the same meaning")
         if name in change.dropped:
             edit.dropped.add(node)
         elif node in call.args[change.same_order :] or (name in change.renamed and node not in call.args):

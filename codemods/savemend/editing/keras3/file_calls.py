@@ -39,7 +39,7 @@ class Changes:
     def change_ending(self, string: ast.expr, old: str, new: str) -> None:
         text, count = re.subn(re.escape(old) + _CLOSING, new, self.code(string), count=1)
         if not count:
-            raise NoFix("unnamed", f"the `{old}` of its name is not written in one piece")
+            raise NoFix("suffix-written-in-pieces", f"the `{old}` of its name is not written in one piece")
         self.put(string, text)
 
     def change_arguments(self, call: ast.Call, dropped: Iterable[ast.expr], added: Sequence[str] = ()) -> None:

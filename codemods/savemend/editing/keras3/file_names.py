@@ -30,27 +30,33 @@ _MAX_LISTED = 3
 def require_free(group: Group, *, is_file: bool) -> None:
     """Raises unless the name may change. `is_file` if Keras 2 wrote one HDF5 file, which Keras 3 still reads."""
     if left := [*(mention.where for mention in group.outside), *map(where, group.commands)]:
-        raise NoFix("unnamed", f"{listed(left)} also names the file, and would be left with the old name")
+        raise NoFix(
+            "file-named-outside-python", f"{listed(left)} also names the file, and would be left with the old name"
+        )
     if is_file and (copy := next(filter(_keeps_old_suffix, group.sinks), None)):
         raise NoFix(
-            "unnamed",
+            "file-is-copied",
             f"{where(copy.node)} copies or moves the file, and the other name would no longer tell its format",
         )
     if parser := parsed_names.first_parser(group):
-        raise NoFix("unnamed", f"{where(parser)} takes the file's name apart, and may go wrong with another ending")
+        raise NoFix(
+            "file-name-is-parsed", f"{where(parser)} takes the file's name apart, and may go wrong with another ending"
+        )
     readers = [access for access in group.members if access not in group.writers]
     for reader in readers:
         module = module_of(reader.call)
         there = (path_mentions.on_disk(module.index, module.path, each.text) for each in group.members[reader])
         if is_file and (existing := next(filter(None, there), None)):
             raise NoFix(
-                "unnamed", f"{where(reader.call)} reads {existing.name}, which exists and loads only under that name"
+                "file-exists-already",
+                f"{where(reader.call)} reads {existing.name}, which exists and loads only under that name",
             )
         scope = _scope(reader.call)
         is_first = all(_scope(w.call) is scope and place(w.call) > place(reader.call) for w in group.writers)
         if is_first and parent(statement_of(reader.call)) is scope:
             raise NoFix(
-                "unnamed", f"{where(reader.call)} reads the file before anything writes it, so it must exist already"
+                "file-read-before-written",
+                f"{where(reader.call)} reads the file before anything writes it, so it must exist already",
             )
 
 
@@ -105,7 +111,10 @@ def is_about(sink: Sink, group: Group) -> bool:
 def require_only_this_file(group: Group) -> None:
     for access, named in group.members.items():
         if any(each not in named for each in access.spellings):
-            raise NoFix("unnamed", f"{where(access.call)} may also be given other files, which must keep their names")
+            raise NoFix(
+                "call-takes-other-files",
+                f"{where(access.call)} may also be given other files, which must keep their names",
+            )
 
 
 def what_is_left(group: Group, *acts: Act) -> str:
@@ -132,7 +141,7 @@ def _add_at_each_use(changes: Changes, group: Group, suffix: str, *, is_file: bo
         if sink.purpose is Purpose.FILE and not is_method:
             uses += [sink.node] if is_file else []
         elif sink.purpose is Purpose.FILE or (sink.purpose is Purpose.OTHER and (is_path or _restores(sink))):
-            raise NoFix("unnamed", f"{where(sink.node)} uses the path in a way that a new name may break")
+            raise NoFix("path-has-other-use", f"{where(sink.node)} uses the path in a way that a new name may break")
     for use in uses:
         changes.put(use, changes.with_suffix(use, suffix))
 
@@ -145,7 +154,7 @@ def _keep_finding(changes: Changes, string: ast.expr, pattern: str, renamed: lis
     changed = pattern.removesuffix(old) + suffix
     # `*.hdf5` in a folder that can't be known may be the data.
     if path_matching.is_vague(pattern.replace("*", path_text.ANY)) or not path_matching.globs(changed, renamed[0]):
-        raise NoFix("unnamed", f"{where(string)} looks for the file by its old suffix")
+        raise NoFix("file-found-by-old-suffix", f"{where(string)} looks for the file by its old suffix")
     changes.change_ending(string, old, suffix)
 
 

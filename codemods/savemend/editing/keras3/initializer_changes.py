@@ -16,8 +16,8 @@ from savemend.errors import NoFix
 
 
 def rewrite(found: Sequence[Initializer], editor: Editor) -> str:
-    if reason := next(filter(None, map(refusal, found)), None):
-        raise NoFix("unnamed", reason)
+    for each in found:
+        _require_counterpart(each)
     lines = ImportLines(editor)
     roots = {stale_names.root_of(each.node) for each in found}
     for alias in {binding for root in roots for binding in bindings_of(root) if isinstance(binding, ast.alias)}:
@@ -38,19 +38,25 @@ def rewrite(found: Sequence[Initializer], editor: Editor) -> str:
     return "Uses Keras's initializers, with the same distributions. A seed gives other numbers than before."
 
 
-def refusal(initializer: Initializer) -> str:
-    """Why it can't be rewritten, or "" if it can."""
+def can_move(initializer: Initializer) -> bool:
+    try:
+        _require_counterpart(initializer)
+    except NoFix:
+        return False
+    return True
+
+
+def _require_counterpart(initializer: Initializer) -> None:
     name, call = initializer.successor, call_of(initializer.node)
     if not name:
-        return "Keras has no such initializer"
+        raise NoFix("initializer-has-no-counterpart", "Keras has no such initializer")
     given = signatures.bind(call, PARAMETERS[name]) if call else {}
     if (
         given is None
         or given.keys() - set(PARAMETERS[name])
         or ("maxval" in given and literal(given["maxval"]) is None)
     ):
-        return f"Keras's `{name}` may not take these arguments"
+        raise NoFix("counterpart-takes-other-arguments", f"Keras's `{name}` may not take these arguments")
     values = inference.values_of(given["value"]) if "value" in given else ()
     if any(containers.is_container(value) or getattr(value, "callee", "").startswith("numpy.") for value in values):
-        return "TensorFlow reshapes the values to fit, and Keras broadcasts them"
-    return ""
+        raise NoFix("constant-is-reshaped", "TensorFlow reshapes the values to fit, and Keras broadcasts them")

@@ -18,16 +18,19 @@ _CAVEAT = "Keras 3 passes `training` down by itself, as a Python value."
 def rewrite(use: Use, editor: Editor) -> str:
     call = call_of(use.node)
     if call is None:
-        raise NoFix("unnamed", "Keras 3 has no global learning phase")
+        raise NoFix("learning-phase-not-called", "Keras 3 has no global learning phase")
     editor.safety = "unsafe"
     if use.verdict.key == "backend.learning_phase":
         if not _is_default_for_parameter(call):
-            raise NoFix("unnamed", "Keras 3 has no global learning phase")
+            raise NoFix("learning-phase-not-a-default", "Keras 3 has no global learning phase")
         editor.replace(call, "False")
         return f"Takes None to mean inference. {_CAVEAT}"
     given = signatures.bind(call, ("x", "alt", "training")) or {}
     if given.keys() != {"x", "alt", "training"} or not _is_parameter(given["training"]):
-        raise NoFix("unnamed", "it is not given a `training` parameter, and Keras 3 has no global learning phase")
+        raise NoFix(
+            "phase-without-training-parameter",
+            "it is not given a `training` parameter, and Keras 3 has no global learning phase",
+        )
     choice = f"{_result(given['x'])} if {fragments.fragment(given['training'])} else {_result(given['alt'])}"
     editor.replace(call, choice if isinstance(parent(call), ast.Assign | ast.Return) else f"({choice})")
     return f"Tests the parameter itself. {_CAVEAT}"
@@ -59,5 +62,5 @@ def _result(node: ast.expr) -> str:
         if any(isinstance(value, Closure) for value in values) or (
             Kind.UNKNOWN in values and isinstance(node, ast.Attribute)
         ):
-            raise NoFix("unnamed", f"`{ast.unparse(node)}` may be a function or a tensor")
+            raise NoFix("phase-branch-may-be-function", f"`{ast.unparse(node)}` may be a function or a tensor")
     return fragments.operand(node) if isinstance(node, ast.IfExp) else fragments.fragment(node)

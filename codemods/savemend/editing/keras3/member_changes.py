@@ -24,12 +24,15 @@ def rewrite(member: Member, editor: Editor) -> str:
     if node.attr == "reset_states" and member.sort is Sort.MODEL:
         return _reset_each_layer(node, editor)
     if not successor.name:
-        raise NoFix("unnamed", "Keras 3 has nothing that does the same")
+        raise NoFix("member-has-no-successor", "Keras 3 has nothing that does the same")
     new = f"{fragments.operand(node.value)}.{successor.name}"
     caveat = successor.caveat
     if successor.call:
         if not call:
-            raise NoFix("unnamed", f"`{successor.name}` takes its arguments in another order, and this is no call")
+            raise NoFix(
+                "generator-method-not-called",
+                f"`{successor.name}` takes its arguments in another order, and this is no call",
+            )
         edit, given = call_changes.adapted(call, successor.call)
         edit.function = new
         edit.apply(editor)
@@ -53,7 +56,7 @@ def rename_reset(method: ast.FunctionDef, editor: Editor) -> str:
         for use in module.attributes("reset_states"):
             sort = receivers.sort_of(use.value)
             if sort is Sort.UNKNOWN:
-                raise NoFix("unnamed", f"{where(use)} may call it by its old name")
+                raise NoFix("reset-of-unknown-object", f"{where(use)} may call it by its old name")
             if sort is Sort.METRIC:
                 editor.replace(use, f"{fragments.operand(use.value)}.reset_state")
         for each in old_members.old_resets(module):
@@ -74,7 +77,7 @@ def read_logged_rate(key: ast.expr, editor: Editor) -> str:
 
 def assign_directly(call: ast.Call, editor: Editor) -> str:
     if not isinstance(parent(call), ast.Expr | ast.Lambda):
-        raise NoFix("unnamed", "its result is used")
+        raise NoFix("set-value-result-used", "its result is used")
     variable, value = call.args
     editor.replace(call, f"{fragments.operand(variable)}.assign({fragments.fragment(value)})")
     return "Calls the variable's own `assign`."
@@ -82,7 +85,7 @@ def assign_directly(call: ast.Call, editor: Editor) -> str:
 
 def assign_each(call: ast.Call, editor: Editor) -> str:
     if not isinstance(statement := parent(call), ast.Expr):
-        raise NoFix("unnamed", "it is not a statement of its own")
+        raise NoFix("batch-set-value-not-a-statement", "it is not a statement of its own")
     variable, value = naming.local(call, "variable", "weight"), naming.local(call, "value", "new_value")
     header = f"for {variable}, {value} in {fragments.fragment(call.args[0])}:"
     editor.replace(statement, fragments.block(header, [f"{variable}.assign({value})"], call))
@@ -92,7 +95,7 @@ def assign_each(call: ast.Call, editor: Editor) -> str:
 def _reset_each_layer(node: ast.Attribute, editor: Editor) -> str:
     statement, call = statement_of(node), call_of(node)
     if not (call and parent(call) is statement and isinstance(statement, ast.Expr) and is_lookup(node.value)):
-        raise NoFix("unnamed", "it is not a statement of its own")
+        raise NoFix("model-reset-not-a-statement", "it is not a statement of its own")
     layer = naming.local(node, "layer", "stateful_layer")
     test = f"if getattr({layer}, {style_of(node).string('stateful')}, False):"
     body = fragments.block(test, [f"{layer}.reset_states()"], node)
@@ -110,7 +113,9 @@ def _read_shape(node: ast.Attribute, editor: Editor) -> None:
     # A second index shows that there is a shape for each of several tensors.
     if first and isinstance(parent(first), ast.Subscript):
         if not isinstance(node.value, ast.Subscript):
-            raise NoFix("unnamed", "the layer may be an `InputLayer`, whose one shape was in a list")
+            raise NoFix(
+                "shapes-of-possible-input-layer", "the layer may be an `InputLayer`, whose one shape was in a list"
+            )
         tensor, shape = f"{tensor}[{fragments.fragment(first.slice)}]", first
     editor.replace(shape, f"{tensor}.shape" if _item_of(shape) else f"tuple({tensor}.shape)")
 
@@ -130,8 +135,10 @@ def _require_one_tensor(node: ast.Attribute) -> None:
     values = inference.values_of(owner)
     has_several = any(isinstance(value, Result) and value.callee in _SEVERAL_INPUTS for value in values)
     if is_first:
-        raise NoFix("unnamed", "the first layer may be an `InputLayer`, whose shapes were in a list")
+        raise NoFix("shape-of-first-layer", "the first layer may be an `InputLayer`, whose shapes were in a list")
     if node.attr == "input_shape" and (has_several or (in_loop and receivers.picked_from(owner))):
-        raise NoFix("unnamed", "the layer may have several inputs, or none")
+        raise NoFix("shape-of-several-inputs", "the layer may have several inputs, or none")
     if any(isinstance(value, Instance) and value.call is None for value in values):
-        raise NoFix("unnamed", "a layer has no `input` or `output` until a functional model has called it")
+        raise NoFix(
+            "shape-of-uncalled-layer", "a layer has no `input` or `output` until a functional model has called it"
+        )

@@ -72,7 +72,7 @@ class _Rewriter:
         if stale_names.binds_root(alias):
             is_bound = any(b is not alias and not _is_stale(b) for b in bindings_in(owner_of(alias), name))
             if name == addons.PACKAGE:
-                raise NoFix("unnamed", "it binds the whole package")
+                raise NoFix("import-binds-addons", "it binds the whole package")
             self._lines.change(alias, *[] if is_bound else [Line(name, name, is_from=False)])
             return []
         if alias.name == "*":
@@ -88,9 +88,12 @@ class _Rewriter:
             self._lines.change(alias)
             return []
         if not new:
-            raise NoFix("unnamed", "other code may take this name from here" if is_module else _NONE)
+            raise NoFix("import-has-no-successor", "other code may take this name from here" if is_module else _NONE)
         if stale.verdict.successor.call and is_fixed:
-            raise NoFix("unnamed", "its calls must change too, and other code may take this name from here")
+            raise NoFix(
+                "exported-name-needs-other-calls",
+                "its calls must change too, and other code may take this name from here",
+            )
         short = new.rpartition(".")[2]
         if not (is_module or is_fixed or alias.asname or short == name or not stale.uses):
             self._lines.change(alias)
@@ -103,10 +106,12 @@ class _Rewriter:
     def change_use(self, use: Use) -> None:
         successor, call = use.verdict.successor, call_of(use.node)
         if not successor.name:
-            raise NoFix("unnamed", _NONE)
+            raise NoFix("name-has-no-successor", _NONE)
         is_base = isinstance(parent(use.node), ast.ClassDef)
         if is_base and use.verdict.key.startswith("optimizers.legacy."):
-            raise NoFix("unnamed", "a subclass overrides methods that the current optimizers never call")
+            raise NoFix(
+                "subclass-of-legacy-optimizer", "a subclass overrides methods that the current optimizers never call"
+            )
         if successor.call is None:
             self._replacements[use.node] = self._spelled(use)
         elif call:
@@ -120,7 +125,9 @@ class _Rewriter:
         elif use.verdict.key == addons.GELU:
             self._replacements[use.node] = self._gelu(use, None)
         else:
-            raise NoFix("unnamed", f"its successor needs other arguments, and {where(use.node)} is no call")
+            raise NoFix(
+                "successor-needs-a-call", f"its successor needs other arguments, and {where(use.node)} is no call"
+            )
 
     def finish(self) -> None:
         self._lines.write()
@@ -135,15 +142,15 @@ class _Rewriter:
     def _change_star(self, stale: Import) -> list[Use]:
         new, module = stale.verdict.successor.name, module_of(stale.node)
         if not new:
-            raise NoFix("unnamed", "what it brings in is spread over several modules")
+            raise NoFix("star-of-scattered-module", "what it brings in is spread over several modules")
         if not new.endswith(stale.path.rpartition(".")[2]):
             # The public module has more names, which must not hide any of the file's own.
             brought = KEPT.get(new.partition("keras.")[2], frozenset())
             earlier = (b for name in brought for b in bindings_in(module.tree, name) if place(b) < place(stale.node))
             if hidden := next((b for b in earlier if "keras" not in code(statement_of(b))), None):
-                raise NoFix("unnamed", f"`from {new} import *` would hide `{bound_name(hidden)}`")
+                raise NoFix("star-would-hide-name", f"`from {new} import *` would hide `{bound_name(hidden)}`")
         if leaked := _leaked_name(stale):
-            raise NoFix("unnamed", f"`{leaked}` may come from it, and the public module has no such name")
+            raise NoFix("star-leaked-name", f"`{leaked}` may come from it, and the public module has no such name")
         self._lines.change(stale.node, Line(f"{new}.*", ""))
         return [use for use in stale.uses if use.verdict.successor.name != f"{new}.{code(use.node)}"]
 
@@ -166,7 +173,7 @@ class _Rewriter:
         if literal(approximate) is False:
             return style_of(use.node).string("gelu")
         if approximate and literal(approximate) is not True:
-            raise NoFix("unnamed", "`approximate` is not a constant")
+            raise NoFix("gelu-approximation-unknown", "`approximate` is not a constant")
         top = statement_in(module_of(use.node).tree, use.node)
         gelu, register = (
             self._lines.spell(f"{PUBLIC}.{name}", top, any_keras=True)
@@ -179,7 +186,10 @@ class _Rewriter:
 
 def _scale_decay(edit: CallEdit, decay: ast.expr | None, rate: ast.expr | None) -> None:
     if decay is None or not all(_is_number(node) for node in (decay, rate) if node):
-        raise NoFix("unnamed", "Keras multiplies the decay by the learning rate, and one of them may be a schedule")
+        raise NoFix(
+            "weight-decay-may-be-schedule",
+            "Keras multiplies the decay by the learning rate, and one of them may be a schedule",
+        )
     edit.values[decay] = f"{_factor(decay)} / {_factor(rate) if rate else _DEFAULT_RATE}"
 
 

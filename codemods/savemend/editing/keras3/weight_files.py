@@ -2,11 +2,11 @@
 
 import ast
 
-from savemend.analysis import kinds, uses
+from savemend.analysis import kinds, signatures, uses
 from savemend.analysis.keras3 import file_groups, model_files, saved_objects
 from savemend.analysis.keras3.file_groups import Group
 from savemend.analysis.keras3.model_files import H5, WEIGHTS, Access, Act
-from savemend.analysis.tree import literal, method_call_on, parent, where
+from savemend.analysis.tree import last_name, literal, method_call_on, parent, where
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.keras3 import file_names
@@ -47,7 +47,8 @@ def drop_leftovers(changes: Changes, access: Access, *, drops_by_name: bool = Fa
     if "by_name" in access.given and (drops_by_name or "by_name" in dropped):
         if any(kinds.constants(access.given["by_name"]) or [True]):
             raise NoFix(
-                "unnamed", f"{where(access.call)} loads by name, which Keras 3 does only from a legacy `.h5` file"
+                "weights-loaded-by-name",
+                f"{where(access.call)} loads by name, which Keras 3 does only from a legacy `.h5` file",
             )
         dropped |= {} if access.given["by_name"] in access.call.args else {"by_name": access.given["by_name"]}
     changes.change_arguments(access.call, dropped.values())
@@ -55,22 +56,27 @@ def drop_leftovers(changes: Changes, access: Access, *, drops_by_name: bool = Fa
         assert isinstance(call.func, ast.Attribute)
         statement = parent(call)
         if call.func.attr != "expect_partial":
-            raise NoFix("unnamed", f"{where(call)} asserts on the status of the load, which Keras 3 doesn't return")
+            raise NoFix(
+                "load-status-asserted", f"{where(call)} asserts on the status of the load, which Keras 3 doesn't return"
+            )
         if call.func.value is access.call and not isinstance(statement, ast.Attribute):
             changes.put(call, changes.code(access.call))
         elif isinstance(statement, ast.Expr):
             changes.editor.remove(statement)
         else:
-            raise NoFix("unnamed", f"{where(call)} uses the status of the load, which Keras 3 doesn't return")
+            raise NoFix("load-status-used", f"{where(call)} uses the status of the load, which Keras 3 doesn't return")
 
 
 def replace_latest(changes: Changes, latest: Access) -> None:
     """`latest_checkpoint` knows only TensorFlow's checkpoints, and returns None for any others."""
     if any("://" in each.text for each in latest.spellings):
-        raise NoFix("unnamed", f"{where(latest.call)} looks for the latest checkpoint in a remote folder")
+        raise NoFix(
+            "latest-in-remote-folder", f"{where(latest.call)} looks for the latest checkpoint in a remote folder"
+        )
     editor, call = changes.editor, latest.call
-    if any(method_call_on(parent(use.node) or call, "restore") for use in uses.follow(call)):
-        raise NoFix("unnamed", f"what {where(call)} finds is also restored as a TensorFlow checkpoint")
+    takers = (signatures.call_passing(use.node) for use in uses.follow(call))
+    if any(taker and last_name(taker.func) == "restore" for taker in takers):
+        raise NoFix("latest-also-restored", f"what {where(call)} finds is also restored as a TensorFlow checkpoint")
     found = f"{spelling.spell(editor, 'glob.glob', call)}({changes.with_file(latest.path, f'*{WEIGHTS}')})"
     arguments = [found, f"key={spelling.spell(editor, 'os.path.getmtime', call)}", "default=None"]
     lead, tail = fragments.surroundings(call)
@@ -79,14 +85,14 @@ def replace_latest(changes: Changes, latest: Access) -> None:
 
 def _rename(group: Group, editor: Editor) -> str:
     if other := next((a for a in group.members if a.act not in (Act.SAVE_WEIGHTS, Act.LOAD_WEIGHTS)), None):
-        raise NoFix("unnamed", f"{where(other.call)} takes the same path for a whole model")
+        raise NoFix("weights-path-also-whole-model", f"{where(other.call)} takes the same path for a whole model")
     formats = {writer.save_format for writer in group.writers}
     is_file = "h5" in formats or ("tf" not in formats and all(t.endswith((*H5, ".keras")) for t in group.texts))
     readers = [reader for latest in group.latest for reader in file_groups.loaders_of(latest)]
     for load in [] if is_file else [*group.doing(Act.LOAD_WEIGHTS), *readers]:
         if load.model and saved_objects.is_unbuilt(load.model):
             raise NoFix(
-                "unnamed",
+                "reader-not-built-yet",
                 f"the model at {where(load.call)} must first be built, since only a checkpoint waits for that",
             )
     changes = Changes(editor)

@@ -28,7 +28,7 @@ def move(group: Group, editor: Editor) -> str:
     editor.safety = "unsafe"
     editor.reach = "project"  # the new format may need configs and registration
     if other := next(iter(group.doing(Act.SAVE_WEIGHTS)), None):
-        raise NoFix("unnamed", f"{where(other.call)} writes weights alone to the same path")
+        raise NoFix("model-path-also-weights", f"{where(other.call)} writes weights alone to the same path")
     changes = Changes(editor)
     if any(writer.save_format == "h5" for writer in group.writers) or all(t.endswith(H5) for t in group.texts):
         summary = _to_file(changes, group, is_file=True)
@@ -80,7 +80,8 @@ def _needs_saved_model(group: Group) -> bool:
     if file_groups.untraced(group, Act.LOAD):
         if not all(each.has_known_ending for found in group.members.values() for each in found):
             raise NoFix(
-                "unnamed", f"{where(file_groups.untraced(group, Act.LOAD)[0].call)} may load it, by an unknown path"
+                "loader-with-unknown-path",
+                f"{where(file_groups.untraced(group, Act.LOAD)[0].call)} may load it, by an unknown path",
             )
         return False
     is_meant = any(writer.save_format == "tf" for writer in writers) or any(map(_FOR_SERVING.search, group.texts))
@@ -131,13 +132,13 @@ def _to_both(changes: Changes, group: Group) -> str:
     for writer in group.writers:
         if writer.model is None:
             raise NoFix(
-                "unnamed",
+                "callback-cannot-export",
                 f"the folder is needed as a SavedModel, which the callback at {where(writer.call)} can't write",
             )
         statement = saves.statement_saving(writer.call)
         if not (isinstance(statement, ast.Expr) and is_lookup(writer.model)):
             raise NoFix(
-                "unnamed",
+                "save-cannot-be-repeated",
                 f"both a SavedModel and a `.keras` file are needed, and {where(writer.call)} can't be repeated",
             )
         changes.kept(writer.path)

@@ -87,7 +87,7 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _initializers(module: Module) -> Iterator[Fault]:
     found = sorted(old_initializers.in_configs(module), key=lambda each: place(each.node))
-    stuck = list(filter(initializer_changes.refusal, found))
+    stuck = [each for each in found if not initializer_changes.can_move(each)]
     # One fix takes all that can move, so that it can remove their imports.
     for group in filter(None, [*([each] for each in stuck), [each for each in found if each not in stuck]]):
         message = f"Keras 3 saves `{group[0].path}` in the model's config, and then fails to load it."
@@ -100,7 +100,7 @@ def _leave_copy(module: Module, editor: Editor) -> str:
     is_listed = module.path in private_copy.files(index)
     plan = _plan(index, None if is_listed else module.path)
     if isinstance(plan, str):
-        raise NoFix("unnamed", plan)
+        raise NoFix("project-cannot-leave-the-copy", plan)
     editor.include(plan)
     editor.safety = "unsafe"
     return plan.summary
@@ -114,9 +114,6 @@ def _plan(index: Index, also: Path | None) -> Fix | str:
     if stuck and not private_copy.is_mixed(index):
         return f"`{stuck[0].path}` at {where(stuck[0].node)} can't move, and a project must not mix the two"
     editor, staying = Editor(everything[0].node), {stale.node for stale in stuck}
-    try:
-        caveats = successions.rewrite([stale for stale in everything if stale.node not in staying], editor)
-    except NoFix as reason:
-        return str(reason)
+    caveats = successions.rewrite([stale for stale in everything if stale.node not in staying], editor)
     moving = "Moves the whole project to `tensorflow.keras`, whose classes are newer than those of the copy."
     return editor.fix(" ".join([moving, *caveats]))

@@ -41,4 +41,4 @@ def may_apply(index: Index, path: Path) -> bool:
 def check(module: Module) -> Iterator[Fault]:
     for node, what in anchors.in_module(module)[:1]:
         message = f"`{what}` ties this project to Keras 2, so the `keras3` rules leave all of it alone."
-        yield Fault(node, message, _BY_HAND, declined("unnamed", "no rewrite makes it work with Keras 3"))
+        yield Fault(node, message, _BY_HAND, declined("tied-to-keras-2", "no rewrite makes it work with Keras 3"))

@@ -87,5 +87,5 @@ def check(module: Module) -> Iterator[Fault]:
         yield Fault(call, message, "Call each variable's `assign`.", partial(member_changes.assign_each, call))
     for key in old_members.weight_keys(module):
         message = "On Keras 3 a weight's `name` lacks its layer's, so these keys silently collide."
-        no_fix = declined("unnamed", "whatever reads these keys must change with them")
+        no_fix = declined("weight-names-are-keys", "whatever reads these keys must change with them")
         yield Fault(key, message, "Use its `path`, which has no `:0` at its end.", no_fix)

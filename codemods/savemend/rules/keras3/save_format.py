@@ -80,14 +80,16 @@ def _resumes_from_h5(load: Access) -> bool:
 def _move(access: Access, paths: list[Spelling], editor: Editor) -> str:
     group = file_groups.around(access, paths)
     if not group.writers:
-        raise NoFix("unnamed", "nothing in the project is known to write the file, so it must keep its name")
+        raise NoFix(
+            "h5-model-from-elsewhere", "nothing in the project is known to write the file, so it must keep its name"
+        )
     return whole_files.move(group, editor)
 
 
 def _drop(access: Access, editor: Editor) -> str:
     removed = whole_files.removed_arguments(access)
     if not all(each.has_known_ending for each in access.spellings):
-        raise NoFix("unnamed", "the path can't be traced, and may be that of a SavedModel")
+        raise NoFix("model-path-untraced", "the path can't be traced, and may be that of a SavedModel")
     changes = Changes(editor)
     whole_files.drop_arguments(changes, access, removed)
     changes.finish()

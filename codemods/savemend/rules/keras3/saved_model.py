@@ -92,5 +92,8 @@ def _may_be_keras_folder(load: Access) -> bool:
 
 def _load_beside(group: Group, editor: Editor) -> str:
     if not group.writers:
-        raise NoFix("unnamed", "nothing in the project is known to write it, so it must keep its name and its format")
+        raise NoFix(
+            "saved-model-from-elsewhere",
+            "nothing in the project is known to write it, so it must keep its name and its format",
+        )
     return whole_files.move(group, editor)

@@ -75,15 +75,18 @@ def _fix(text: ast.expr, ends: list[End], editor: Editor) -> str:
     by_name = index.mentioning("by_name", r"(?m)^[^#\n]*by_name ?= ?True")
     if by_name and any(end.purpose is not Purpose.PART for end in names):
         raise NoFix(
-            "unnamed", f"{by_name[0].name} loads weights with `by_name=True`, which would skip the renamed layers"
+            "layers-loaded-by-name",
+            f"{by_name[0].name} loads weights with `by_name=True`, which would skip the renamed layers",
         )
     if any(end.purpose is not Purpose.PART for end in names) and (key := layer_names.used_as_key(index)):
-        raise NoFix("unnamed", f"{where(key)} looks something up by a layer's name, and would no longer find it")
+        raise NoFix(
+            "layer-name-is-a-key", f"{where(key)} looks something up by a layer's name, and would no longer find it"
+        )
     mark = _follow_splits(index, editor) if any(end.purpose is not Purpose.PART for end in names) else "_"
     new = code(text).replace("/", mark)
     is_whole_name = any(end.node is text and end.purpose is Purpose.LAYER for end in names)
     if is_whole_name and re.search(rf"name ?= ?{re.escape(new)}", module_of(text).source.text):
-        raise NoFix("unnamed", f"the name {new} is taken")
+        raise NoFix("name-without-slash-taken", f"the name {new} is taken")
     editor.safety = "unsafe"
     divides = any("/" in ast.unparse(part.value) for part in inside(text, ast.FormattedValue))
     if names == ends and not divides:
@@ -99,7 +102,7 @@ def _follow_splits(index: Index, editor: Editor) -> str:
     splits = list(layer_names.splits(index))
     for split in (split for split in splits if literal(split.args[0]) == "/"):
         if not layer_names.is_of_layer(split):
-            raise NoFix("unnamed", f"{where(split)} may take the name apart at its slashes")
+            raise NoFix("name-split-at-slashes", f"{where(split)} may take the name apart at its slashes")
         editor.replace(split.args[0], code(split.args[0]).replace("/", "."))
     return "." if any(map(layer_names.is_of_layer, splits)) else "_"
 

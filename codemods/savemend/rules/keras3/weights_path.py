@@ -49,7 +49,10 @@ _CONVERT = "Load it on Keras 2, save the weights as `.h5`, and load that file he
 _UNBUILT = "This model has no weights yet. Only a TensorFlow checkpoint could wait for them, so on Keras 3 this raises."
 _BUILD = "Call the model on a batch before loading."
 _LATEST = "`latest_checkpoint` finds only TensorFlow checkpoints, which `load_weights` refuses on Keras 3."
-_NOT_OURS = declined("unnamed", "nothing in the project is known to write it, so it must keep its name and its format")
+_NEEDS_INPUTS = declined("unbuilt-model-needs-inputs", "the model's inputs are not known")
+_NOT_OURS = declined(
+    "checkpoint-from-elsewhere", "nothing in the project is known to write it, so it must keep its name and its format"
+)
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -61,7 +64,7 @@ def may_apply(index: Index, path: Path) -> bool:
 def check(module: Module) -> Iterator[Fault]:
     for access in file_guards.unguarded(module, Act.SAVE_WEIGHTS, Act.LOAD_WEIGHTS, Act.LATEST):
         if access.act is Act.LOAD_WEIGHTS and access.model and saved_objects.is_unbuilt(access.model):
-            yield Fault(access.call.func, _UNBUILT, _BUILD, _needs_inputs)
+            yield Fault(access.call.func, _UNBUILT, _BUILD, _NEEDS_INPUTS)
         if access.act is Act.LATEST:
             yield from _latest(access)
         elif not model_files.is_shown_keras(access):
@@ -117,12 +120,8 @@ def _find_newest(latest: Access, editor: Editor) -> str:
 
 def _drop(access: Access, editor: Editor) -> str:
     if not all(each.has_known_ending for each in access.spellings):
-        raise NoFix("unnamed", "the path can't be traced, and may be that of a TensorFlow checkpoint")
+        raise NoFix("weights-path-untraced", "the path can't be traced, and may be that of a TensorFlow checkpoint")
     editor.safety, changes = "unsafe" if "options" in access.given else "safe", Changes(editor)
     weight_files.drop_leftovers(changes, access)
     changes.finish()
     return "Removes what Keras 3 has no use for."
-
-
-def _needs_inputs(editor: Editor) -> str:
-    raise NoFix("unnamed", "the model's inputs are not known")

@@ -1,0 +1,216 @@
+def test_keys_that_are_made_of_weight_names_stay(rule):
+    rule.refuses(
+        "weight-names-are-keys",
+        """
+        model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(2), keras.layers.Dense(2)])
+        np.savez("weights.npz", **{weight.name: weight.numpy() for weight in model.weights})
+        """,
+        keras=3,
+    )
+
+
+def test_starred_arguments_are_not_passed_to_a_method_with_another_order(rule):
+    rule.refuses(
+        "successor-given-starred-arguments",
+        """
+        def train(batches, *settings):
+            keras.Sequential().fit_generator(batches, *settings)
+        """,
+        keras=3,
+    )
+
+
+def test_keywords_that_may_hold_workers_are_not_passed_on(rule):
+    rule.refuses(
+        "successor-given-hidden-keywords",
+        """
+        def train(batches, **settings):
+            keras.Sequential().fit_generator(batches, **settings)
+        """,
+        keras=3,
+    )
+
+
+def test_the_learning_phase_is_not_replaced_where_it_is_handed_on(rule):
+    rule.refuses("learning-phase-not-called", "is_training = keras.backend.learning_phase", keras=3)
+
+
+def test_the_learning_phase_is_not_replaced_where_it_steers_the_code(rule):
+    rule.refuses(
+        "learning-phase-not-a-default",
+        """
+        class Noise(keras.layers.Layer):
+            def call(self, x):
+                return x + tf.random.normal(tf.shape(x)) if keras.backend.learning_phase() else x
+        """,
+        keras=3,
+    )
+
+
+def test_a_choice_by_phase_needs_a_training_parameter(rule):
+    rule.refuses(
+        "phase-without-training-parameter",
+        """
+        class Noise(keras.layers.Layer):
+            def call(self, x):
+                return keras.backend.in_train_phase(x + tf.random.normal(tf.shape(x)), x)
+        """,
+        keras=3,
+    )
+
+
+def test_a_branch_that_may_be_a_function_is_neither_called_nor_left(rule):
+    rule.refuses(
+        "phase-branch-may-be-function",
+        """
+        class Noise(keras.layers.Layer):
+            def call(self, x, training=None):
+                def noisy():
+                    return x + tf.random.normal(tf.shape(x))
+
+                changed = noisy if self.trainable else x
+                return keras.backend.in_train_phase(changed, x, training=training)
+        """,
+        keras=3,
+    )
+
+
+def test_a_method_without_a_successor_stays(rule):
+    rule.refuses("member-has-no-successor", "keras.Sequential().predict_classes(np.ones((1, 3)))", keras=3)
+
+
+def test_a_generator_method_that_is_handed_on_stays(rule):
+    rule.refuses("generator-method-not-called", "train = keras.Sequential().fit_generator", keras=3)
+
+
+def test_a_reset_is_not_renamed_while_an_unknown_object_is_reset(rule):
+    rule.refuses(
+        "reset-of-unknown-object",
+        """
+        class Lowest(keras.metrics.Metric):
+            def reset_states(self):
+                self.lowest.assign(np.inf)
+
+        def start_epoch(trackers):
+            for each in trackers:
+                each.reset_states()
+        """,
+        keras=3,
+    )
+
+
+def test_set_value_stays_where_its_result_is_returned(rule):
+    rule.refuses(
+        "set-value-result-used",
+        """
+        def slow_down():
+            return keras.backend.set_value(keras.optimizers.SGD().learning_rate, 0.01)
+        """,
+        keras=3,
+    )
+
+
+def test_batch_set_value_in_a_lambda_becomes_no_loop(rule):
+    rule.refuses(
+        "batch-set-value-not-a-statement",
+        """
+        model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(2)])
+        restore = lambda values: keras.backend.batch_set_value(zip(model.weights, values))
+        """,
+        keras=3,
+    )
+
+
+def test_a_reset_in_a_lambda_becomes_no_loop(rule):
+    rule.refuses(
+        "model-reset-not-a-statement",
+        """
+        model = keras.Sequential()
+        resetting = keras.callbacks.LambdaCallback(on_epoch_end=lambda epoch, logs: model.reset_states())
+        """,
+        keras=3,
+    )
+
+
+def test_a_list_of_shapes_may_be_that_of_an_input_layer(rule):
+    rule.refuses(
+        "shapes-of-possible-input-layer",
+        """
+        def width(inputs, outputs):
+            return keras.Model(inputs, outputs).get_layer("image").output_shape[0][1]
+        """,
+        keras=3,
+    )
+
+
+def test_the_first_layer_may_be_an_input_layer(rule):
+    rule.refuses(
+        "shape-of-first-layer",
+        """
+        def first_shape(inputs, outputs):
+            return keras.Model(inputs, outputs).layers[0].output_shape
+        """,
+        keras=3,
+    )
+
+
+def test_a_merging_layer_has_no_one_input_shape(rule):
+    rule.refuses(
+        "shape-of-several-inputs",
+        """
+        merge = keras.layers.Add()
+        merge([keras.Input((3,)), keras.Input((3,))])
+        print(merge.input_shape)
+        """,
+        keras=3,
+    )
+
+
+def test_a_layer_cannot_ask_for_its_own_input(rule):
+    rule.refuses(
+        "shape-of-uncalled-layer",
+        """
+        class Flat(keras.layers.Layer):
+            def call(self, x):
+                return tf.reshape(x, (-1, np.prod(self.input_shape[1:])))
+        """,
+        keras=3,
+    )
+
+
+def test_an_import_without_a_successor_stays(rule):
+    rule.refuses(
+        "import-has-no-successor",
+        """
+        from tensorflow.keras.layers import LocallyConnected1D
+
+        LocallyConnected1D(4, 3)
+        """,
+        keras=3,
+    )
+
+
+def test_an_exported_name_is_not_bound_to_a_class_with_other_defaults(rule):
+    rule.refuses(
+        "exported-name-needs-other-calls",
+        {
+            "blocks/__init__.py": "from keras.layers import CuDNNLSTM",
+        },
+        keras=3,
+    )
+
+
+def test_a_function_without_a_successor_stays(rule):
+    rule.refuses("name-has-no-successor", "session = keras.backend.get_session()", keras=3)
+
+
+def test_a_subclass_of_a_legacy_optimizer_keeps_its_base(rule):
+    rule.refuses(
+        "subclass-of-legacy-optimizer",
+        """
+        class Clipped(keras.optimizers.legacy.Adam):
+            def _resource_apply_dense(self, grad, var, apply_state=None):
+                return super()._resource_apply_dense(tf.sign(grad), var, apply_state)
+        """,
+        keras=3,
+    )

@@ -1,0 +1,243 @@
+def test_a_checkpoint_that_is_only_read_keeps_its_name(rule):
+    rule.refuses(
+        "checkpoint-from-elsewhere",
+        """
+        keras.Sequential([keras.Input((3,)), keras.layers.Dense(2)]).load_weights("released/model.ckpt")
+        """,
+        keras=3,
+    )
+
+
+def test_the_status_stays_where_the_path_may_be_a_checkpoint(rule):
+    rule.refuses(
+        "weights-path-untraced",
+        """
+        def restore(path):
+            keras.Sequential([keras.Input((3,)), keras.layers.Dense(2)]).load_weights(path).expect_partial()
+        """,
+        keras=3,
+    )
+
+
+def test_an_unbuilt_model_is_not_built_on_a_guess(rule):
+    rule.refuses(
+        "unbuilt-model-needs-inputs",
+        """
+        class Net(keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.head = keras.layers.Dense(2)
+
+            def call(self, x):
+                return self.head(x)
+
+        net = Net()
+        net.load_weights("net.weights.h5")
+        """,
+        keras=3,
+    )
+
+
+def test_a_checkpoint_that_is_read_into_an_unbuilt_model_stays(rule):
+    rule.refuses(
+        "reader-not-built-yet",
+        """
+        class Net(keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.head = keras.layers.Dense(2)
+
+            def call(self, x):
+                return self.head(x)
+
+        trained = Net()
+        trained(np.ones((1, 3)))
+        trained.save_weights("net.ckpt")
+        net = Net()
+        net.load_weights("net.ckpt")
+        """,
+        keras=3,
+    )
+
+
+def test_a_suffix_that_is_written_in_pieces_stays(rule):
+    rule.refuses("suffix-written-in-pieces", 'keras.Sequential().save_weights("best.ck" "pt")', keras=3)
+
+
+def test_a_file_that_a_script_names_keeps_its_name(rule):
+    rule.refuses(
+        "file-named-outside-python",
+        {
+            "main.py": """
+            import keras
+
+            keras.Sequential().save_weights("out/best.ckpt")
+            """,
+            "upload.sh": "gsutil cp out/best.ckpt* gs://bucket/",
+        },
+        keras=3,
+    )
+
+
+def test_a_file_that_is_copied_to_an_old_suffix_keeps_its_name(rule):
+    rule.refuses(
+        "file-is-copied",
+        """
+        import shutil
+
+        def keep(model):
+            model.save_weights("last.h5")
+            shutil.copy("last.h5", "best.h5")
+        """,
+        keras=3,
+    )
+
+
+def test_a_name_that_ends_in_the_epoch_stays(rule):
+    rule.refuses(
+        "file-name-is-parsed",
+        """
+        keras.callbacks.ModelCheckpoint("run/epoch-{epoch}", save_weights_only=True)
+        latest = tf.train.latest_checkpoint("run")
+        keras.Sequential().load_weights(latest)
+        first_epoch = int(latest.split("-")[-1])
+        """,
+        keras=3,
+    )
+
+
+def test_a_file_that_exists_keeps_its_name(rule):
+    rule.refuses(
+        "file-exists-already",
+        {
+            "main.py": """
+            import keras
+
+            def resume(model: keras.Model):
+                model.load_weights("best.h5")
+                model.save_weights("best.h5")
+            """,
+            "best.h5": "trained",
+        },
+        keras=3,
+    )
+
+
+def test_a_file_that_is_read_first_keeps_its_name(rule):
+    rule.refuses(
+        "file-read-before-written",
+        """
+        model = keras.Sequential()
+        model.load_weights("tuned.ckpt")
+        model.save_weights("tuned.ckpt")
+        """,
+        keras=3,
+    )
+
+
+def test_a_reader_of_other_files_too_gets_no_suffix(rule):
+    rule.refuses(
+        "call-takes-other-files",
+        """
+        model = keras.Sequential()
+        model.save_weights("tuned.ckpt")
+        for path in ("tuned.ckpt", "released.h5"):
+            model.load_weights(path)
+            tf.train.list_variables(path)
+        """,
+        keras=3,
+    )
+
+
+def test_a_checkpoint_that_tensorflow_reads_keeps_its_name(rule):
+    rule.refuses(
+        "path-has-other-use",
+        """
+        path = "run/best.ckpt"
+        keras.Sequential().save_weights(path)
+        print(tf.train.list_variables(path))
+        """,
+        keras=3,
+    )
+
+
+def test_a_glob_that_may_find_data_is_not_changed(rule):
+    rule.refuses(
+        "file-found-by-old-suffix",
+        """
+        import glob
+
+        def keep(model, folder):
+            model.save_weights(f"{folder}/best.hdf5")
+            return glob.glob(f"{folder}/*.hdf5")
+        """,
+        keras=3,
+    )
+
+
+def test_loading_by_name_is_not_dropped(rule):
+    rule.refuses("weights-loaded-by-name", 'keras.Sequential().load_weights("base.weights.h5", by_name=True)', keras=3)
+
+
+def test_an_assertion_on_the_status_is_not_dropped(rule):
+    rule.refuses(
+        "load-status-asserted",
+        """
+        model = keras.Sequential()
+        model.save_weights("best.ckpt")
+        model.load_weights("best.ckpt").assert_consumed()
+        """,
+        keras=3,
+    )
+
+
+def test_a_status_that_is_returned_stays(rule):
+    rule.refuses(
+        "load-status-used",
+        """
+        def round_trip():
+            model = keras.Sequential()
+            model.save_weights("best.ckpt")
+            status = model.load_weights("best.ckpt")
+            return status.expect_partial()
+        """,
+        keras=3,
+    )
+
+
+def test_a_remote_folder_is_not_searched_with_glob(rule):
+    rule.refuses(
+        "latest-in-remote-folder",
+        """
+        model = keras.Sequential()
+        model.save_weights("gs://bucket/run/best.ckpt")
+        model.load_weights(tf.train.latest_checkpoint("gs://bucket/run"))
+        """,
+        keras=3,
+    )
+
+
+def test_the_latest_checkpoint_stays_where_tensorflow_restores_it(rule):
+    rule.refuses(
+        "latest-also-restored",
+        """
+        model = keras.Sequential()
+        model.save_weights("run/best.ckpt")
+        latest = tf.train.latest_checkpoint("run")
+        model.load_weights(latest)
+        tf.train.Checkpoint(model).restore(latest)
+        """,
+        keras=3,
+    )
+
+
+def test_weights_that_share_a_path_with_a_model_stay(rule):
+    rule.refuses(
+        "weights-path-also-whole-model",
+        """
+        model = keras.Sequential()
+        model.save_weights("out/net")
+        model.save("out/net")
+        """,
+        keras=3,
+    )

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -48,6 +49,15 @@ def collector_paused() -> Iterator[None]:
 
 def _start(start: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # how a pool ends the others when one has crashed
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.disable()
     if start:
         start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed can't end its workers, which would wait for their next job for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

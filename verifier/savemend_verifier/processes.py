@@ -71,13 +71,14 @@ def _signal_groups(process: subprocess.Popen[bytes], descendants: Iterable[int],
 
 @contextlib.contextmanager
 def exiting_on_termination() -> Iterator[None]:
-    """Unwind on SIGTERM and SIGHUP as on Ctrl-C: the command's own group would not get them."""
+    """Unwind on SIGTERM and SIGHUP as on Ctrl-C, so that child processes are ended and scratch files removed."""
 
     def leave(number: int, _: FrameType | None) -> None:
         raise SystemExit(128 + number)
 
     on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if on_main_thread and signal.getsignal(n) == signal.SIG_DFL]
+    endings = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP"))  # Windows has no SIGHUP
+    numbers = [n for n in endings if on_main_thread and signal.getsignal(n) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, leave)
     try:

@@ -24,6 +24,7 @@ def main(script: str, top: str, copy: str, report: str, *paths: str) -> None:
     def run_on_copy(tool: Any, items: list[str]) -> Any:
         # Whether the script ends in `diff`, `idiff` or `write`, the review is savemend's.
         tool.write, tool.silent, tool.interactive = True, True, False
+        tool.in_process = True  # its own workers would outlive a run that is ended
         tools.append(tool)
         return run(tool, list(filter(None, map(in_copy, items))))
 

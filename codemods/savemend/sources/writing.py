@@ -12,6 +12,8 @@ from pathlib import Path
 
 from savemend.sources.changes import Change, ChangeSet
 
+_ENDINGS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
 
 class NotWritten(Exception):
     def __init__(self, path: Path, reason: str) -> None:
@@ -21,19 +23,18 @@ class NotWritten(Exception):
 
 def write(changes: ChangeSet) -> None:
     """Stage every file beside its original, then swap them all in. Raises `NotWritten` with nothing changed."""
-    with ExitStack() as cleanup:
+    with _uninterrupted(), ExitStack() as cleanup:
         # The old bytes are staged too, so that undoing needs no free space.
         staged = [(c, _stage(c, c.new.data, cleanup), _stage(c, c.old.data, cleanup)) for c in changes]
-        with _uninterrupted():
-            for change in changes:
-                _require_unchanged(change)
-            for count, (change, new, _) in enumerate(staged):
-                try:
-                    os.replace(new, change.path)
-                except OSError as error:
-                    for written, _, old in staged[:count]:
-                        os.replace(old, written.path)
-                    raise NotWritten(change.path, error.strerror or str(error)) from None
+        for change in changes:
+            _require_unchanged(change)
+        for count, (change, new, _) in enumerate(staged):
+            try:
+                os.replace(new, change.path)
+            except OSError as error:
+                for written, _, old in staged[:count]:
+                    os.replace(old, written.path)
+                raise NotWritten(change.path, error.strerror or str(error)) from None
 
 
 def _stage(change: Change, data: bytes, cleanup: ExitStack) -> Path:
@@ -70,7 +71,7 @@ def _uninterrupted() -> Iterator[None]:
         yield
         return
     held: list[int] = []
-    handlers = {s: signal.signal(s, lambda number, _: held.append(number)) for s in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {s: signal.signal(s, lambda number, _: held.append(number)) for s in _ENDINGS}
     try:
         yield
     finally:

@@ -97,8 +97,8 @@ def test_a_saved_model_that_a_shell_cell_finds_through_the_environment_stays_one
 
 def test_a_file_that_an_unfinished_notebook_names_keeps_its_name(workspace):
     workspace.write("train.py", f"{KERAS}\n{MODEL}\nmodel.save_weights('best.h5')\n")
-    workspace.write("n.ipynb", json.dumps(notebook("model.load_weights('best.h5')", "x = # later")))
-    assert "n.ipynb, which can't be parsed," in workspace.run("fix", *MIGRATE, "train.py").stderr
+    workspace.write("n.ipynb", json.dumps(notebook("model.load_weights('best.h5')\nx = # later")))
+    assert "n.ipynb:cell 2:1" in workspace.run("fix", *MIGRATE, "train.py").stderr
     assert "'best.h5'" in workspace.read("train.py")
 
 

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -47,7 +49,13 @@ def test_a_finding_names_the_cell_and_the_line(workspace):
         "for name in range(2):\n    !echo {name}\n    %cd ..",
         "files = !ls\nhere = %pwd\na, b = !ls\n!x",
         "tf.Variable?\n??tf.keras",
-        "pip install tensorflow\ncd ../data\nls -l\nls = 1",
+        "pip install tensorflow",
+        "cd ../data\n",
+        'print("loss = %f" % 0.5)',
+        '!ls\nprint("loss = %f" % 0.5)\nprint("a = !b", x % y, "why?")',
+        "%%capture\n  !pip install a\n  x = 1",
+        "!echo é 'it\n%cd ü\ngröße = !du",
+        "!\n%\n?",
         "%%bash\nfor f in *; do\n  echo $f\ndone",
         "# fetch it\n%%writefile x.txt\nclass (",
         "%%capture out\nx = 1",
@@ -101,10 +109,43 @@ def test_a_notebook_uses_the_projects_modules(workspace):
     assert "add_weight" in fixed(workspace, IMPORTS, "from zoo import Base", layer)[2]
 
 
-def test_a_cell_that_is_not_python_is_named(workspace):
-    workspace.write("n.ipynb", json.dumps(notebook(IMPORTS, "x = 1\nif x\n", LAYER)))
-    [skipped] = workspace.report("fix")["skipped"]
-    assert skipped["reason"].startswith("cell 3, line 2 is not valid Python")
+@pytest.mark.parametrize(
+    ("cell", "reason"),
+    [
+        ("x = 1\nif x\n", "line 2 is not valid Python: expected ':'"),
+        ("TODO try Scale in a bigger model", "line 1 is not valid Python"),
+        ("!ls\nmodel.fit(x,", "line 2 is not valid Python: '(' was never closed"),
+        ("text = '''", "line 1 is not valid Python: unterminated"),
+        ("  x = 1\n y = 2", "line 2 is not valid Python: unindent"),
+        ("@tf.function", "line 1 is not valid Python"),
+        ("x = 1 + \\", "line 1 is not valid Python"),
+        ("pip install a\npip install b", "line 1 is not valid Python"),
+        ("print 'loss'", "line 1 is Python 2"),
+        (">>> x = 1", "line 1 starts with a `>>>` prompt"),
+    ],
+)
+def test_an_invalid_cell_is_named_and_costs_only_itself(workspace, cell, reason):
+    workspace.write("n.ipynb", json.dumps(notebook(IMPORTS, cell, LAYER)))
+    report = workspace.report("fix")
+    [skipped] = report["skipped"]
+    assert skipped["cell"] == 3 and skipped["reason"].startswith(f"cell 3, {reason}")
+    assert workspace.read("n.ipynb") == json.dumps(notebook(IMPORTS, cell, FIXED_LAYER))
+
+
+def test_reports_say_that_only_a_cell_was_skipped(workspace):
+    workspace.write("n.ipynb", json.dumps(notebook(IMPORTS, "if x")))
+    result = workspace.run("check")
+    assert result.exit_code == 1 and "No findings in 1 file, 1 cell skipped." in result.stderr
+    assert "1 cell skipped." in workspace.run("check", "--format", "markdown").stdout
+    assert "skipped a cell of this notebook" in workspace.run("check", "--format", "sarif").stdout
+
+
+@pytest.mark.parametrize(("cell", "is_needed"), [('print("a = %f" % 0.5)', False), ("!ls", True)])
+def test_ipython_is_imported_only_for_its_own_syntax(workspace, cell, is_needed):
+    workspace.write("n.ipynb", json.dumps(notebook(IMPORTS, cell)))
+    command = [sys.executable, "-X", "importtime", "-m", "savemend_cli", "check"]
+    result = subprocess.run(command, cwd=workspace.root, capture_output=True, text=True, check=True)
+    assert ("IPython" in result.stderr) == is_needed
 
 
 def test_another_language_is_no_fault(workspace):

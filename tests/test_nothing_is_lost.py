@@ -15,7 +15,7 @@ from workspace import FAULTY, FIXED
 USER = "from net import Scale\n\nScale().gain.read_value()\n"
 UNREADABLE = {
     "python-2": ("bad.py", b'print "hello"\n', "line 1 is Python 2"),
-    "newer-syntax": ("bad.py", b"x = 1\nlazier import json\n", "line 2 is not valid Python 3."),
+    "syntax-error": ("bad.py", b"x = 1\nlazier import json\n", "line 2 is not valid Python: invalid syntax"),
     "binary": ("bad.py", b"\x7fELF\0\0", "binary data"),
     "utf-16": ("bad.py", FAULTY.encode("utf-16"), "UTF-16"),
     "undeclared-encoding": ("bad.py", b"x = 1\ny = '\xe9'\n", "line 2 is not valid utf-8"),
@@ -42,6 +42,30 @@ def test_an_unreadable_file_gets_one_line_and_the_rest_go_on(workspace, kind):
     assert line.startswith(f"skipped {name}: ") and reason in line
     assert result.exit_code == 1
     assert workspace.files() == {name: content, "net.py": FIXED.encode()}
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python reads most of these")
+@pytest.mark.parametrize(
+    ("code", "is_newer"),
+    [
+        ('print(f"loss {logs["loss"]}")', True),
+        ("""print(f"{'\\n'.join(lines)}")""", True),
+        ("type Shape = tuple[int, ...]", True),
+        ("def first[T](items: list[T]) -> T: ...", True),
+        ("class Box[T]: ...", True),
+        ("try: ...\nexcept KeyError, OSError: ...", True),
+        ('print(f"loss {logs")', False),
+        ('print(f"loss {loss}"', False),
+        ('open(f"C:\\Users\\{name}")', False),
+        ('print(f"{a}" sep="")', False),
+        ("def first[T(items): ...", False),
+        ("try: ...\nexcept KeyError, error: ...", False),
+    ],
+)
+def test_a_newer_python_is_advised_only_where_it_would_help(workspace, code, is_newer):
+    workspace.write("new.py", f"{code}\n")
+    [skipped] = workspace.report("check")["skipped"]
+    assert ("run savemend on a newer Python" in skipped["reason"]) == is_newer
 
 
 def test_a_pipe_is_not_read(workspace):

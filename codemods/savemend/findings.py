@@ -39,3 +39,4 @@ class Finding:
 class Skipped(NamedTuple):
     path: Path
     reason: str
+    cell: int = 0  # if only this cell of a notebook was skipped

@@ -48,6 +48,8 @@ def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], workers: int
             readable.append(index.source(path))
         except Unreadable as error:
             result.skipped.append(Skipped(path, str(error)))
+    for source in readable:
+        result.skipped.extend(Skipped(source.path, f"cell {n}, {fault}", n) for n, _, fault in source.invalid_cells)
     is_small = sum(len(source.text) for source in readable) <= _PARSE_EVERYTHING
     everything = (_Job(source.path, _narrowed(rules, index, source.path)) for source in readable)
     todo = [job for job in everything if job.rules or is_small]

@@ -15,7 +15,7 @@ _RUN = re.compile(r"""\s*%?run(?:\s+-\w+)*\s+(?:"([^"]+)"|'([^']+)'|(\S+))""")
 
 @summary
 def in_project(index: Index) -> list[tuple[Path, Command]]:
-    notebooks = (index.source(path) for path, text in index.texts if text and path.suffix == ".ipynb")
+    notebooks = (index.source(path) for path in index.notebooks)
     return [(source.path, command) for source in notebooks for command in source.commands]
 
 

@@ -100,6 +100,12 @@ class Index:
         is_large = sum(foreign.values()) + sum(len(text) for _, text in texts) > _LARGE_PROJECT
         return texts if is_large else [(path, self.text(path)) for path in self.project.files]
 
+    @cached_property
+    def notebooks(self) -> list[Path]:
+        """Those that can be read."""
+        paths = (path for path, _ in self.texts if reading.kind_of(path) is not Source)
+        return [path for path in paths if isinstance(self._sources[path], Source)]
+
     def _size_if_foreign(self, path: Path) -> int:
         """Another framework's file that nobody has asked for is neither decoded nor kept."""
         if path not in self._sources and reading.kind_of(path) is Source:

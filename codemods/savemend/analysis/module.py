@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
-import sys
-import warnings
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable
@@ -14,15 +11,13 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from savemend.errors import Unreadable
+from savemend.sources import syntax
 from savemend.sources.source import Source
 
 if TYPE_CHECKING:
     from savemend.analysis.index import Index
 
 Node = TypeVar("Node", bound=ast.AST)
-MAX_NESTING = 1000
-_TOO_DEEP = f"its code is nested deeper than the limit of {MAX_NESTING} levels"
-_PYTHON_2 = re.compile(r"^\s*(print\s+[\"'\w]|exec\s+[\"'\w]|except\s+[\w.]+\s*,\s*\w+\s*:)")
 # The parser shares one instance of each context and operator, so these can't know their parent.
 _SHARED_FIELDS = frozenset({"ctx", "op", "ops", "type_comment", "kind", "id", "attr", "arg"})
 _PLACE = attrgetter("lineno", "col_offset")
@@ -31,24 +26,9 @@ _CHILD_FIELDS: dict[type, tuple[str, ...]] = {ast.Constant: ()}
 
 def parse(source: Source) -> ast.Module:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source.text)
+        return syntax.parse(source.text)
     except SyntaxError as error:
-        raise Unreadable(_describe(error, source)) from None
-    except (RecursionError, MemoryError):
-        raise Unreadable(_TOO_DEEP) from None
-    except ValueError as error:
-        raise Unreadable(str(error)) from None
-
-
-def _describe(error: SyntaxError, source: Source) -> str:
-    row = min(error.lineno or 1, len(source.line_starts))
-    line, _, cell = source.position(source.line_starts[row - 1])
-    place = f"cell {cell}, line {line}" if cell else f"line {line}"
-    if _PYTHON_2.match(source.line(row)):
-        return f"{place} is Python 2"
-    return f"{place} is not valid Python {sys.version_info.major}.{sys.version_info.minor}: {error.msg}"
+        raise Unreadable(syntax.describe(error, source.text)) from None
 
 
 class Module:
@@ -118,7 +98,7 @@ class Module:
         by_type, base = self._by_type, ast.AST
         level: list[Any] = [self.tree]
         level[0].parent = None
-        for _ in range(MAX_NESTING):
+        for _ in range(syntax.MAX_NESTING):
             below = []
             for node in level:
                 node.home = self
@@ -140,7 +120,7 @@ class Module:
             if not below:
                 return
             level = below
-        raise Unreadable(_TOO_DEEP)
+        raise Unreadable(f"its code is {syntax.TOO_DEEP}")
 
 
 def _grouped(nodes: list[Node], field: str) -> dict[str, list[Node]]:

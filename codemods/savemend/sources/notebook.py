@@ -16,6 +16,7 @@ from savemend.sources.source import (
     MAX_CODE_SIZE,
     MEGABYTE,
     Command,
+    InvalidCell,
     Position,
     Replacement,
     Source,
@@ -24,8 +25,6 @@ from savemend.sources.source import (
 )
 
 _BETWEEN_CELLS = "\n\n"
-# IPython runs a cell that is indented as a whole, which would otherwise join the block above it.
-_INDENTED = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
 _RESET = re.compile(r"\s*%reset(?:\s+-\w+)*\s*(?:#.*)?")
 
 
@@ -64,6 +63,10 @@ class Notebook(Source):
     def cells(self) -> dict[int, str]:
         """Each Python cell's code, by its number."""
         return {cell.stored.number: cell.code.text for cell in self._cells}
+
+    @cached_property
+    def invalid_cells(self) -> Sequence[InvalidCell]:
+        return [InvalidCell(number, text, masked.fault) for number, text, masked in self._invalid]
 
     def position(self, offset: int) -> Position:
         if not self._cells:
@@ -125,12 +128,14 @@ class Notebook(Source):
         if sum(len(stored.source) for stored in stored_cells) > MAX_CODE_SIZE:
             raise Unreadable(f"its code is larger than the limit of {MAX_CODE_SIZE // MEGABYTE} MB")
         self._cells: list[_Cell] = []
+        self._invalid: list[tuple[int, str, ipython.Masked]] = []
         self.commands = []
         pieces, length, rows = [], 0, 0
         for stored in stored_cells:
             code = _CellSource(self.path, (stored.source + _added_break(stored)).encode(errors="surrogatepass"))
-            if masked := ipython.masked(code.text):
-                header = "if 1:\n" if _INDENTED.match(masked.text) else ""
+            masked = ipython.masked(code.text)
+            if masked and masked.is_valid:
+                header = masked.header
                 self._cells.append(_Cell(stored, code, length + len(header), masked.magics))
                 for start, end in masked.commands:
                     place = code.position(start)._replace(cell=stored.number)
@@ -138,6 +143,7 @@ class Notebook(Source):
                 pieces.append(header + masked.text + _BETWEEN_CELLS)
                 length, rows = length + len(pieces[-1]), rows + pieces[-1].count("\n")
             else:
+                self._invalid += [(stored.number, code.text, masked)] if masked else []
                 self.commands += _lines_of_other_cell(code.text, stored.number)
         return "".join(pieces)
 

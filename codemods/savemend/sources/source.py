@@ -44,6 +44,14 @@ class Command(NamedTuple):
     magic: str = ""  # that of any other cell
 
 
+class InvalidCell(NamedTuple):
+    """A notebook's cell that is not valid Python, and so is no part of its text."""
+
+    number: int
+    text: str
+    fault: str  # as in "line 2 is Python 2"
+
+
 class Source:
     """A Python file. `text` always ends its lines with a line feed, whatever the file uses."""
 
@@ -93,6 +101,10 @@ class Source:
     def cell_magic(self, offset: int) -> str:
         """The `%%` magic that runs the code here, if any does."""
         return ""
+
+    @property
+    def invalid_cells(self) -> Sequence[InvalidCell]:
+        return ()
 
     def keeps_names(self, earlier: int, later: int) -> bool:
         """Whether a global name that is bound at one place still exists at the other."""

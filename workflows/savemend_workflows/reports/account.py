@@ -78,7 +78,9 @@ def account_of(outcome: Outcome) -> Account:
     return Account(
         fixes=tuple(_entry(applied.finding, outcome, outcome.exercised.get(applied)) for applied in fixes),
         left=tuple(_entry(finding, outcome) for finding in left if (finding.rule, finding.span) not in withheld),
-        skipped=tuple(Remark(relative(path, outcome.cwd), reason) for path, reason in outcome.skipped),
+        skipped=tuple(
+            Remark(place(relative(path, outcome.cwd), cell, None), why) for path, why, cell in outcome.skipped
+        ),
         verification=_evidence(outcome.verification, outcome) if outcome.verification else None,
     )
 

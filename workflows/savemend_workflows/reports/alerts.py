@@ -40,8 +40,9 @@ class Alert:
 def alerts(outcome: Outcome) -> list[Alert]:
     """Findings come last, since a service may show only the first few alerts."""
     found = list(_failures(outcome.verification, outcome)) if outcome.verification else []
-    for path, reason in outcome.skipped:
-        found.append(Alert(SKIPPED, f"savemend skipped this file: {reason}", "", relative(path, outcome.cwd)))
+    for path, reason, cell in outcome.skipped:
+        what = "a cell of this notebook" if cell else "this file"
+        found.append(Alert(SKIPPED, f"savemend skipped {what}: {reason}", "", relative(path, outcome.cwd)))
     found += [_finding(finding, outcome) for finding in outcome.findings]
     seen: Counter[str] = Counter()
     for number, alert in enumerate(found):

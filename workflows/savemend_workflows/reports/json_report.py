@@ -30,7 +30,10 @@ class _Report:
             "version": VERSION,
             "findings": list(map(self._finding, outcome.findings)),
             "fixed": list(map(self._applied, outcome.fixed)),
-            "skipped": [{"path": self._path(path), "reason": reason} for path, reason in outcome.skipped],
+            "skipped": [
+                {"path": self._path(path), "reason": reason} | ({"cell": cell} if cell else {})
+                for path, reason, cell in outcome.skipped
+            ],
             "verification": outcome.verification and self._verification(outcome.verification),
         }
         if outcome.command in ("diff", "fix"):

@@ -76,7 +76,8 @@ class _Description:
         if account.left:
             sentences.append(f"{counted(len(account.left), 'finding')} left to do.")
         if account.skipped:
-            sentences.append(f"{counted(len(account.skipped), 'file')} skipped.")
+            kinds = Counter("cell" if ".ipynb:cell " in (each.place or "") else "file" for each in account.skipped)
+            sentences.append(f"{' and '.join(counted(count, kind) for kind, count in kinds.items())} skipped.")
         return " ".join(sentences) or "No findings."
 
     def _fixes(self) -> Iterator[str]:

@@ -44,8 +44,9 @@ def _review(outcome: Outcome, terminal: Terminal) -> str:
 
 
 def _summary(outcome: Outcome, terminal: Terminal, lists_fixes: bool) -> Iterator[str]:
-    for path, reason in outcome.skipped:
-        yield terminal.paragraph("skipped", f"{relative(path, outcome.cwd)}: {reason}", "unsure")
+    for path, reason, cell in outcome.skipped:
+        label = "skipped a cell of" if cell else "skipped"
+        yield terminal.paragraph(label, f"{relative(path, outcome.cwd)}: {reason}", "unsure")
     if outcome.command != "check":
         yield from _fixes(outcome, terminal, lists_fixes)
     yield terminal.paragraph(_tally(outcome), f"{_remedies(outcome)}{_targets(outcome)}", "strong")
@@ -75,7 +76,9 @@ def _fixes(outcome: Outcome, terminal: Terminal, lists_fixes: bool) -> Iterator[
 def _tally(outcome: Outcome) -> str:
     count = len(outcome.left if outcome.command == "diff" else outcome.findings)
     amount = counted(count, "finding") if count else "No findings"
-    skipped = f", {len(outcome.skipped)} skipped" if outcome.skipped else ""
+    cells = sum(bool(each.cell) for each in outcome.skipped)
+    files = len(outcome.skipped) - cells
+    skipped = f", {files} skipped" * bool(files) + f", {counted(cells, 'cell')} skipped" * bool(cells)
     return f"{amount}{' left' if outcome.fixed else ''} in {counted(outcome.files, 'file')}{skipped}."
 
 

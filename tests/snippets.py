@@ -8,6 +8,11 @@ from savemend.survey import survey
 IMPORTS = "import numpy as np\nimport tensorflow as tf\nfrom tensorflow import keras\n\n"
 
 
+def source(code):
+    """One file of a project."""
+    return IMPORTS + textwrap.dedent(code)
+
+
 class Snippets:
     """Each method takes the text of `main.py`, which gets `IMPORTS`, or a project's files by name, as they are.
 
@@ -37,7 +42,7 @@ class Snippets:
         return {change.path.relative_to(self.workspace.root).as_posix(): change.new.text for change in changes}
 
     def _plan(self, code, *, fix, keras=None, asked=True, unsafe=False):
-        files = {"main.py": IMPORTS + textwrap.dedent(code)} if isinstance(code, str) else code
+        files = {"main.py": source(code)} if isinstance(code, str) else code
         for name, content in files.items():
             self.workspace.write(name, content)
         options = Options(select=(self.name,) if asked else None, keras=keras, unsafe=unsafe, jobs=1)

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from enum import Enum
 
 from savemend.analysis import containers, frameworks, inference, kinds, signatures, tensors, uses
-from savemend.analysis.scopes import bindings_of, free_names
-from savemend.analysis.tree import ancestors, call_of, code, inside, last_name, literal, parent, where
+from savemend.analysis.index import Index, summary
+from savemend.analysis.scopes import bindings_of, free_names, reads_of
+from savemend.analysis.tree import ancestors, call_of, code, inside, last_name, literal, module_of, parent, where
 from savemend.analysis.uses import Role
 from savemend.analysis.values import Closure, Kind, Result, Written
 from savemend.errors import NoFix
 
 LAMBDA = "keras.layers.Lambda"
+_GRAPH_MODE = ("disable_eager_execution", "disable_v2_behavior")
 _STATIC_ATTRIBUTES = frozenset({"dtype", "get_shape", "name", "ndim", "shape", "_keras_shape"})
 
 
@@ -76,18 +78,64 @@ def applications(layer: LambdaLayer) -> list[ast.Call]:
             continue
         if use.role is not Role.USED or call is None or signatures.argument(call, 0, "inputs") is None:
             raise NoFix(
-                "unnamed", f"the layer is handed on at {where(use.node)}, where it can't be given a second input"
+                "lambda-is-handed-on",
+                f"the layer is handed on at {where(use.node)}, where it can't be given a second input",
             )
         if len(kinds.known(inference.values_of(use.node))) > 1:
-            raise NoFix("unnamed", f"the call at {where(call)} may apply another layer")
+            raise NoFix("call-may-apply-another-layer", f"the call at {where(call)} may apply another layer")
         found.append(call)
     if not found:
-        raise NoFix("unnamed", "the place where the layer is applied was not found")
+        raise NoFix("lambda-is-never-applied", "the place where the layer is applied was not found")
     return found
 
 
 def calls_of(layer: LambdaLayer) -> list[ast.Call]:
     return list(filter(None, (call_of(use.node) for use in uses.follow(layer.call, through_self=True))))
+
+
+def has_name(call: ast.Call) -> bool:
+    return signatures.argument(call, None, "name") is not None
+
+
+def handles_mask(layer: LambdaLayer) -> bool:
+    """Whether it takes or gives a Keras mask. A parameter that is given a captured tensor only shares the name."""
+    takes = layer.definition is not None and "mask" in [p.arg for p in signatures.named(layer.definition.node)]
+    is_captured = any(capture.name == "mask" and capture.way is not Way.CLOSURE for capture in layer.captures)
+    gives = literal(signatures.argument(layer.call, 2, "mask") or ast.Constant(None)) is not None
+    return gives or (takes and not is_captured)
+
+
+def runs_without_its_mask(layer: LambdaLayer) -> bool:
+    """Keras passes None for a captured `mask`. Whether the function may cope with that, and so ignore the tensor."""
+    reads = [read for capture in layer.captures if capture.name == "mask" for read in _parameter_reads(layer, capture)]
+    return bool(reads) and not all(isinstance(parent(read), ast.BinOp) or _is_operand(read) for read in reads)
+
+
+def _is_operand(read: ast.expr) -> bool:
+    call = signatures.call_passing(read)
+    return call is not None and read in call.args and frameworks.is_op(inference.callee(call))
+
+
+def runs_as_it_is(layer: LambdaLayer) -> bool:
+    """Whether the model can be trained, so that only saving it whole fails."""
+    if uses_graph_mode(module_of(layer.call).index):
+        return True
+    is_seen = layer.definition is not None and all(c.way in (Way.ARGUMENT, Way.DEFAULT) for c in layer.captures)
+    reads = [_parameter_reads(layer, capture) for capture in layer.captures]
+    return is_seen and all(each and all(map(is_static_use, each)) for each in reads)
+
+
+@summary
+def uses_graph_mode(index: Index) -> bool:
+    """There a Keras tensor is a real one, which any function can use."""
+    modules = (module for word in _GRAPH_MODE for module in index.modules(index.mentioning(word)))
+    calls = (call for module in modules for call in module.all(ast.Call))
+    return index.keras != 3 and any(last_name(call.func) in _GRAPH_MODE for call in calls)
+
+
+def _parameter_reads(layer: LambdaLayer, capture: Capture) -> list[ast.Name]:
+    parameters = signatures.named(layer.definition.node) if layer.definition else []
+    return [read for parameter in parameters if parameter.arg == capture.name for read in reads_of(parameter)]
 
 
 def require_always_tensor(capture: Capture) -> None:
@@ -96,7 +144,8 @@ def require_always_tensor(capture: Capture) -> None:
     literals = (value for value in values if isinstance(value, Written) and literal(value.node) is not ...)
     if any(named) or any(literals) or values & {Kind.INTEGER, Kind.SHAPE}:
         raise NoFix(
-            "unnamed", f"`{code(capture.tensor)}` is not always a Keras tensor, and a layer takes nothing else as input"
+            "capture-is-not-always-a-tensor",
+            f"`{code(capture.tensor)}` is not always a Keras tensor, and a layer takes nothing else as input",
         )
 
 

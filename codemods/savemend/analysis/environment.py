@@ -28,7 +28,7 @@ def setup_before(top: ast.stmt) -> list[ast.stmt]:
         return []
     setup = _setup(module)
     if late := _first_after(top, setup) or _after_import_of(module):
-        raise NoFix("unnamed", f"it would import Keras before {where(late)} sets up its environment")
+        raise NoFix("import-would-precede-setup", f"it would import Keras before {where(late)} sets up its environment")
     return [statement_in(module.tree, node) for node in setup]
 
 

@@ -33,6 +33,17 @@ def any_symbolic(values: Values) -> bool:
     return False
 
 
+def is_computed_from(nodes: list[ast.expr], tensor: Values) -> bool:
+    """Whether some path leads from `nodes` back to `tensor`, which must be one value that the code shows."""
+    reached = set(containers.contents(inference.values_of_any(nodes)))
+    pending = list(reached)
+    while pending and len(reached) < _MAX_STEPS:
+        sources = containers.contents(_sources(pending.pop())) - reached
+        reached |= sources
+        pending += sources
+    return len(tensor) == 1 and all(value in reached and not isinstance(value, Kind) for value in tensor)
+
+
 def _sources(value: Value) -> Values:
     """The values from which `value` is computed, if it is the result of an op or of a layer."""
     match value:

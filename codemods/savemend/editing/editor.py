@@ -79,7 +79,7 @@ class Editor:
         start, end = statements.first_offset(statement, with_comments=True), statements.last_offset(statement)
         self._edits.add(Edit(module_of(statement).path, start, min(end + 1, len(_text(statement))), 0, ""))
         if block_of(statement) == [statement]:
-            raise NoFix("unnamed", "it is all that its block holds")
+            raise NoFix("statement-is-its-whole-block", "it is all that its block holds")
         return fragments.excerpt(statement, start + len(indent_at(statement)), end)
 
     def replace_parameters(self, function: Def, text: str) -> None:

@@ -4,9 +4,9 @@ import ast
 import re
 from typing import NamedTuple
 
-from savemend.analysis import callers, dtypes, inference, signatures
+from savemend.analysis import callers, captures, dtypes, inference, signatures
 from savemend.analysis.captures import Capture, LambdaLayer, Way
-from savemend.analysis.scopes import bindings_in, bindings_of, owner_of, reads_of, scope_of
+from savemend.analysis.scopes import bindings_in, bindings_of, function_of, owner_of, reads_of, scope_of
 from savemend.analysis.tree import (
     Def,
     Function,
@@ -32,6 +32,7 @@ from savemend.errors import NoFix
 class NewFunction(NamedTuple):
     code: str | None  # None if the layer goes on naming the same function
     flat: bool = False  # whether the tensors join an input that is a list already
+    changes_signature: bool = False  # whether that of a function which a library offers is another now
 
 
 def rewrite(editor: Editor, layer: LambdaLayer, sites: list[ast.Call]) -> NewFunction:
@@ -60,14 +61,15 @@ class _Rewriter:
 
     def _require_rewritable(self, function: Function | None) -> None:
         if Way.INDIRECT in self._ways:
-            raise NoFix("unnamed", "the tensor is read by another function than the layer's own")
-        takes_mask = function is not None and "mask" in [parameter.arg for parameter in signatures.named(function)]
-        if takes_mask or literal(signatures.argument(self._layer.call, 2, "mask") or ast.Constant(None)) is not None:
-            raise NoFix("unnamed", "the layer handles a mask, which would become a list of masks")
+            raise NoFix("tensor-is-read-by-a-helper", "the tensor is read by another function than the layer's own")
+        if captures.handles_mask(self._layer):
+            raise NoFix(
+                "capturing-lambda-handles-a-mask", "the layer handles a mask, which would become a list of masks"
+            )
         if signatures.has_splat(self._layer.call) and not signatures.argument(self._layer.call, 3, "arguments"):
-            raise NoFix("unnamed", "some of the layer's arguments come through `*` or `**`")
+            raise NoFix("capturing-lambda-takes-a-splat", "some of the layer's arguments come through `*` or `**`")
         if function and not self._own_parameters(function):
-            raise NoFix("unnamed", "the function doesn't name its input")
+            raise NoFix("function-does-not-name-its-input", "the function doesn't name its input")
 
     def _own_parameters(self, function: Function) -> list[ast.arg]:
         is_bound = self._layer.definition is not None and self._layer.definition.receiver is not None
@@ -92,7 +94,7 @@ class _Rewriter:
         members.add_at_start(self._editor, function, unpacking)
         for node, name in renamed.items():
             self._editor.replace(node, name)
-        return NewFunction(None)
+        return NewFunction(None, changes_signature=_is_offered(function))
 
     def _copy(self, function: Function) -> NewFunction:
         """A function with other users keeps its closure, so the layer gets a version of its own."""
@@ -100,13 +102,16 @@ class _Rewriter:
             scope_of(function), ast.ClassDef
         )
         if not is_near or signatures.decorators(function) or not isinstance(self._layer.function, ast.Name):
-            raise NoFix("unnamed", "the function reads the tensor from its own surroundings, and has other users")
+            raise NoFix(
+                "shared-closure-is-out-of-reach",
+                "the function reads the tensor from its own surroundings, and has other users",
+            )
+        # The copy of a lambda stands at the layer, and that of a `def` beside the original.
+        homes = {scope_of(self._layer.call), *([module_of(function).tree] if isinstance(function, Def) else [])}
+        if scope_of(function) not in homes:
+            raise NoFix("shared-closure-is-in-another-scope", "the function has other users")
         if isinstance(function, ast.Lambda):
-            if scope_of(function) is not scope_of(self._layer.call):
-                raise NoFix("unnamed", "the function has other users")
             return self._new_lambda(function)
-        if scope_of(function) not in {scope_of(self._layer.call), module_of(function).tree}:
-            raise NoFix("unnamed", "the function has other users")
         inputs, unpacking, renamed = self._unpacking(function)
         name = naming.lasting(function, f"{function.name}_inputs")
         body = function.body[ast.get_docstring(function) is not None :]
@@ -146,7 +151,7 @@ class _Rewriter:
         """The new parameter, the code that takes it apart, and the reads that get a new name."""
         self._require_taken(function)
         if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(function)):
-            raise NoFix("unnamed", "the function assigns variables outside itself")
+            raise NoFix("capturing-function-assigns-outside", "the function assigns variables outside itself")
         used = {name.id for name in inside(function, ast.Name)} | {p.arg for p in signatures.named(function)}
         names, casts, renamed = [self._own_parameters(function)[0].arg], [], dict[ast.AST, str]()
         for capture in self._layer.captures:
@@ -162,7 +167,7 @@ class _Rewriter:
     def _require_taken(self, function: Function) -> None:
         declared = {parameter.arg for parameter in signatures.named(function)}
         if any(c.way is Way.ARGUMENT and c.name not in declared for c in self._layer.captures):
-            raise NoFix("unnamed", "the function takes the tensor through `**`")
+            raise NoFix("tensor-comes-through-kwargs", "the function takes the tensor through `**`")
 
     def _parameters(self, function: Function, inputs: str) -> str:
         moved = {capture.name for capture in self._layer.captures if capture.way is not Way.CLOSURE}
@@ -194,7 +199,7 @@ class _Rewriter:
         is_partial = inference.callee(maker) == "functools.partial"
         makers = [value.node for value in inference.values_of(maker.func) if isinstance(value, Closure)]
         if not is_partial and not (makers and all(map(_only_defines, makers))):
-            raise NoFix("unnamed", f"`{code(maker.func)}` would have to run on each call")
+            raise NoFix("function-maker-has-effects", f"`{code(maker.func)}` would have to run on each call")
         inputs = self._inputs_name(maker)
         values: dict[ast.AST, str] = {
             capture.tensor: self._with_dtype(capture, f"{inputs}[{position}]")
@@ -262,6 +267,12 @@ class _Rewriter:
 
 
 _INERT = {"register_keras_serializable", "staticmethod"}
+
+
+def _is_offered(function: Def) -> bool:
+    module = module_of(function)
+    is_public = not function.name.startswith("_") and function_of(function) is None
+    return is_public and module.index.exists(module.path.parent / "__init__.py")
 
 
 def _only_defines(function: Function) -> bool:

@@ -57,7 +57,7 @@ def rewrite_layer(editor: Editor, layer: LambdaLayer, function: str | None, tail
         elif _is_only_reader(given, layer.arguments):
             editor.replace(layer.arguments, rest)
         else:
-            raise NoFix("unnamed", f"`{code(given)}` is also used elsewhere")
+            raise NoFix("lambda-arguments-are-shared", f"`{code(given)}` is also used elsewhere")
     if (shape := signatures.argument(call, 1, "output_shape")) and _is_function(shape):
         changes[shape] = _first_shape_only(shape, layer)
     # A layer casts its inputs to its own dtype, which never happened to the captured tensor.
@@ -83,7 +83,10 @@ def _is_function(shape: ast.expr) -> bool:
     if all(isinstance(value, Closure) for value in values):
         return True
     if any(isinstance(value, Closure) or value in (Kind.UNKNOWN, Kind.OPEN) for value in values):
-        raise NoFix("unnamed", "`output_shape` may be a function, which would now be given a list of shapes")
+        raise NoFix(
+            "output-shape-may-be-a-function",
+            "`output_shape` may be a function, which would now be given a list of shapes",
+        )
     return False
 
 
@@ -99,7 +102,9 @@ def _tensor_code(editor: Editor, layer: LambdaLayer, capture: Capture, sites: li
     tensor = capture.tensor
     captures.require_always_tensor(capture)
     if module_of(tensor) is not module_of(layer.call) or any(module_of(s) is not module_of(tensor) for s in sites):
-        raise NoFix("unnamed", f"`{code(tensor)}` belongs to another file than the one that applies the layer")
+        raise NoFix(
+            "tensor-is-in-another-file", f"`{code(tensor)}` belongs to another file than the one that applies the layer"
+        )
     if capture.way is Way.CLOSURE:
         if all(_is_same_variable(name, site) for name in inside(tensor, ast.Name) for site in sites):
             return fragment(tensor)
@@ -111,7 +116,9 @@ def _tensor_code(editor: Editor, layer: LambdaLayer, capture: Capture, sites: li
         name = naming.lasting(tensor, capture.name, f"{capture.name}_tensor")
         editor.insert_before(statement_of(tensor), f"{name} = {fragment(tensor)}")
         return name
-    raise NoFix("unnamed", f"`{code(tensor)}` can't be reached where the layer is applied, at {where(sites[0])}")
+    raise NoFix(
+        "tensor-is-out-of-reach", f"`{code(tensor)}` can't be reached where the layer is applied, at {where(sites[0])}"
+    )
 
 
 def _is_same_variable(name: ast.Name, site: ast.Call) -> bool:

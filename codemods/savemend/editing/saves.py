@@ -5,9 +5,20 @@ import re
 from collections.abc import Callable, Mapping
 
 from savemend.analysis import classes, kinds
+from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
 from savemend.analysis.saves import Save
 from savemend.analysis.scopes import bindings_at, bindings_of, function_of, owner_of
-from savemend.analysis.tree import Def, code, dotted, inside, last_name, module_of, runs_whenever, statement_of
+from savemend.analysis.tree import (
+    Def,
+    code,
+    dotted,
+    inside,
+    is_stored,
+    last_name,
+    module_of,
+    runs_whenever,
+    statement_of,
+)
 from savemend.editing import fragments, members, naming, spelling
 from savemend.editing.editor import FIRST, Editor
 from savemend.errors import NoFix
@@ -17,7 +28,7 @@ def statement_saving(call: ast.Call) -> ast.stmt:
     statement = statement_of(call)
     is_simple = isinstance(statement, ast.Expr | ast.Assign | ast.AnnAssign | ast.Return)
     if not (is_simple and runs_whenever(call, statement)):
-        raise NoFix("unnamed", "the save is not a statement of its own")
+        raise NoFix("save-is-not-a-statement", "the save is not a statement of its own")
     return statement
 
 
@@ -34,7 +45,10 @@ def swap_in_save_method(editor: Editor, save: Save, stand_ins: Mapping[str, str]
     saved = kinds.classes_of(save.model)
     cls = saved.pop()
     if saved or not classes.methods(cls) or classes.has_subclass(cls):
-        raise NoFix("unnamed", "the callback saves in the middle of `fit`, and the model may be of several classes")
+        raise NoFix(
+            "callback-saves-several-classes",
+            "the callback saves in the middle of `fit`, and the model may be of several classes",
+        )
     setup, cleanup = _swap({f"self{path}": value for path, value in stand_ins.items()}, {"args", "kwargs"}.__contains__)
     attempt = fragments.block("try:", ["return super().save(*args, **kwargs)"], cls)
     body = [*setup, attempt, fragments.block("finally:", cleanup, cls)]
@@ -52,11 +66,27 @@ def _swap(stand_ins: Mapping[str, str], is_taken: Callable[[str], bool]) -> tupl
     return [*keeping, *swapping], [f"{target} = {name}" for name, target in kept.items()]
 
 
+def free_attribute(editor: Editor, save: Save, value: str, *wishes: str) -> str:
+    """A name under which `value` can join the saved object, and replace nothing that it has or is given."""
+    module = module_of(save.call)
+    chosen: dict[str, str] = module.index.memo.setdefault((free_attribute, save.call), {})
+
+    def is_taken(name: str) -> bool:
+        is_assigned = any(map(is_stored, module.attributes(name)))
+        return is_assigned or name in RESERVED_ATTRIBUTES or chosen.get(name, value) != value
+
+    free = [wish for wish in wishes if not is_taken(wish)] or [naming.first_free(list(wishes), is_taken)]
+    owners = sorted(kinds.classes_of(save.model), key=lambda cls: cls.name)
+    name = naming.attribute(editor, owners[0], *free, meaning=value) if owners else naming.first_free(free, is_taken)
+    chosen[name] = value
+    return name
+
+
 def reached_from(editor: Editor, save: ast.Call, read: ast.expr | None, *, assign: bool = False) -> str:
     """Code, beside the save, for the very variable that an exported function reads."""
     path = dotted(read) if read else None
     if read is None or path is None:
-        raise NoFix("unnamed", "it has no name where the model is saved")
+        raise NoFix("resource-has-no-name", "it has no name where the model is saved")
     root, home = inside(read, ast.Name)[0], module_of(save)
     owners = {owner_of(binding) for binding in bindings_of(root)}
     if module_of(read) is home and owners == {owner_of(binding) for binding in bindings_at(save, root.id)}:
@@ -67,5 +97,5 @@ def reached_from(editor: Editor, save: ast.Call, read: ast.expr | None, *, assig
                 members.add_at_start(editor, function, f"{scope} {root.id}", FIRST)
         return path
     if owners != {module_of(read).tree} or module_of(read) is home:
-        raise NoFix("unnamed", f"`{code(read)}` can't be reached where the model is saved")
+        raise NoFix("resource-is-out-of-reach", f"`{code(read)}` can't be reached where the model is saved")
     return f"{spelling.project_module(editor, save, module_of(read))}.{path}"

@@ -89,7 +89,7 @@ def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
     shares_root = not package or any(origin.partition(".")[0] == package.partition(".")[0] for origin in origins)
     if shares_root and wanted.path.suffix == ".py" and is_wanted(imports.locate(home, dotted)):
         return importing.add(editor, at, f"from {package} import {name}" if package else f"import {name}", name)
-    raise NoFix("unnamed", f"{wanted.path.name} is not imported where it would be needed")
+    raise NoFix("module-is-not-imported", f"{wanted.path.name} is not imported where it would be needed")
 
 
 def _held(at: ast.AST, alias: str) -> list[External]:

@@ -63,10 +63,10 @@ def without_entries(mapping: ast.Dict | ast.Call, values: Collection[ast.expr]) 
 
 
 def _needs_libcst(node: ast.AST, texts: Sequence[str]) -> bool:
-    """Even a report does if Python refuses one of the texts, so that it promises no fix that `fix` would decline."""
+    """Text that Python refuses is left as it is, for the check of the whole file to turn that one fix down."""
     if sum(1 for _ in ast.walk(node)) > _MAX_NODES:
-        raise NoFix("unnamed", "the expression is too long to rewrite")
-    return not (module_of(node).index.only_reports and all(map(fragments.parses, texts)))
+        raise NoFix("expression-is-too-long", "the expression is too long to rewrite")
+    return not module_of(node).index.only_reports and all(map(fragments.parses, texts))
 
 
 def _with_commas(items: list[Any], originals: Sequence[Any], opening: Any) -> list[Any]:
@@ -111,11 +111,7 @@ def _parse_argument(text: str) -> libcst.Arg:
 
 
 def _parse(text: str) -> libcst.BaseExpression:
-    cst = _cst()
-    try:
-        tree: libcst.BaseExpression = cst.parse_expression(text)
-    except cst.ParserSyntaxError:
-        raise NoFix("unnamed", "the expression uses syntax that savemend can't rewrite") from None
+    tree: libcst.BaseExpression = _cst().parse_expression(text)
     return tree
 
 

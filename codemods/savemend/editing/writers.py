@@ -6,32 +6,32 @@ from savemend.analysis import classes, kinds, signatures, summaries
 from savemend.analysis.saves import Save
 from savemend.analysis.scopes import function_of
 from savemend.analysis.summaries import Logging
-from savemend.editing import naming, spelling, syntax
+from savemend.editing import spelling, syntax
 from savemend.editing.editor import Editor
-from savemend.editing.saves import reached_from, statement_saving, swap_during
+from savemend.editing.saves import free_attribute, reached_from, statement_saving, swap_during
 from savemend.errors import NoFix
 
 
 def track(editor: Editor, save: Save, logging: Logging) -> None:
     if not logging.makers:
-        raise NoFix("unnamed", "the place where the default writer is made was not found")
+        raise NoFix("default-writer-is-not-found", "the place where the default writer is made was not found")
     for maker in logging.makers:
         if function_of(maker) and function_of(maker) is function_of(logging.site):
-            raise NoFix("unnamed", "the exported function makes the writer itself")
+            raise NoFix("exported-function-makes-the-writer", "the exported function makes the writer itself")
         if signatures.has_splat(maker):
-            raise NoFix("unnamed", "the writer's arguments come through `*` or `**`")
+            raise NoFix("writer-takes-a-splat", "the writer's arguments come through `*` or `**`")
         flag = signatures.argument(maker, 5, "experimental_trackable")
         if not summaries.is_trackable(maker):
             added = [] if flag else ["experimental_trackable=True"]
             editor.replace(maker, syntax.changed_call(maker, {flag: "True"} if flag else {}, added))
     if logging.holder and not logging.attribute:
         return
-    saved = sorted(kinds.classes_of(save.model), key=lambda cls: cls.name)
     if save.handle is None:
-        raise NoFix("unnamed", "the saved object has no name to which the writer could be attached")
+        raise NoFix(
+            "writer-has-no-object-to-join", "the saved object has no name to which the writer could be attached"
+        )
     writer = _writer_code(editor, save, logging, assign=False)
-    wishes = ("summary_writer", f"{writer.rpartition('.')[2]}_summaries")
-    name = naming.attribute(editor, saved[0], *wishes, meaning=writer) if saved else wishes[0]
+    name = free_attribute(editor, save, writer, "summary_writer", f"{writer.rpartition('.')[2]}_summaries")
     editor.insert_before(statement_saving(save.call), f"{save.handle}.{name} = {writer}")
 
 
@@ -49,10 +49,10 @@ def _writer_code(editor: Editor, save: Save, logging: Logging, *, assign: bool) 
     if logging.holder is None:
         return reached_from(editor, save.call, writer, assign=assign and not logging.attribute) + logging.attribute
     if save.handle is None or logging.holder.path is None or not isinstance(writer, ast.Attribute):
-        raise NoFix("unnamed", "the writer has no name where the model is saved")
+        raise NoFix("writer-has-no-name", "the writer has no name where the model is saved")
     if not all(
         classes.has_attribute(cls, f"{logging.holder.path}.{writer.attr}".split(".")[1])
         for cls in kinds.classes_of(save.model)
     ):
-        raise NoFix("unnamed", "this call may also save a model without that writer")
+        raise NoFix("save-may-lack-the-writer", "this call may also save a model without that writer")
     return f"{save.handle}{logging.holder.path}.{writer.attr}{logging.attribute}"

@@ -15,7 +15,10 @@ from savemend.analysis.tree import (
     ancestors,
     call_of,
     inside,
+    is_stored,
     is_within,
+    literal,
+    method_call_on,
     module_of,
     parent,
     place,
@@ -40,6 +43,15 @@ class Outer:
         return kinds.has_weights(self.values)
 
     @property
+    def is_changed(self) -> bool:
+        """By the function itself."""
+        stores = (
+            n for read in self.reads for n in (read, parent(read)) if isinstance(n, ast.Attribute | ast.Subscript)
+        )
+        grows = any(method_call_on(read, "append", "extend", "insert", "setdefault", "update") for read in self.reads)
+        return not self.has_weights and (grows or any(map(is_stored, stores)))
+
+    @property
     def is_variable(self) -> bool:
         return any(map(kinds.is_variable, self.values))
 
@@ -61,11 +73,15 @@ def outers(layer: LambdaLayer) -> list[Outer]:
             name for name in inside(function, ast.Name) if bindings_of(name) == signatures.positional(function)[:1]
         ]
     groups: dict[str, list[ast.expr]] = {}
+    taken: list[ast.expr] = []
     for name in sorted(names, key=place):
+        if any(is_within(name, read) for read in taken):
+            continue  # as `order` is, in `gains[order[0]]`
         is_local = any(owner_of(b) is not tree and not isinstance(b, ast.alias) for b in bindings_of(name))
-        node = _widest(name, set(names))
+        node = _widest(name, set(names), function)
         if is_local or kinds.has_weights(inference.values_of(node)):
             groups.setdefault(ast.unparse(node), []).append(node)
+            taken.append(node)
     return [Outer(tuple(reads)) for reads in groups.values()]
 
 
@@ -76,6 +92,36 @@ def hidden_state(layer: LambdaLayer) -> list[ast.expr]:
         node for node in (layer.function, *settings(layer).values()) if kinds.has_weights(inference.values_of(node))
     ]
     return [node for node in used if not _is_wired_in(node)]
+
+
+def is_held_by_keras_3(node: ast.expr, layer: LambdaLayer) -> bool:
+    """Keras 3 tracks a layer that is the function itself, or one of `arguments`."""
+    values = containers.contents(inference.values_of(node))
+    return node in (layer.function, *layer.entries.values()) and not any(map(kinds.is_variable, values))
+
+
+def is_frozen_model(node: ast.expr) -> bool:
+    """As the network of a perceptual loss is, which the program loads for itself."""
+    values = kinds.known(inference.values_of(node))
+    makers = filter(None, (getattr(value, "call", None) for value in values))
+    flags = (parent(use.node) for maker in makers for use in uses.follow(maker, through_self=True))
+    stores = [
+        flag for flag in flags if isinstance(flag, ast.Attribute) and flag.attr == "trainable" and is_stored(flag)
+    ]
+    is_frozen = bool(stores) and all(literal(getattr(parent(store), "value", None)) is False for store in stores)
+    return is_frozen and all(objects.sort_of_value(value) is objects.Sort.MODEL for value in values)
+
+
+def treated_as_lambda(layer: LambdaLayer) -> ast.AST | None:
+    """A place that tells a `Lambda` by its class, or reads what only this one has."""
+    members = (parent(use.node) for use in uses.follow(layer.call, through_self=True))
+    if own := next((m for m in members if isinstance(m, ast.Attribute) and m.attr in ("function", "arguments")), None):
+        return own
+    index = module_of(layer.call).index
+    modules = index.modules(sorted(set(index.mentioning("Lambda")) & set(index.mentioning("isinstance"))))
+    tests = (call for module in modules for call in inference.calls_of(module, "builtins.isinstance"))
+    named = (part for test in tests for given in test.args[1:] for part in getattr(given, "elts", [given]))
+    return next((part for part in named if captures.LAMBDA in inference.external_names(part)), None)
 
 
 def settings(layer: LambdaLayer) -> dict[str, ast.expr]:
@@ -153,7 +199,7 @@ def makes_weights(function: Function) -> bool:
     return any(kinds.has_weights(inference.values_of(call)) for call in inside(function, ast.Call))
 
 
-def _widest(name: ast.Name, outer: set[ast.Name]) -> ast.expr:
+def _widest(name: ast.Name, outer: set[ast.Name], function: Function) -> ast.expr:
     """From `config` to `config.sizes[0]`, and from a Keras tensor to the dimension that is read from it."""
     node: ast.expr = name
     while not kinds.has_weights(inference.values_of(node)) or not _is_itself_state(node):
@@ -168,8 +214,22 @@ def _widest(name: ast.Name, outer: set[ast.Name]) -> ast.expr:
         elif not (isinstance(above, ast.Attribute) or is_item or (is_shape_query and tensors.is_symbolic(node))):
             break
         assert isinstance(above, ast.expr)
+        if not classes.is_self(node) and _is_guarded(above, function):
+            break
         node = above
     return node
+
+
+def _is_guarded(lookup: ast.expr, function: Function) -> bool:
+    """As in `gains[key] if key in gains else 1`, where looking it up beforehand may raise."""
+    names = {name.id for name in inside(lookup, ast.Name)}
+    for above in ancestors(lookup, function):
+        if isinstance(above, ast.Try):
+            return True
+        test = above.values[0] if isinstance(above, ast.BoolOp) else getattr(above, "test", None)
+        if test and not is_within(lookup, test) and names & {name.id for name in inside(test, ast.Name)}:
+            return True
+    return False
 
 
 def _is_itself_state(node: ast.expr) -> bool:

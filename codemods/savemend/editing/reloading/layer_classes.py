@@ -3,13 +3,13 @@
 import ast
 from typing import NamedTuple
 
-from savemend.analysis import callers, inference, signatures
+from savemend.analysis import callers, captures, inference, signatures
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
 from savemend.analysis.reloading import lambdas
 from savemend.analysis.reloading.lambdas import Outer
 from savemend.analysis.scopes import bindings_at, bindings_of, free_names, owner_of, reads_of, scope_of
-from savemend.analysis.tree import Def, Function, ancestors, inside, last_name, literal, module_of, place, statement_in
+from savemend.analysis.tree import Def, Function, inside, last_name, literal, module_of, place, statement_in
 from savemend.analysis.values import Closure
 from savemend.editing import fragments, layout, naming, spelling
 from savemend.editing.editor import Editor
@@ -71,34 +71,34 @@ class _Writer:
 
     def _require_plain(self) -> None:
         layer, function = self._layer, self._layer.definition.node if self._layer.definition else None
-        takes_mask = function is not None and "mask" in [parameter.arg for parameter in signatures.named(function)]
-        if takes_mask or literal(signatures.argument(self._at, 2, "mask") or ast.Constant(None)) is not None:
-            raise NoFix("unnamed", "the layer handles a mask")
+        if captures.handles_mask(layer):
+            raise NoFix("lambda-handles-a-mask", "the layer handles a mask")
         given = signatures.argument(self._at, 3, "arguments")
         written = getattr(layer.arguments, "values", None) or getattr(layer.arguments, "keywords", ())
         if any(isinstance(node, ast.Starred) for node in self._at.args) or (
             given and len(written) != len(layer.entries)
         ):
-            raise NoFix("unnamed", "the layer's arguments are not all spelled out")
+            raise NoFix("lambda-arguments-are-not-spelled-out", "the layer's arguments are not all spelled out")
         if given and given is not layer.arguments:
-            raise NoFix("unnamed", "its `arguments` are made elsewhere")
+            raise NoFix("lambda-arguments-are-made-elsewhere", "its `arguments` are made elsewhere")
         if function and lambdas.makes_weights(function):
-            raise NoFix("unnamed", "the function makes a layer or a variable on each call")
+            raise NoFix("lambda-makes-weights", "the function makes a layer or a variable on each call")
         if lambdas.is_wrapped(layer) and not signatures.argument(self._at, 1, "output_shape"):
-            raise NoFix("unnamed", "it is inside a wrapper, which would need the new layer's output shape")
+            raise NoFix(
+                "lambda-is-in-a-wrapper", "it is inside a wrapper, which would need the new layer's output shape"
+            )
         layer_names.require_free_to_rename(layer)
 
     def _add(self, wish: str, node: ast.expr) -> str:
         """Make `node` an argument of the layer. Returns the code that reads it in a method."""
-        names = (
-            name for name in inside(node, ast.Name) if not any(isinstance(a, ast.Lambda) for a in ancestors(name, node))
-        )
+        bound_inside = {name for function in inside(node, ast.Lambda) for name in inside(function, ast.Name)}
+        names = (name for name in inside(node, ast.Name) if name not in bound_inside)
         if any(
             {owner_of(b) for b in bindings_at(self._at, n.id)} != set(map(owner_of, bindings_of(n)))
             for n in names
             if n.id != "self"
         ):
-            raise NoFix("unnamed", f"`{ast.unparse(node)}` can't be reached where the layer is made")
+            raise NoFix("setting-is-out-of-reach", f"`{ast.unparse(node)}` can't be reached where the layer is made")
         name = self._free_name(wish)
         codec = codecs.for_values(self._editor, ast.unparse(node), inference.values_of(node), self._top, self._like)
         is_clear = last_name(node) == name and not any("=" in setting.argument for setting in self._settings)
@@ -122,33 +122,45 @@ class _Writer:
             return f"self.{name}"
         if outer.has_weights and lambdas.is_shared(node, self._layer):
             raise NoFix(
-                "unnamed", f"`{ast.unparse(node)}` is used elsewhere in the model too, and a config can't share it"
+                "lambda-shares-weights",
+                f"`{ast.unparse(node)}` is used elsewhere in the model too, and a config can't share it",
             )
         if lambdas.may_change_later(outer, self._layer):
             self._editor.safety = "unsafe"
         if any(isinstance(value, Closure) for value in outer.values):
-            raise NoFix("unnamed", f"it calls `{ast.unparse(node)}`, which a layer class can't reach")
+            raise NoFix(
+                "lambda-calls-a-local-function", f"it calls `{ast.unparse(node)}`, which a layer class can't reach"
+            )
         return self._add(layer_names.word_for(node), node)
 
     def _copied(self, definition: Closure) -> str:
         function = definition.node
         if module_of(function) is not module_of(self._at):
-            raise NoFix("unnamed", "its function is in another file, and can't be called from a layer class")
+            raise NoFix(
+                "lambda-function-is-in-another-file",
+                "its function is in another file, and can't be called from a layer class",
+            )
         parameters = signatures.named(function)[definition.receiver is not None :]
         given = lambdas.settings(self._layer)
         is_plain = not (
             function.args.vararg or function.args.kwarg or signatures.decorators(function) - {"staticmethod"}
         )
         if not parameters or not is_plain or any(p.arg not in {*given, "training"} for p in parameters[1:]):
-            raise NoFix("unnamed", "its function has parameters or decorators that a layer's `call` can't take over")
-        if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(function)):
-            raise NoFix("unnamed", "its function assigns variables outside itself")
+            raise NoFix(
+                "lambda-function-has-other-parameters",
+                "its function has parameters or decorators that a layer's `call` can't take over",
+            )
+        declares = any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(function))
+        if declares or any(outer.is_changed for outer in lambdas.outers(self._layer)):
+            raise NoFix("lambda-function-assigns-outside", "its function changes values outside itself")
         if any(
             isinstance(b, ast.alias) and owner_of(b) is not self._tree
             for n in free_names(function)
             for b in bindings_of(n)
         ):
-            raise NoFix("unnamed", "its function uses a module that is imported inside a function")
+            raise NoFix(
+                "lambda-function-uses-a-local-import", "its function uses a module that is imported inside a function"
+            )
         substitutes: dict[ast.AST, str] = {}
         preamble = []
         for parameter in (p for p in parameters[1:] if p.arg in given):
@@ -182,14 +194,14 @@ class _Writer:
         target, definition = self._layer.function, self._layer.definition
         if isinstance(target, ast.Call) and inference.callee(target) == "functools.partial" and len(target.args) == 1:
             if signatures.has_splat(target):
-                raise NoFix("unnamed", "the arguments of `partial` are not all spelled out")
+                raise NoFix("partial-takes-a-splat", "the arguments of `partial` are not all spelled out")
             target = target.args[0]
         if lambdas.hidden_state(self._layer) == [target]:
             called = self._add(layer_names.word_for(target), target)
         elif any(
             owner_of(b) is not self._tree for n in inside(target, ast.Name) for b in bindings_of(n)
         ) or not last_name(target):
-            raise NoFix("unnamed", "its function is chosen, or made, as the program runs")
+            raise NoFix("lambda-function-is-chosen-at-run-time", "its function is chosen, or made, as the program runs")
         else:
             called = fragment(target)
         passed = [f"{name}={self._add(name, node)}" for name, node in lambdas.settings(self._layer).items()]
@@ -205,14 +217,17 @@ class _Writer:
         functions = [value.node for value in inference.values_of(given) if isinstance(value, Closure)]
         if not functions:
             if any(isinstance(part, ast.Tuple | ast.List) for part in getattr(given, "elts", ())):
-                raise NoFix("unnamed", "it states the shapes of several outputs")
+                raise NoFix("lambda-has-several-output-shapes", "it states the shapes of several outputs")
             result, name = f"(None, *{self._add('output_dims', given)})", "input_shape"
         elif isinstance(given, ast.Lambda) and not registration.local_captures(given) and len(given.args.args) == 1:
             result, name = fragment(given.body), given.args.args[0].arg
         elif all(isinstance(f, Def) and isinstance(scope_of(f), ast.Module) for f in functions) and len(functions) == 1:
             result, name = f"{fragment(given)}(input_shape)", "input_shape"
         else:
-            raise NoFix("unnamed", "its `output_shape` is a function that a layer class can't reach")
+            raise NoFix(
+                "output-shape-function-is-out-of-reach",
+                "its `output_shape` is a function that a layer class can't reach",
+            )
         return [self._method(f"def compute_output_shape(self, {name}):", [f"return {result}"])]
 
     def _constructor(self) -> list[str]:

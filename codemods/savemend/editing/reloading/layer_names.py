@@ -2,10 +2,12 @@
 
 import ast
 import re
+from itertools import count
 
-from savemend.analysis import inference, signatures
+from savemend.analysis import captures, inference, lambda_files, signatures
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.keras_api import LAYERS, words
+from savemend.analysis.reloading import lambdas
 from savemend.analysis.tree import (
     ancestors,
     call_of,
@@ -29,7 +31,9 @@ _OPERATIONS = {
     ast.MatMult: "Project",
 }
 _VAGUE = words("f fn func function h hidden inner layer model net out output outputs result x y z")
-_AUTOMATIC_NAME = re.compile(r"lambda(_\d+)?(_(loss|accuracy))?")
+# The name alone may well be that of a coefficient. Those that Keras derives from it are not.
+_AUTOMATIC_NAME = re.compile(r"lambda(_\d+|_%d|_\{\w*\})?(_loss)?")
+_DERIVED_NAME = re.compile(r"val_lambda_\w+|lambda(_\d+)?_(input|acc|\w*accuracy|mae|mse|mean_\w+)|lambda_\d+_loss")
 
 
 def choose(layer: LambdaLayer, meaning: object) -> str:
@@ -44,14 +48,19 @@ def choose(layer: LambdaLayer, meaning: object) -> str:
     hints = [*own, _called_in(layer), target if is_result else None, _operation_in(layer)]
     wish = next(filter(None, (naming.camel_case(hint) for hint in hints if hint and hint.lower() not in _VAGUE)))
     wishes = [name for name in (wish, f"{wish}Layer") if name not in LAYERS and not may_clash(name, layer.call)]
-    return naming.lasting(layer.call, *wishes or [f"{wish}Function"], meaning=meaning)
+    numbered = (f"{wish}Function{number if number > 1 else ''}" for number in count(1))
+    wishes = wishes or [next(name for name in numbered if not may_clash(name, layer.call))]
+    return naming.lasting(layer.call, *wishes, meaning=meaning)
 
 
 def may_clash(cls: str, call: ast.Call) -> bool:
-    """Whether the automatic name of a layer of this class may be one that the program gives to another."""
+    """Whether a layer of this class may take the automatic name of another, or its key in a file of weights."""
     stem, index = naming.snake_case(cls), module_of(call).index
-    is_unnamed = signatures.argument(call, None, "name") is None
-    return is_unnamed and bool(index.containing(stem, rf"""['"]{stem}(?:_[\d{{%]|_?['"])"""))
+    for module in index.modules(index.mentioning(cls)):
+        is_defined = any(other.name == cls for other in module.all(ast.ClassDef))
+        if is_defined or any(map(call_of, [*module.names(cls), *module.attributes(cls)])):
+            return True
+    return not captures.has_name(call) and bool(index.containing(stem, rf"""['"]{stem}(?:_[\d{{%]|_?['"])"""))
 
 
 def word_for(node: ast.expr) -> str:
@@ -69,14 +78,28 @@ def word_for(node: ast.expr) -> str:
 
 
 def require_free_to_rename(layer: LambdaLayer) -> None:
-    """A layer without a name is called after its class."""
-    if signatures.argument(layer.call, None, "name") or signatures.has_splat(layer.call):
+    """The layer gets another class and, if it has no name, another automatic one."""
+    if test := lambdas.treated_as_lambda(layer):
+        raise NoFix("layer-must-stay-a-lambda", f"{where(test)} may need it to be a `Lambda`")
+    if captures.has_name(layer.call) or signatures.has_splat(layer.call):
         return
-    index = module_of(layer.call).index
-    for module in index.modules(sorted({module_of(layer.call).path, *index.mentioning("get_layer", "['\"]lambda")})):
+    home = module_of(layer.call)
+    for module in home.index.modules(home.index.containing("lambda", "['\"](val_)?lambda")):
+        names_layers = module is home or bool(module.attributes("get_layer"))
         for constant in module.all(ast.Constant):
-            if isinstance(constant.value, str) and _AUTOMATIC_NAME.fullmatch(constant.value):
-                raise NoFix("unnamed", f"{where(constant)} may refer to it by its automatic name, which would change")
+            text = str(constant.value)
+            is_prefix = text == "lambda_" and isinstance(parent(constant), ast.JoinedStr | ast.BinOp)
+            if _DERIVED_NAME.fullmatch(text) or (names_layers and (is_prefix or _AUTOMATIC_NAME.fullmatch(text))):
+                raise NoFix(
+                    "automatic-lambda-name-is-used",
+                    f"{where(constant)} may refer to it by its automatic name, which would change",
+                )
+
+
+def renamed_in_signature(layer: LambdaLayer) -> list[str]:
+    """The sentence for an unsafe fix's summary, if there is need of one."""
+    is_renamed = lambda_files.renames_served_tensor(layer)
+    return ["On Keras 2, that can rename an input or an output in the SavedModel's signature."] * is_renamed
 
 
 def _called_in(layer: LambdaLayer) -> str | None:

@@ -26,12 +26,14 @@ def statement_making(read: ast.expr) -> ast.Assign:
     bindings = bindings_of(read) if isinstance(read, ast.Name) else []
     statement = parent(bindings[0]) if len(bindings) == 1 else None
     if not isinstance(statement, ast.Assign) or inference.callee(statement.value) not in kinds.VARIABLES:
-        raise NoFix("unnamed", f"the variable `{ast.unparse(read)}` is not made by a plain statement")
+        raise NoFix(
+            "variable-is-not-made-plainly", f"the variable `{ast.unparse(read)}` is not made by a plain statement"
+        )
     tree = module_of(read).tree
     if any(
         owner_of(binding) is not tree for name in inside(statement.value, ast.Name) for binding in bindings_of(name)
     ):
-        raise NoFix("unnamed", f"the variable `{ast.unparse(read)}` is made from local values")
+        raise NoFix("variable-is-made-from-locals", f"the variable `{ast.unparse(read)}` is made from local values")
     return statement
 
 
@@ -47,13 +49,13 @@ def hand_over(
         for statement in variables.values()
     )
     if not is_once:
-        raise NoFix("unnamed", "several layers may share the variable")
+        raise NoFix("lambdas-may-share-the-variable", "several layers may share the variable")
     others = {
         name: [read for read in reads_of(statement.targets[0]) if not is_within(read, function)]
         for name, statement in variables.items()
     }
     if any(isinstance(above, ast.Lambda) for reads in others.values() for read in reads for above in ancestors(read)):
-        raise NoFix("unnamed", "another function uses the variable too")
+        raise NoFix("variable-is-used-by-another-lambda", "another function uses the variable too")
     if not any(others.values()):
         for statement in variables.values():
             editor.remove(statement)
@@ -61,7 +63,10 @@ def hand_over(
     if has_arguments or any(
         literal(keyword.value) is ... for keyword in layer.call.keywords if keyword.arg != "function"
     ):
-        raise NoFix("unnamed", "other code uses the variable, and the layer can't be made that early")
+        raise NoFix(
+            "variable-is-needed-before-the-layer",
+            "other code uses the variable, and the layer can't be made that early",
+        )
     local = naming.lasting(layer.call, naming.snake_case(cls), f"{naming.snake_case(cls)}_layer")
     editor.insert_before(min(variables.values(), key=lambda statement: statement.lineno), f"{local} = {made}")
     for name, statement in variables.items():

@@ -26,9 +26,13 @@ After:
 Local values become the config, and the module's globals stay. A name that the layer was given stays too. A `Lambda`
 that a custom layer makes is never stored, and is no finding.
 
-The fix is safe, unless a local value changes after the layer is made: the lambda saw its last value, and the new layer
-keeps the one that it was given. There is no fix for a layer that handles a mask or sits in a wrapper, or whose
-automatic name the program uses.
+Older files load as they did. The fix is unsafe in three cases:
+
+- A local value changes after the layer is made: the lambda saw its last value, and the new layer keeps its first.
+- The model loads today, from `.h5` on Keras 2 or outside safe mode, in a program that doesn't import the new class.
+- A SavedModel of Keras 2 calls an input or an output after a `Lambda` that has no name.
+
+There is no fix for a layer that handles a mask or sits in a wrapper, or whose class or automatic name the program uses.
 """
 
 import ast
@@ -36,14 +40,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import captures, inference, outline, signatures
+from savemend.analysis import captures, inference, lambda_files, outline, signatures
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, lambdas
 from savemend.analysis.tree import module_of
 from savemend.editing.editor import Editor
-from savemend.editing.reloading import layer_classes
+from savemend.editing.reloading import layer_classes, layer_names
 from savemend.rules import Fault, declined
 
 _MESSAGE = "Keras can't make this `Lambda`'s function again from a file, so the saved model fails to load."
@@ -59,7 +63,7 @@ def check(module: Module) -> Iterator[Fault]:
         if not lambdas.hidden_state(layer) and lambdas.fails_to_load(layer):
             yield Fault(layer.call, _MESSAGE, _BY_HAND, partial(_fix, layer))
     for call in filter(_has_it_made_elsewhere, module.all(ast.Call) if "Lambda," in module.source.text else []):
-        yield Fault(call, _MESSAGE, _BY_HAND, declined("unnamed", "other code makes the layer"))
+        yield Fault(call, _MESSAGE, _BY_HAND, declined("lambda-is-made-elsewhere", "other code makes the layer"))
 
 
 def _has_it_made_elsewhere(call: ast.Call) -> bool:
@@ -73,6 +77,12 @@ def _has_it_made_elsewhere(call: ast.Call) -> bool:
 
 def _fix(layer: LambdaLayer, editor: Editor) -> str:
     summary = f"Replaces it by a registered layer, `{layer_classes.replace_lambda(editor, layer)}`."
-    if editor.safety == "safe":
-        return summary
-    return f"{summary} It keeps each value as it is when the layer is made, and an array loads with a default dtype."
+    harms = []
+    if editor.safety == "unsafe":
+        harms.append("It keeps each value as it is when the layer is made, and an array loads with a default dtype.")
+    if loader := lambda_files.loader_without_class(layer):
+        harms.append(f"To load new files, {loader} must import that class.")
+    harms += layer_names.renamed_in_signature(layer)
+    if harms:
+        editor.safety = "unsafe"
+    return " ".join([summary, *harms])

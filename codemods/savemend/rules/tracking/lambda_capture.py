@@ -15,8 +15,14 @@ After:
 Constants, and dimensions taken from a shape, stay as they are. A named function that others may call keeps its
 signature: the layer gets a small adapter, which is registered so that Keras 3 can reload it.
 
-The fix is safe. There is none when the layer is handed on, as to `Sequential`, when it handles a mask, or when the
-tensor is out of reach where the layer is applied.
+Two kinds of model run as they are: one in graph mode, and one whose function is handed the tensor only for its shape.
+They are reported by default only if the project saves whole models.
+
+The fix is safe, except in three cases. A tensor from another branch can change the order of the model's layers, which
+matters if the model ran, or if the project relies on older weight files. Keras replaces an argument called `mask` by
+None, so a function that can do without one now computes something else. And a package's public function may get other
+parameters. There is no fix when the layer is handed on, as to `Sequential`, when it handles a mask, or when the tensor
+is out of reach where the layer is applied.
 """
 
 import ast
@@ -24,12 +30,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import captures, inference, outline
+from savemend.analysis import captures, inference, lambda_files, old_files, outline
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
+from savemend.analysis.tree import module_of
 from savemend.editing import lambda_functions, lambda_inputs
 from savemend.editing.editor import Editor
+from savemend.editing.lambda_functions import NewFunction
 from savemend.rules import Fault
 
 _BY_HAND = "Apply the layer to a list that has the tensor in it, and take it from there in the function."
@@ -41,7 +49,7 @@ def may_apply(index: Index, path: Path) -> bool:
 
 def check(module: Module) -> Iterator[Fault]:
     for call in inference.calls_of(module, captures.LAMBDA):
-        if (layer := captures.read(call)) and layer.captures:
+        if (layer := captures.read(call)) and layer.captures and _is_met(layer):
             first = layer.captures[0]
             message = (
                 f"This `Lambda` gets the Keras tensor `{ast.unparse(first.tensor)}` {first.way.value}, and not as an "
@@ -51,10 +59,30 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(call, message, _BY_HAND, partial(_fix, layer), involved)
 
 
+def _is_met(layer: LambdaLayer) -> bool:
+    index = module_of(layer.call).index
+    return index.is_asked("lambda-capture") or not captures.runs_as_it_is(layer) or lambda_files.saves_models(index)
+
+
 def _fix(layer: LambdaLayer, editor: Editor) -> str:
     sites = captures.applications(layer)
     function = lambda_functions.rewrite(editor, layer, sites)
     tail = lambda_inputs.pass_as_inputs(editor, layer, sites, flat=function.flat)
     lambda_inputs.rewrite_layer(editor, layer, function.code, tail)
     tensors = ", ".join(f"`{ast.unparse(capture.tensor)}`" for capture in layer.captures)
-    return f"Passes {tensors} as {'inputs' if len(layer.captures) > 1 else 'an input'} of the layer."
+    summary = f"Passes {tensors} as {'inputs' if len(layer.captures) > 1 else 'an input'} of the layer."
+    harms = list(_harms(layer, sites, function))
+    if harms:
+        editor.safety = "unsafe"
+    return " ".join([summary, *harms])
+
+
+def _harms(layer: LambdaLayer, sites: list[ast.Call], function: NewFunction) -> Iterator[str]:
+    if not lambda_files.keeps_layer_order(layer, sites):
+        ran = "the model runs as it is" if captures.runs_as_it_is(layer) else None
+        if evidence := ran or old_files.relied_on(module_of(layer.call).index):
+            yield f"That can reorder the model's layers, by which older files place weights, and {evidence}."
+    if captures.runs_without_its_mask(layer):
+        yield "Keras was passing None for `mask`, so the outputs may change."
+    if function.changes_signature:
+        yield "Its function, which is public, gets other parameters."

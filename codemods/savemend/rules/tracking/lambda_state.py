@@ -13,9 +13,14 @@ After:
 
 Where the function does more, or the `Lambda` has a name, it becomes a small, registered layer that holds the weights.
 
-The fix is safe, except for a whole model, which may have been kept from training on purpose. Weight files written
-before it lack those weights. There is none for a variable that is made from local values, or for weights that several
-such layers would share.
+Keras 3 does hold a layer that is the function itself, or one of its `arguments`. A frozen model is reported by default
+only if the project saves whole models.
+
+Weight files written before the fix lack those weights, and may be refused. The fix is unsafe if the project holds such
+a file or loads one that it doesn't write; if it uses TensorFlow checkpoints or `skip_mismatch`, which would load old
+weights into other layers with no error; if Keras 3 was holding the weights; if a SavedModel's signature has a
+`Lambda`'s automatic name; and for a whole model, which may have been kept from training on purpose. There is no fix for
+a variable that is made from local values, or for weights that several such layers would share.
 """
 
 import ast
@@ -23,18 +28,19 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import captures, inference, outline
+from savemend.analysis import captures, inference, lambda_files, outline
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import lambdas, objects
 from savemend.analysis.reloading.objects import Sort
+from savemend.analysis.tree import module_of
+from savemend.editing import old_files
 from savemend.editing.editor import Editor
-from savemend.editing.reloading import layer_classes, unwrapping
+from savemend.editing.reloading import layer_classes, layer_names, unwrapping
 from savemend.rules import Fault, quoted
 
 _BY_HAND = "Write a layer class that keeps it on `self`."
-_OLD_FILES = "Weight files written before the fix lack those weights, and no longer load."
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -43,21 +49,40 @@ def may_apply(index: Index, path: Path) -> bool:
 
 def check(module: Module) -> Iterator[Fault]:
     for layer in lambdas.standalone(inference.calls_of(module, captures.LAMBDA)):
-        if hidden := lambdas.hidden_state(layer):
+        hidden = lambdas.hidden_state(layer)
+        on_keras_3 = not all(lambdas.is_held_by_keras_3(node, layer) for node in hidden)
+        if hidden and (on_keras_3 or module.index.keras != 3) and _is_met(hidden, module.index):
+            loses = "neither Keras 2 nor Keras 3 trains or saves" if on_keras_3 else "Keras 2 neither trains nor saves"
             message = (
                 f"This `Lambda` uses {quoted(map(ast.unparse, hidden))}, whose weights the model doesn't hold: "
-                "neither Keras 2 nor Keras 3 trains or saves them."
+                f"{loses} them."
             )
             makers = (getattr(value, "call", None) for value in inference.values_of_any(hidden))
             yield Fault(layer.call, message, _BY_HAND, partial(_fix, layer), list(filter(None, makers)))
 
 
+def _is_met(hidden: list[ast.expr], index: Index) -> bool:
+    is_on_purpose = all(map(lambdas.is_frozen_model, hidden))
+    return index.is_asked("lambda-state") or not is_on_purpose or lambda_files.saves_models(index)
+
+
 def _fix(layer: LambdaLayer, editor: Editor) -> str:
-    values = inference.values_of_any(lambdas.hidden_state(layer))
-    caveat = _OLD_FILES
-    if any(objects.sort_of_value(value) is Sort.MODEL for value in values):
-        editor.safety = "unsafe"
-        caveat += " Unless it is frozen, `fit` will now train it."
     if inner := unwrapping.apply_directly(editor, layer):
-        return f"Applies `{ast.unparse(inner)}` directly. {caveat}"
-    return f"Replaces it by a registered layer, `{layer_classes.replace_lambda(editor, layer)}`. {caveat}"
+        summary = f"Applies `{ast.unparse(inner)}` directly."
+    else:
+        summary = f"Replaces it by a registered layer, `{layer_classes.replace_lambda(editor, layer)}`."
+    harms = list(_harms(layer))
+    if harms:
+        editor.safety = "unsafe"
+    return " ".join([summary, old_files.adds_weights(editor, layer.call), *harms])
+
+
+def _harms(layer: LambdaLayer) -> Iterator[str]:
+    hidden, index = lambdas.hidden_state(layer), module_of(layer.call).index
+    if any(objects.sort_of_value(value) is Sort.MODEL for value in inference.values_of_any(hidden)):
+        yield "Unless the inner model is frozen, `fit` will now train it."
+    if index.keras != 2 and any(lambdas.is_held_by_keras_3(node, layer) for node in hidden):
+        yield "Keras 3 was saving those weights, and will look for them elsewhere in its files."
+    if place := lambda_files.lenient_weight_file(index):
+        yield f"An older file of the kind at {place} may load into other layers, with no error."
+    yield from layer_names.renamed_in_signature(layer)

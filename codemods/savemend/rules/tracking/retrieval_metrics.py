@@ -59,16 +59,18 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _fix(save: Save, tasks: list[Task], editor: Editor) -> str:
     if any(task.path is None for task in tasks):
-        raise NoFix("unnamed", "the task has no name where the model is saved")
+        raise NoFix("task-has-no-name", "the task has no name where the model is saved")
     if not all(task.is_certain for task in tasks):
-        raise NoFix("unnamed", "this call may also save a model without such a task")
+        raise NoFix("save-may-lack-the-task", "this call may also save a model without such a task")
     if holder := next((task.other_holder for task in tasks if task.other_holder), None):
-        raise NoFix("unnamed", f"`{ast.unparse(holder)}` keeps the metric too: leave it to the task alone")
+        raise NoFix(
+            "metric-has-another-holder", f"`{ast.unparse(holder)}` keeps the metric too: leave it to the task alone"
+        )
     paths = sorted({f"{task.path}.{retrieval.METRICS}" for task in tasks})
     if save.format is Format.CALLBACK:
         swap_in_save_method(editor, save, dict.fromkeys(paths, "None"))
         return "Gives the model a `save` that takes the retrieval metrics off, and puts them back after it."
     if save.handle is None:
-        raise NoFix("unnamed", "the model has no name where it is saved")
+        raise NoFix("retrieval-model-has-no-name", "the model has no name where it is saved")
     swap_during(editor, statement_saving(save.call), {f"{save.handle}{path}": "None" for path in paths})
     return "Takes the retrieval metrics off for the save, and puts them back after it."

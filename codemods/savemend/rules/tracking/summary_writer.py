@@ -62,7 +62,7 @@ def _fix(save: Save, found: list[Logging], editor: Editor) -> str:
     resists_silence = any(logging.forces_recording for logging in found) or summaries.has_concrete_signatures(save)
     can_track = not is_export and not any(logging.has_loose_step for logging in found)
     if save.format is Format.CALLBACK and not (can_track and all(f.holder and not f.attribute for f in found)):
-        raise NoFix("unnamed", "the callback saves in the middle of `fit`")
+        raise NoFix("callback-saves-a-logging-model", "the callback saves in the middle of `fit`")
     if can_track and (resists_silence or any(logging.writer for logging in found)):
         for logging in found:
             writers.track(editor, save, logging)
@@ -70,6 +70,6 @@ def _fix(save: Save, found: list[Logging], editor: Editor) -> str:
             "Makes the model track the writer. The log folder goes into the SavedModel, and a loaded copy logs there."
         )
     if resists_silence or (is_export and any(map(summaries.is_traced_for_good, found))):
-        raise NoFix("unnamed", "recording can't be turned off for the export alone")
+        raise NoFix("recording-cannot-be-turned-off", "recording can't be turned off for the export alone")
     writers.silence(editor, save, found)
     return "Turns recording off for the save. The saved functions don't log, and the running program still does."

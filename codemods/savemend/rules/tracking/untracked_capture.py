@@ -30,14 +30,13 @@ from pathlib import Path
 
 from savemend.analysis import inference, kinds, loose_resources
 from savemend.analysis.index import Index
-from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
 from savemend.analysis.loose_resources import Export
 from savemend.analysis.module import Module
 from savemend.analysis.saves import Format
 from savemend.analysis.tree import module_of
-from savemend.editing import fragments, naming, spelling
+from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
-from savemend.editing.saves import reached_from, statement_saving
+from savemend.editing.saves import free_attribute, reached_from, statement_saving
 from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
@@ -67,11 +66,10 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _fix(export: Export, editor: Editor) -> str:
     call, save = export.call, export.save
-    if save and (save.format is Format.EXPORT or save.handle is None):
-        raise NoFix(
-            "unnamed",
-            "`export` takes only what the model's layers hold" if save.handle else "the saved object has no name",
-        )
+    if save and save.format is Format.EXPORT:
+        raise NoFix("export-takes-only-layers", "`export` takes only what the model's layers hold")
+    if save and save.handle is None:
+        raise NoFix("saved-object-has-no-name", "the saved object has no name")
     lines = []
     for read, _ in export.loose:
         code = reached_from(editor, call, read)
@@ -82,13 +80,7 @@ def _fix(export: Export, editor: Editor) -> str:
             if module_of(call).index.keras != 3 and not kinds.has_weights(inference.values_of(read)):
                 lines.append(f"{archive}.{read.id.lower()}_resource = {code}  # TensorFlow 2.15 needs this too")
             continue
-        owners = sorted(kinds.classes_of(save.model), key=lambda cls: cls.name)
-        wishes = [read.id.lower(), f"{read.id.lower()}_resource"]
-        name = (
-            naming.attribute(editor, owners[0], *wishes, meaning=code)
-            if owners
-            else naming.first_free(wishes, RESERVED_ATTRIBUTES.__contains__)
-        )
+        name = free_attribute(editor, save, code, read.id.lower(), f"{read.id.lower()}_resource")
         if kinds.has_weights(inference.values_of(read)) and any(map(kinds.is_layer, save.model)):
             code = f"{spelling.spell(editor, 'tensorflow.train.Checkpoint', call)}({name}={code})"
         lines.append(f"{save.handle}.{name} = {code}")

@@ -6,9 +6,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from savemend.analysis import classes, suites
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.tree import Def, module_of, statement_of
+from savemend.analysis.reloading import fate
+from savemend.analysis.tree import Def, ancestors, module_of, statement_of
 from savemend.editing.editor import Editor, span_of
 from savemend.editing.fixes import Fix, Span
 from savemend.errors import NoFix, Unreadable
@@ -42,7 +44,7 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
     for fault in sorted(rule.check(module), key=lambda fault: span_of(fault.node)):
         span = _shown_span(fault.node)
         first, last = source.line_at(span.start), source.line_at(span.end)
-        if first in ignored:
+        if first in ignored or not _is_met(fault, rule):
             continue
         try:
             fix, advice, refusal = _fix(fault, rule), "", ""
@@ -60,6 +62,16 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
             involved=tuple(_lines(statement_of(node)) for node in (fault.node, *fault.involved)),
             refusal=refusal,
         )
+
+
+def _is_met(fault: Fault, rule: Rule) -> bool:
+    """Unless the user asked for more, a `reload` fault counts only in a model that the project itself saves."""
+    if rule.group != "reload" or module_of(fault.node).index.presumes_saves:
+        return True
+    if suites.is_test_code(fault.node):
+        return False
+    cls = next((node for node in (fault.node, *ancestors(fault.node)) if isinstance(node, ast.ClassDef)), None)
+    return cls is None or not classes.is_layer(cls) or fate.is_in_saved_model(cls)
 
 
 def _shown_span(node: ast.AST) -> Span:

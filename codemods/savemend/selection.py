@@ -21,6 +21,7 @@ def for_project(index: Index, settings: Settings) -> tuple[Target, list[str]]:
         chosen = Target(2, f"its use of {anchor.what}")
     index.keras = chosen.keras
     index.asked = frozenset(() if settings.is_default else settings.rules)
+    index.presumes_saves = settings.is_migration or any(groups[name] == "reload" for name in index.asked)
 
     def is_of_use(name: str) -> bool:
         if groups[name] == "keras3":

@@ -42,6 +42,7 @@ class Options:
 class Settings:
     rules: tuple[str, ...]
     is_default: bool  # whether nobody chose the rules, so that a group runs only where it is of use
+    is_migration: bool  # `--keras 3 --unsafe`, after which a library's classes must save for its users too
     excluded: tuple[Patterns, ...]
     unsafe: bool
     target: Target | None
@@ -68,6 +69,7 @@ def load(root: Path, options: Options, cwd: Path) -> Settings:
     return Settings(
         rules=tuple(sorted(selected - ignored)),
         is_default=options.select is None and "select" not in table,
+        is_migration=options.keras == 3 and bool(options.unsafe),
         excluded=excluded,
         unsafe=table.get("unsafe", False) if options.unsafe is None else options.unsafe,
         target=Target(options.keras, "--keras") if options.keras else target,

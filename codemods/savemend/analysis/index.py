@@ -34,6 +34,7 @@ class Index:
         self.project = project
         self.keras = keras  # the target generation, if it is known
         self.asked: frozenset[str] = frozenset()  # the rules that the user selected, by name or by group
+        self.presumes_saves = False  # whether a library's classes count as saved, by its users
         self.only_reports = False  # no fix will be applied, so the text of its edits need not be final
         self.layer_bases = frozenset(layer_bases)
         self.memo: dict[Hashable, Any] = {}
@@ -49,7 +50,7 @@ class Index:
     def updated(self, sources: Mapping[Path, Source | Unreadable]) -> "Index":
         """The index of the same project with other contents for some files. It takes over the others' trees."""
         index = Index(self.project, self.layer_bases, self.keras)
-        index.asked = self.asked
+        index.asked, index.presumes_saves = self.asked, self.presumes_saves
         index._sources = {**self._sources, **sources}
         index.file_summaries = {path: known for path, known in self.file_summaries.items() if path not in sources}
         for path in [path for path in self._modules if path not in sources]:

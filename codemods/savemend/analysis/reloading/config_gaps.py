@@ -27,7 +27,7 @@ def missing(config: Config) -> list[ast.arg]:
     absent = [p for name, p in config.parameters.items() if name not in config.keys | config.handled]
     absent = [p for p in absent if p.arg != "name" or constructors.default_of(p) is None]
     absent = [p for p in absent if not _is_left_out_on_purpose(p, config)]
-    used = [parameter for parameter in absent if config.is_read and _is_given(parameter, config)]
+    used = [parameter for parameter in absent if config.is_needed and _is_given(parameter, config)]
     if not used or (config.is_automatic and all(is_plain(parameter) for parameter in used)):
         return []
     return [parameter for parameter in absent if parameter in used or is_plain(parameter)]
@@ -76,9 +76,9 @@ def missing_keywords(config: Config) -> dict[str, str]:
         call = method_call_on(read, "pop", "get")
         key, targets = call and call.args and literal(call.args[0]), getattr(call and parent(call), "targets", [])
         if isinstance(key, str) and targets and classes.is_self_attribute(targets[0]) and config.is_read:
-            passed = [k.value for made in config.creations or () for k in made.keywords if k.arg == key]
+            passed = [k.value for made in config.creations for k in made.keywords if k.arg == key]
             is_plain = forms.form_of(inference.values_of_any(passed)) is Form.PLAIN
-            if key not in config.keys | config.handled and is_plain and (passed or config.creations is None):
+            if key not in config.keys | config.handled and is_plain and (passed or config.may_get_anything):
                 found[key] = targets[0].attr
     return found
 
@@ -100,13 +100,14 @@ def _is_always_written(key: str, config: Config) -> bool:
 def _is_given(parameter: ast.arg, config: Config) -> bool:
     """Whether the parameter is ever anything but its default."""
     default = constructors.default_of(parameter)
-    if default is None or config.creations is None:
+    if default is None or config.may_get_anything:
         return default is None or forms.form_of_parameter(parameter) in (Form.PLAIN, Form.ARRAY, Form.UNSEEN)
     for call in config.creations:
         first = config.steps[0].method
         given = signatures.passed_for(parameter, first, call, True) if parameter in signatures.named(first) else None
         given = given or signatures.argument(call, None, parameter.arg)
-        if signatures.has_splat(call) or (given and (literal(given) is ... or literal(given) != literal(default))):
+        is_spread = signatures.has_splat(call) and parameter in signatures.named(first)
+        if is_spread or (given and (literal(given) is ... or literal(given) != literal(default))):
             return True
     return False
 

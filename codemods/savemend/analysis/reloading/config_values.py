@@ -7,15 +7,18 @@ from typing import NamedTuple
 
 from savemend.analysis import classes, inference, uses
 from savemend.analysis.keras_api import words
-from savemend.analysis.reloading import constructors, forms
+from savemend.analysis.reloading import constructors, files, forms
 from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.forms import Form
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import call_of, inside, is_stored, last_name, literal, parent
+from savemend.analysis.tree import call_of, inside, is_stored, last_name, literal, module_of, parent
 from savemend.analysis.uses import Role
 
 # Keras turns the dict that it writes for these back into the object, if it is handed the dict.
 _READ_BY_KERAS = (Form.FUNCTION, Form.OBJECT)
+# A SavedModel brings these back by itself.
+_REVIVED = (Form.LAYER, Form.LAYERS, Form.OBJECT)
+_CONVERSIONS = frozenset(f"builtins.{name}" for name in ("bool", "float", "int", "len", "str"))
 _COUNT = re.compile(r"^(?:num|n|use)_|(?:^|_)(?:dim|dropout|eps|epsilon|filters|heads|units|size|data_format)$")
 _PLAIN_TYPES = words("List None Optional Sequence Tuple Union bool float int list str tuple")
 
@@ -49,11 +52,18 @@ def bad_values(config: Config) -> Iterator[BadValue]:
         # Keras 2 puts every config into a SavedModel, even though it can load one without them.
         if given is not Form.LAYER_CLASS and not config.is_read:
             continue
+        is_converted = bool(made) and made == assigned and all(inference.callee(m) in _CONVERSIONS for m in made)
+        if not is_changed and (is_converted or (given in _REVIVED and not _is_rebuilt(config))):
+            continue
         held = forms.form_of(inference.values_of_any(assigned)) if made else given
         if is_changed or (given is Form.PLAIN and held in (Form.ARRAY, Form.TENSOR, Form.LAYER, Form.LAYERS)):
             yield BadValue(key, node, parameter, given if held is Form.PLAIN or is_transformed else held, True)
         elif given not in (Form.PLAIN, Form.OTHER) and (given not in _READ_BY_KERAS or _is_called(parameter)):
             yield BadValue(key, node, parameter, given, constructors.stored_as(parameter, config.cls) != node.attr)
+
+
+def _is_rebuilt(config: Config) -> bool:
+    return config.sort.is_compiled_in or files.rebuilds_from_configs(module_of(config.cls).index)
 
 
 def _is_declared_plain(parameter: ast.arg) -> bool:

@@ -10,6 +10,7 @@ from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import config_keys, constructors, fate, files, forms, objects
 from savemend.analysis.reloading.constructors import Step
+from savemend.analysis.reloading.files import FileKind
 from savemend.analysis.reloading.forms import Form
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import reads_of
@@ -18,6 +19,7 @@ from savemend.analysis.tree import (
     module_of,
     per_project,
 )
+from savemend.analysis.values import Class, External, Value
 
 # What the abstract bases take on one generation or the other.
 BASE_ARGUMENTS = words(
@@ -55,14 +57,28 @@ class Config:
         index = module_of(self.cls).index
         if self.sort in (Sort.LOSS, Sort.METRIC) and not files.may_load_compiled(index):
             return False
-        is_needed = self.sort.is_compiled_in or objects.is_registered(self.cls) or files.rebuilds_from_configs(index)
-        return is_needed and bool(self.users)
+        # Keras 2 makes a registered class of a SavedModel from its config, if it has one.
+        is_revived = self.has_method and objects.is_registered(self.cls)
+        return (self.sort.is_compiled_in or is_revived or files.rebuilds_from_configs(index)) and bool(self.users)
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether a missing argument matters. With no `get_config` at all, the save itself fails."""
+        is_written = files.may_use(module_of(self.cls).index, FileKind.KERAS, FileKind.H5)
+        return self.is_read or (self.sort.is_layer and not self.has_method and is_written and bool(self.users))
 
     @cached_property
-    def creations(self) -> list[ast.Call] | None:
-        """None if code that we can't see may make one."""
-        made = list(map(fate.creations, self.users))
-        return [call for each in made for call in each.calls] if all(each.are_all for each in made) else None
+    def creations(self) -> list[ast.Call]:
+        return [call for user in self.users for call in fate.creations(user).calls if files.is_counted(call)]
+
+    @property
+    def has_unseen_callers(self) -> bool:
+        return not all(fate.creations(user).are_all for user in self.users)
+
+    @property
+    def may_get_anything(self) -> bool:
+        """Whether to take it that every argument is passed, because the calls that count can't be seen."""
+        return self.has_unseen_callers and (module_of(self.cls).index.presumes_saves or not self.creations)
 
     @property
     def keys(self) -> set[str]:
@@ -92,7 +108,7 @@ def of_class(cls: ast.ClassDef) -> Config | None:
     sort, steps = objects.sort_of(cls), constructors.chain(cls)
     if sort and steps and objects.is_graph_model(cls) and not _writes_own_settings(cls):
         return _of_graph_model(cls, sort, steps)
-    if not (sort and steps) or not all(step.is_clear for step in steps):
+    if not (sort and steps) or not all(step.is_clear for step in steps) or _has_keras_before_mixin(cls):
         return None
     if sort is Sort.MODEL and steps[0].method.args.vararg and steps[-1].method.args.vararg:
         return None  # it may be handed a graph
@@ -101,7 +117,7 @@ def of_class(cls: ast.ClassDef) -> Config | None:
     written, handled = _written(cls), _handled(cls)
     if written is None or handled is None:
         return None
-    passed = steps[-1].passed.keys() if objects.concrete_base(cls) else ()
+    passed = constructors.reaching_keras(steps) if objects.concrete_base(cls) else ()
     return Config(
         cls=cls,
         sort=sort,
@@ -113,6 +129,21 @@ def of_class(cls: ast.ClassDef) -> Config | None:
         reaches_keras=written.inherits,
         handled=frozenset(handled | _saved_as_assets(cls)),
     )
+
+
+def _has_keras_before_mixin(cls: ast.ClassDef) -> bool:
+    """As in `class X(Conv2D, Mixin)`, where Keras's methods hide the mixin's, and the lineage doesn't say so."""
+    for member in classes.lineage(cls):
+        bases = [inference.values_of(base) for base in member.bases]
+        first = next((i for i, values in enumerate(bases) if any(map(_is_keras_class, values))), len(bases))
+        later = (value.node for values in bases[first + 1 :] for value in values if isinstance(value, Class))
+        if any(classes.find_method(mixin, name) for mixin in later for name in ("__init__", "get_config")):
+            return True
+    return False
+
+
+def _is_keras_class(value: Value) -> bool:
+    return isinstance(value, External) and objects.sort_of_name(value.name) is not None
 
 
 def _writes_own_settings(cls: ast.ClassDef) -> bool:

@@ -59,6 +59,15 @@ def parameters(steps: list[Step]) -> dict[str, ast.arg]:
     return found
 
 
+def reaching_keras(steps: list[Step]) -> set[str]:
+    """The names under which arguments reach Keras's own constructor, directly or through a mixin's `**kwargs`."""
+    names: set[str] = set()
+    for step in steps:
+        taken = {parameter.arg for parameter in signatures.named(step.method)}
+        names = (names - taken if step.forwards else set()) | step.passed.keys()
+    return names
+
+
 def values_of(parameter: ast.arg) -> Values:
     return names.held_by([parameter], None)
 

@@ -5,9 +5,20 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import callers, classes, containers, inference, name_text, signatures, tensors, uses
-from savemend.analysis.index import Index, file_summary
-from savemend.analysis.reloading import constructors, files, objects
+from savemend.analysis import (
+    callers,
+    classes,
+    containers,
+    inference,
+    kinds,
+    name_text,
+    signatures,
+    suites,
+    tensors,
+    uses,
+)
+from savemend.analysis.index import Index, file_summary, summary
+from savemend.analysis.reloading import constructors, files, objects, saved_models
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import bindings_of, scope_of
 from savemend.analysis.tree import (
@@ -24,8 +35,6 @@ from savemend.analysis.tree import (
 from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Kind, Result
 
-_TAKES_OBJECTS = frozenset({"add", "compile"})
-
 
 class Creations(NamedTuple):
     calls: list[ast.Call]
@@ -34,13 +43,13 @@ class Creations(NamedTuple):
 
 @per_project
 def creations(cls: ast.ClassDef) -> Creations:
-    if _is_exported(cls):
+    if module_of(cls).index.presumes_saves and _is_exported(cls):
         return Creations([], False)
     nodes, complete = callers.calls_by_name(cls)
     handed_on = [name for name in module_of(cls).names(cls.name) if not call_of(name) and _is_a_value(name)]
     nodes += [use.node for name in handed_on for use in uses.follow(name, through_self=True) if use.role is Role.USED]
     calls = list(filter(None, map(call_of, nodes)))
-    if any(map(_is_stand_in, calls)):
+    if any(map(_is_stand_in, calls)) or _is_exported(cls):
         return Creations(calls, False)
     return Creations(calls, bool(calls) or (complete and not _is_offered(cls)) or _is_part_of_layer(cls))
 
@@ -50,19 +59,50 @@ def is_deserialised(cls: ast.ClassDef) -> bool:
     memo, key = module_of(cls).index.memo, (is_deserialised, cls)
     if key not in memo:
         memo[key] = False  # what a class that is given its own kind sees
-        sort, (calls, are_all) = objects.sort_of(cls), creations(cls)
-        memo[key] = sort is not None and (not are_all or any(is_saved(call, sort) for call in calls))
+        memo[key] = (sort := objects.sort_of(cls)) is not None and _is_deserialised(cls, sort)
     return bool(memo[key])
 
 
 def is_saved(node: ast.expr, sort: Sort | None) -> bool:
     """Whether the object that `node` makes, or with no `sort` the function or class that it is, goes into a config."""
+    if sort and not (module_of(node).index.presumes_saves or _may_be_saved_by_project(node, sort)):
+        return False
     home = _owner(node)
     return any(_saves(use, sort, home) for use in uses.follow(node, through_self=home is None))
 
 
+def is_in_saved_model(cls: ast.ClassDef) -> bool:
+    """Whether the project makes this layer, or a subclass, for a model that it saves in any way."""
+    if not saved_models.may_hold(cls):
+        return False
+    made = (creations(heir) for heir in (cls, *classes.subclasses(cls)))
+    return any(not calls or not all(map(suites.is_test_code, calls)) for calls, _ in made)
+
+
 def is_rebuilt_by_parent(node: ast.AST) -> bool:
     return _owner(node) is not None
+
+
+def _is_deserialised(cls: ast.ClassDef, sort: Sort) -> bool:
+    calls, are_all = creations(cls)
+    if not are_all and module_of(cls).index.presumes_saves:
+        return True
+    return any(is_saved(call, sort) for call in calls) or (not calls and _is_made_by_name(cls, sort))
+
+
+def _is_made_by_name(cls: ast.ClassDef, sort: Sort) -> bool:
+    """As a model is that the program looks up in a registry, where no call shows its class."""
+    if sort is not Sort.MODEL or suites.is_test_code(cls) or classes.has_subclass(cls) or _is_part_of_layer(cls):
+        return False
+    return saved_models.may_hold_config(cls)
+
+
+def _may_be_saved_by_project(node: ast.expr, sort: Sort) -> bool:
+    if suites.is_test_code(node):
+        return False
+    if sort.is_compiled_in:
+        return any(model.is_compiled for model in saved_models.in_project(module_of(node).index))
+    return saved_models.may_hold_config(node)
 
 
 def _saves(use: Use, sort: Sort | None, home: ast.ClassDef | None) -> bool:
@@ -71,6 +111,8 @@ def _saves(use: Use, sort: Sort | None, home: ast.ClassDef | None) -> bool:
         is_argument = use.role is Role.READ and isinstance(node, ast.Name) and holder is not home
         return is_argument and _is_constructor_parameter(node) and _any_heir_deserialised(holder)
     if use.role is Role.LOST or (use.role is Role.STORED and not classes.is_self_attribute(node)):
+        if not module_of(node).index.presumes_saves and sort and sort.is_compiled_in:
+            return _compiles_unseen_objects(module_of(node).index)
         return sort is not None and (sort is not Sort.MODEL or not _saves_known_models_only(node))
     if use.role is not Role.USED:
         return False
@@ -92,7 +134,29 @@ def _is_kept_by(call: ast.Call, sort: Sort | None) -> bool:
         return is_saved(call, holder)
     if called == "functools.partial":
         return sort is not None
-    return not called and last_name(call.func) in _TAKES_OBJECTS
+    if called or not isinstance(call.func, ast.Attribute):
+        return False
+    return call.func.attr == "add" or (call.func.attr == "compile" and compiles_saved_model(call))
+
+
+def compiles_saved_model(call: ast.Call) -> bool:
+    assert isinstance(call.func, ast.Attribute)
+    if module_of(call).index.presumes_saves:
+        return True
+    makers = [getattr(value, "call", None) or call for value in kinds.known(inference.values_of(call.func.value))]
+    return not suites.is_test_code(call) and any(map(saved_models.may_hold_compiled, makers or [call]))
+
+
+@summary
+def _compiles_unseen_objects(index: Index) -> bool:
+    """Whether a saved model is compiled with something that can't be followed back, and so may be any loss."""
+    methods = (
+        method for module in index.modules(index.mentioning("compile")) for method in module.attributes("compile")
+    )
+    calls = (call for call in map(call_of, methods) if call and not inference.callee(call))
+    given = (signatures.arguments(call) for call in calls if compiles_saved_model(call))
+    values = (value for nodes in given for value in containers.contents(inference.values_of_any(nodes)))
+    return any(isinstance(value, Kind) or getattr(value, "callee", None) == "" for value in values)
 
 
 def _only_transforms_data(stack: ast.Call) -> bool:

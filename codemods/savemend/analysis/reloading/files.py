@@ -3,24 +3,24 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import containers, inference, kinds, outline, saves, signatures
+from savemend.analysis import containers, inference, kinds, outline, saves, signatures, suites
 from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
-from savemend.analysis.tree import ancestors, call_of, inside, last_name, literal, statement_of
-from savemend.analysis.values import Closure, Kind
+from savemend.analysis.tree import ancestors, call_of, inside, last_name, literal, module_of, statement_of
+from savemend.analysis.values import Closure, Kind, Super, Value, is_none
 
 _LOAD = "keras.models.load_model"
 _FILE_CALLS = (".save(", "save_model(", "load_model(", "ModelCheckpoint(")
 _NOT_CODE = re.compile(r"\s*(?:#|>>>|\.\.\.|def )")
-_SURE_SIGN = re.compile(r"""[^#>'"`]*(?:keras\.(?:models|saving)\.(?:load|save)_model\(|\.save\(.*\.keras['"])""")
 _OTHER_FRAMEWORK = re.compile(r"\b(?:torch|np|numpy|saved_model)\.save\(")
 _NAMES_A_MODEL = re.compile(r"models?\.(?:load_model|save)|self\.save\(")
 _TAKES_A_NAME = re.compile(r"\((?:\w+[,)]|$)")
+_ONLY_FOR_SAVED_MODEL = ("signatures", "save_traces")
 _GLOBAL_SCOPES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
 
 
@@ -38,43 +38,75 @@ class Loader(NamedTuple):
 
 @summary
 def uses_whole_model_files(index: Index) -> bool:
-    if any(_SURE_SIGN.match(line) for lines in _candidates(index).values() for line in lines):
-        return True
     return any(True for module in index.modules(_candidates(index)) for _ in file_calls(module))
+
+
+def counted(index: Index, paths: Iterable[Path]) -> list[Path]:
+    """Those of `paths` whose saves count: what tests save does so only when the user asked."""
+    return [path for path in paths if index.presumes_saves or not suites.is_test_file(index, path)]
+
+
+def is_counted(node: ast.AST) -> bool:
+    return module_of(node).index.presumes_saves or not suites.is_test_code(node)
+
+
+def whole_model_saves(index: Index) -> Iterator[ast.Call]:
+    modules = list(index.modules(_candidates(index)))
+    calls = [call for module in modules for call, _ in file_calls(module)]
+    yield from (call for call in calls if inference.callee(call) != _LOAD)
+    # What a project loads, one of the `save` methods that can't be told may have written.
+    if any(inference.callee(call) == _LOAD for call in calls):
+        others = filter(_is_of_unseen_object, (method for module in modules for method in module.attributes("save")))
+        yield from (call for call in map(call_of, others) if call and call not in calls and signatures.arguments(call))
 
 
 @summary
 def may_use(index: Index, *wanted: FileKind) -> bool:
-    """Whether the project may write one of these. One that saves nothing is a library, whose users may write any."""
+    """Whether the project may write one of these or, where that is presumed, the users of a library may."""
     if index.keras == 3:
-        return bool({FileKind.KERAS, FileKind.H5} & set(wanted))
+        is_used = index.presumes_saves or uses_whole_model_files(index)
+        return is_used and bool({FileKind.KERAS, FileKind.H5} & set(wanted))
     is_silent = True
     for found in filter(None, (_kinds_in(index, path) for path in _candidates(index))):
         if found & set(wanted):
             return True
         is_silent = False
-    return is_silent and not _saves_in_other_ways(index)
+    return index.presumes_saves and is_silent and not _saves_in_other_ways(index)
 
 
 def rebuilds_from_configs(index: Index) -> bool:
     """Keras 2 loads a SavedModel from its graphs, and needs no class. Every other format does."""
-    return may_use(index, FileKind.KERAS, FileKind.H5)
+    return may_use(index, FileKind.KERAS, FileKind.H5) and not _reads_only_weights(index)
+
+
+@summary
+def _reads_only_weights(index: Index) -> bool:
+    """Whether the only whole models are checkpoints, which the project reads with `load_weights`."""
+    if index.presumes_saves or not counted(index, index.mentioning("load_weights")):
+        return False
+    calls = (call for module in index.modules(_candidates(index)) for call, _ in file_calls(module))
+    return all(inference.callee(call).endswith("ModelCheckpoint") for call in calls)
 
 
 @summary
 def writes_graphs(index: Index) -> bool:
-    exports = index.mentioning("saved_model") or index.mentioning("export", r"\.export\b")
+    exports = counted(index, [*index.mentioning("saved_model"), *index.mentioning("export", r"\.export\b")])
     return bool(exports) or may_use(index, FileKind.SAVED_MODEL)
 
 
 def loaders(index: Index) -> Iterator[Loader]:
-    """One by one, since the first often settles the question."""
-    return (loader for path in index.mentioning("load_model") for loader in _loaders_in(index, path))
+    """One by one, since the first often settles the question. Tests speak only where nothing else loads."""
+    every = index.mentioning("load_model")
+    own = counted(index, every)
+    paths = own if any(_loaders_in(index, path) for path in own) else every
+    return (loader for path in paths for loader in _loaders_in(index, path))
 
 
 def may_load_compiled(index: Index) -> bool:
-    """False if the project loads models, and always with `compile=False`."""
-    return not any(loaders(index)) or any(loader.compiles for loader in loaders(index))
+    """False if the project loads models, and always with `compile=False` or only their weights."""
+    if not any(loaders(index)):
+        return not _reads_only_weights(index)
+    return any(loader.compiles for loader in loaders(index))
 
 
 @summary
@@ -97,9 +129,13 @@ def is_provided(index: Index, name: str, *, only_for_compile: bool = False) -> b
         return True
     relevant = (loader for loader in loaders(index) if loader.compiles or not only_for_compile)
     entry = rf"""{name}(?:['"]\s*[:\]]|={name}\b)|__name__\s*:"""
-    return any(loaders(index)) and all(
-        index.mentioning(name, entry) if each.provides is None else name in each.provides for each in relevant
-    )
+
+    def has_it(loader: Loader) -> bool:
+        if loader.provides is None:
+            return not index.presumes_saves or bool(index.mentioning(name, entry))
+        return name in loader.provides
+
+    return any(loaders(index)) and all(map(has_it, relevant))
 
 
 def stand_in(index: Index, definition: ast.AST, name: str) -> ast.AST | None:
@@ -120,7 +156,7 @@ def file_calls(module: Module) -> Iterator[tuple[ast.Call, ast.expr | None]]:
         name = inference.callee(call)
         weights_only = signatures.argument(call, 4, "save_weights_only") if name.endswith("Checkpoint") else None
         if literal(weights_only) is not True:
-            yield call, signatures.argument(call, int(name.endswith("save_model")), "filepath")
+            yield call, _path_of(call)
     for method in module.attributes("save"):
         saving = call_of(method)
         path = signatures.argument(saving, 0, "filepath") if saving and not inference.callee(saving) else None
@@ -136,13 +172,22 @@ def _saves_in_other_ways(index: Index) -> bool:
 
 
 def _is_keras_save(method: ast.Attribute, path: ast.expr) -> bool:
-    if any(isinstance(value, Closure) for value in inference.values_of(method)):
-        return False
-    receivers = inference.values_of(method.value)
-    if any(map(kinds.is_layer, receivers)):
+    if _is_of_unseen_object(method) and any(ending.endswith(saves.GRAPHLESS) for ending in saves.endings(path)):
         return True
-    is_unseen = any(isinstance(value, Kind) or getattr(value, "callee", None) == "" for value in receivers)
-    return is_unseen and any(ending.endswith(saves.GRAPHLESS) for ending in saves.endings(path))
+    return not _is_own(method) and any(map(_is_model, inference.values_of(method.value)))
+
+
+def _is_model(value: Value) -> bool:
+    return kinds.is_layer(value.instance if isinstance(value, Super) else value)
+
+
+def _is_own(method: ast.Attribute) -> bool:
+    return any(isinstance(value, Closure) for value in inference.values_of(method))
+
+
+def _is_of_unseen_object(method: ast.Attribute) -> bool:
+    receivers = () if _is_own(method) else inference.values_of(method.value)
+    return any(isinstance(value, Kind) or getattr(value, "callee", None) == "" for value in receivers)
 
 
 @summary
@@ -152,7 +197,7 @@ def _candidates(index: Index) -> dict[Path, list[str]]:
     for path, line in (each for call in _FILE_CALLS for each in outline.lines_with(index, call)):
         if not (_NOT_CODE.match(line) or _OTHER_FRAMEWORK.search(line)):
             found[path].append(line)
-    paths = [path for path in found if _may_save_models(index.text(path))]
+    paths = counted(index, (path for path in found if _may_save_models(index.text(path))))
 
     def rank(path: Path) -> tuple[bool, bool, bool, int, Path]:
         likely = list(filter(_NAMES_A_MODEL.search, found[path]))
@@ -169,12 +214,22 @@ def _may_save_models(text: str) -> bool:
 
 @summary
 def _kinds_in(index: Index, file: Path) -> set[FileKind]:
-    found: set[FileKind] = set()
-    for call, path in (each for module in index.modules([file]) for each in file_calls(module)):
-        stated = literal(signatures.argument(call, None, "save_format"))
-        endings = [f".{stated}"] if isinstance(stated, str) else saves.endings(path) if path else []
-        found |= set(map(_kind_of, endings)) or set(FileKind)
-    return found
+    calls = (call for module in index.modules([file]) for call, _ in file_calls(module))
+    return set[FileKind]().union(*map(kinds_of, calls))
+
+
+def kinds_of(call: ast.Call) -> set[FileKind]:
+    """What one save or load may write or read."""
+    if any(signatures.argument(call, None, name) for name in _ONLY_FOR_SAVED_MODEL):
+        return {FileKind.SAVED_MODEL}
+    stated, path = signatures.argument(call, None, "save_format"), _path_of(call)
+    formats = [f".{name.removesuffix('_v3')}" for name in saves.endings(stated)] if stated else []
+    endings = formats or (saves.endings(path) if path else [])
+    return set(map(_kind_of, endings)) or set(FileKind)
+
+
+def _path_of(call: ast.Call) -> ast.expr | None:
+    return signatures.argument(call, int(inference.callee(call).endswith("save_model")), "filepath")
 
 
 def _kind_of(ending: str) -> FileKind:
@@ -188,9 +243,10 @@ def _provided(load: ast.Call) -> frozenset[str] | None:
     given = [arg for s in scopes if isinstance(s, ast.Call) and last_name(s.func) in _GLOBAL_SCOPES for arg in s.args]
     given += filter(None, [signatures.argument(load, 1, "custom_objects")])
     names: set[str] = set()
-    for value in kinds.known(inference.values_of_any(given)):
+    for value in (value for value in inference.values_of_any(given) if not is_none(value)):
         keys = [literal(key) for key in getattr(getattr(value, "node", None), "keys", [None])]
-        if not containers.is_container(value) or not all(isinstance(key, str) for key in keys):
+        # An empty one is there to be filled.
+        if not (containers.is_container(value) and keys) or not all(isinstance(key, str) for key in keys):
             return None
         names.update(map(str, keys))
     return None if signatures.has_splat(load) else frozenset(names)

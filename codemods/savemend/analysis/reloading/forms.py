@@ -18,9 +18,15 @@ _NO_LAYER = re.compile(r"activation|_act$|^act|fn$|func|initializer|regularizer|
 _MAX_DEPTH = 4
 _REDUCTIONS = words("max mean median min prod std sum var")
 _SCALAR_MAKERS = _REDUCTIONS | words("ceil exp float32 float64 floor int32 int64 log log2 round sqrt")
-_STATIC = words(
-    "as_dtype dtype epsilon executing_eagerly floatx get_static_value get_uid image_data_format is_tensor ndim"
+# Where functions return tensors. The rest of TensorFlow and Keras is full of helpers that return settings.
+_OP_MODULES = words("keras.ops keras.random tensorflow") | {
+    f"tensorflow.{name}" for name in ("image", "linalg", "math", "nn", "random", "signal")
+}
+_BACKEND_OPS = words(
+    """abs arange cast clip constant convert_to_tensor exp expand_dims eye log ones pow random_normal random_uniform
+    reshape sqrt square stack zeros"""
 )
+_STATIC = words("as_dtype dtype executing_eagerly function get_logger get_static_value is_tensor ndim")
 
 
 class Form(Enum):
@@ -144,6 +150,12 @@ def _made(result: Result) -> Form:
         return Form.OTHER
     if kinds.is_variable(result) or name == "functools.partial" or name.startswith("argparse."):
         return Form.OTHER
-    if name.startswith(("tensorflow.", "keras.backend.", "keras.ops.")) and frameworks.is_op(name):
-        return Form.PLAIN if last in _STATIC or last.endswith("initializer") else Form.TENSOR
-    return Form.PLAIN
+    return Form.TENSOR if _makes_tensor(name) else Form.PLAIN
+
+
+def _makes_tensor(name: str) -> bool:
+    module, _, last = name.rpartition(".")
+    if module == "keras.backend":
+        return last in _BACKEND_OPS
+    is_setting = last in _STATIC or last.endswith("initializer") or name == "keras.ops.shape"
+    return module in _OP_MODULES and last[:1].islower() and not is_setting

@@ -33,7 +33,7 @@ def closed_steps(config: Config) -> list[Step]:
 def swallowed(config: Config, step: Step) -> list[ast.keyword]:
     """The arguments that the project passes, and that end in `**kwargs` which go nowhere."""
     heirs = filter(None, (classes.own_method(heir, "__init__") for heir in classes.subclasses(config.cls)))
-    calls = [*(config.creations or ()), *(call for method in heirs for call in classes.super_calls(method))]
+    calls = [*fate.creations(config.cls).calls, *(call for method in heirs for call in classes.super_calls(method))]
     calls += [c for heir in classes.subclasses(config.cls) for c in fate.creations(heir).calls]
     calls += filter(None, (earlier.call for earlier in config.steps[: config.steps.index(step)]))
     named = {
@@ -53,7 +53,7 @@ def swallowed(config: Config, step: Step) -> list[ast.keyword]:
 
 def can_forward(config: Config, step: Step) -> bool:
     """False if the base would refuse something that is dropped today, or would give two layers one name."""
-    if step.method.args.kwarg and any(map(signatures.has_splat, config.creations or ())):
+    if step.method.args.kwarg and any(map(signatures.has_splat, config.creations)):
         return False
     dropped = swallowed(config, step)
     keys = config.keys - config.parameters.keys() if step.method.args.kwarg else set()

@@ -129,7 +129,7 @@ def _is_written(call: ast.Call, role: str) -> bool:
     if role in _COMPILED:
         assert isinstance(call.func, ast.Attribute)
         receivers = inference.values_of(call.func.value)
-        is_loaded = files.may_load_compiled(index)
+        is_loaded = files.may_load_compiled(index) and fate.compiles_saved_model(call)
         # A subclass's own `compile` may take these for itself.
         own = [
             cls

@@ -51,7 +51,7 @@ def _fix(config: Config, steps: list[Step], editor: Editor) -> str:
         keywords.forward(editor, step)
     editor.witness = span_of(steps[0].call or steps[0].method.body[0])
     if any(
-        forwarding.swallowed(config, step) or (step.method.args.kwarg and config.creations is None) for step in steps
+        forwarding.swallowed(config, step) or (step.method.args.kwarg and config.has_unseen_callers) for step in steps
     ):
         editor.safety = "unsafe"
         return (

@@ -19,8 +19,8 @@ class Snippets:
     `keras` is the target. With `asked=False` the rule is not selected, and runs only if a plain `check` runs it.
     """
 
-    def __init__(self, name, workspace):
-        self.name, self.workspace = name, workspace
+    def __init__(self, name, workspace, *, allows_skips=False):
+        self.name, self.workspace, self._allows_skips = name, workspace, allows_skips
 
     def findings(self, code, **options):
         return [finding for finding in self._plan(code, fix=False, **options).findings if finding.rule == self.name]
@@ -47,5 +47,5 @@ class Snippets:
             self.workspace.write(name, content)
         options = Options(select=(self.name,) if asked else None, keras=keras, unsafe=unsafe, jobs=1)
         plan = survey([self.workspace.root], options, self.workspace.root, fix=fix).plan
-        assert plan.skipped == []
+        assert self._allows_skips or plan.skipped == []
         return plan

@@ -30,6 +30,7 @@ UNREADABLE = {
     "deep-notebook": ("bad.ipynb", b'{"metadata": ' + b"[" * 100000, "nested too deep"),
     "lfs-pointer": ("bad.ipynb", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
 }
+SAYS_ANYTHING = ("binary", "utf-16", "undeclared-encoding", "unknown-encoding", "too-big", "lfs-pointer")
 
 
 @pytest.mark.parametrize("kind", UNREADABLE)
@@ -41,7 +42,8 @@ def test_an_unreadable_file_gets_one_line_and_the_rest_go_on(workspace, kind):
     [line] = [line for line in result.stderr.split("\n") if name in line]
     assert line.startswith(f"skipped {name}: ") and reason in line
     assert result.exit_code == 1
-    assert workspace.files() == {name: content, "net.py": FIXED.encode()}
+    assert workspace.files() == {name: content, "net.py": (FAULTY if kind in SAYS_ANYTHING else FIXED).encode()}
+    assert ("savemend can't read it" in result.stdout) == (kind in SAYS_ANYTHING)
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python reads most of these")

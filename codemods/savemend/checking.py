@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from savemend import bystanders
 from savemend.analysis import classes, suites
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
@@ -91,6 +92,7 @@ def _fix(fault: Fault, rule: Rule) -> Fix:
         source = index.source(edit.path)
         if edit.start < edit.end and source.line_at(edit.start) in ignored_lines(source, rule):
             raise NoFix("line-opts-out", "it would change a line that opts out of this rule")
+    bystanders.protect(fault.node, fix, is_port=rule.group == "keras3")
     return fix
 
 

@@ -6,7 +6,11 @@ class UsageError(Exception):
 
 
 class Unreadable(Exception):
-    """One file can't be read or parsed. The others go on."""
+    """One file can't be read or parsed. The others go on. `text` is the code in it, if that can be told."""
+
+    def __init__(self, reason: str, text: str | None = None) -> None:
+        super().__init__(reason)
+        self.text = text
 
 
 class NoFix(Exception):

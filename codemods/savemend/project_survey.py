@@ -2,12 +2,15 @@
 
 import importlib
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from savemend import fixing, processes, selection, settings
-from savemend.analysis.index import Index
+from savemend.analysis import programs
+from savemend.analysis.index import Index, Program
 from savemend.analysis.target import Target
 from savemend.bowler_scripts import edits as bowler
 from savemend.errors import Unreadable
@@ -22,6 +25,7 @@ from savemend.sources.projects import Project
 from savemend.sources.source import Source
 
 _MANY_FILES = 50
+Targets = dict[Path, Target]  # by the project's root, and by each file whose target is another
 
 
 @dataclass
@@ -49,7 +53,7 @@ class ProjectSurvey:
         review: Reviewer | None,
         *,
         is_last: bool = False,
-    ) -> tuple[Target, Plan]:
+    ) -> tuple[Targets, Plan]:
         self._progress, self._review = progress, review
         with processes.collector_paused():
             index = Index(self.project, self.settings.layer_bases).updated(piped)
@@ -58,9 +62,9 @@ class ProjectSurvey:
             # Freeing takes time, and after the last check nothing needs the memory.
             if self.fix or not is_last:
                 index.shed()
-        return self._target, plan
+        return self._targets(), plan
 
-    def run_alone(self) -> tuple[Target, Plan]:
+    def run_alone(self) -> tuple[Targets, Plan]:
         """In a process that is given over to this project, and so needs no others."""
         self._workers = 0
         return self.run(set(), {}, lambda done, total: None, None)
@@ -84,14 +88,35 @@ class ProjectSurvey:
         return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
 
     def _choose_rules(self, index: Index) -> None:
-        if not (self._is_one_of_many and self._workers > 1 and processes.FORKS):
-            self._target, self._rules = selection.for_project(index, self.settings)
+        has_notebooks = any(path.suffix == ".ipynb" for path in self.project.files)
+        if has_notebooks or not (self._is_one_of_many and self._workers > 1 and processes.FORKS):
+            self._chosen = dict.fromkeys(self.files, selection.for_project(index, self.settings))
+            if has_notebooks:
+                self._choose_for_each_program(index)
             return
         with class_graph_made_meanwhile(index) as is_made:
-            self._target, self._rules = selection.for_project(index, self.settings)
-            for name in self._rules:
+            self._chosen = dict.fromkeys(self.files, selection.for_project(index, self.settings))
+            for name in self._rules(self.files[0]):
                 if not is_made():
                     all_rules()[name].load()
+
+    def _choose_for_each_program(self, index: Index) -> None:
+        @cache
+        def choose(program: Program) -> tuple[Target, list[str]]:
+            index.forget()
+            return selection.for_project(index.view(program), self.settings)
+
+        found = programs.of_files(index, self.files)
+        self._chosen |= {path: choose(program) for path, program in found.items()}
+        index.set_programs({path: each._replace(keras=choose(each)[0].keras) for path, each in found.items()})
+
+    def _rules(self, path: Path) -> list[str]:
+        return self._chosen[path][1]
+
+    def _targets(self) -> Targets:
+        by_file = {path: target for path, (target, _) in self._chosen.items()}
+        [(usual, _)] = Counter(by_file.values()).most_common(1)
+        return {self.project.root: usual} | {path: target for path, target in by_file.items() if target != usual}
 
     @property
     def _is_one_of_many(self) -> bool:
@@ -100,8 +125,8 @@ class ProjectSurvey:
 
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
         paths = sorted(set(files).intersection(self.files))
-        if self._is_one_of_many and self._rules:
-            found = scan_by_group(index, paths[0], self._rules, self._workers)
+        if self._is_one_of_many and self._rules(paths[0]):
+            found = scan_by_group(index, paths[0], self._rules(paths[0]), self._workers)
         else:
             found = scan(index, paths, self._rules, self._workers, self._progress)
         return Scan(list(map(self._confined, found.findings)), found.skipped)

@@ -15,9 +15,10 @@ from savemend.checking import check_file
 from savemend.errors import Unreadable
 from savemend.findings import Finding, Skipped
 from savemend.rules import all_rules
-from savemend.sources.source import MEGABYTE
+from savemend.sources.source import MEGABYTE, Source
 
 Progress = Callable[[int, int], None]
+Rules = Callable[[Path], Sequence[str]]  # for each file
 # Up to this much text, every file is parsed, so that a syntax error is named wherever it is.
 _PARSE_EVERYTHING = MEGABYTE // 2
 _TEXT_PER_PROCESS = MEGABYTE // 4
@@ -40,7 +41,7 @@ class _Job(NamedTuple):
 _Result = list[Finding] | Skipped
 
 
-def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], workers: int, progress: Progress) -> Scan:
+def scan(index: Index, paths: Sequence[Path], rules: Rules, workers: int, progress: Progress) -> Scan:
     """`workers` is the most processes to start. With none, this process checks the files."""
     result, readable = Scan([], []), []
     for path in paths:
@@ -48,14 +49,13 @@ def scan(index: Index, paths: Sequence[Path], rules: Sequence[str], workers: int
             readable.append(index.source(path))
         except Unreadable as error:
             result.skipped.append(Skipped(path, str(error)))
-    for source in readable:
-        result.skipped.extend(Skipped(source.path, f"cell {n}, {fault}", n) for n, _, fault in source.invalid_cells)
+    result.skipped.extend(cell for source in readable for cell in _skipped_cells(source))
     is_small = sum(len(source.text) for source in readable) <= _PARSE_EVERYTHING
-    everything = (_Job(source.path, _narrowed(rules, index, source.path)) for source in readable)
+    everything = (_Job(source.path, _narrowed(rules(source.path), index, source.path)) for source in readable)
     todo = [job for job in everything if job.rules or is_small]
     size = sum(len(index.text(job.path)) for job in todo)
     count = min(workers, 1 + size // _TEXT_PER_PROCESS)
-    results = _run(index, todo, count) if count else (check_file(index, job.path, job.rules) for job in todo)
+    results = _run(index, todo, count) if count else (_checked(index, job.path, job.rules) for job in todo)
     for done, checked in enumerate(results, 1):
         progress(done, len(todo))
         if isinstance(checked, Skipped):
@@ -86,11 +86,29 @@ def scan_by_group(index: Index, path: Path, rules: Sequence[str], workers: int) 
         if isinstance(checked, Skipped):
             return Scan([], [checked])
         findings += checked
-    return Scan(sorted(findings, key=_ORDER), [])
+    return Scan(sorted(findings, key=_ORDER), _skipped_cells(index.source(path)))
+
+
+def _skipped_cells(source: Source) -> list[Skipped]:
+    return [Skipped(source.path, f"cell {number}, {fault}", number) for number, _, fault in source.invalid_cells]
 
 
 def _narrowed(rules: Sequence[str], index: Index, path: Path) -> list[str]:
-    return [name for name in rules if all_rules()[name].may_apply(index, path)]
+    return [name for name in rules if all_rules()[name].may_apply(index.around(path), path)]
+
+
+def _checked(index: Index, path: Path, rules: Sequence[str]) -> _Result:
+    """A fix that changes another file must reckon with that file's notebooks too, so its rule looks again."""
+    result, program = check_file(index.around(path), path, rules), index.programs.get(path)
+    while program and not isinstance(result, Skipped):
+        edited = [(f.rule, index.programs.get(other, program)) for f in result if f.fix for other in f.fix.paths]
+        wider = {rule: other.seen for rule, other in edited if not other.seen <= program.seen}
+        if not wider:
+            break
+        program = program._replace(seen=program.seen.union(*wider.values()))
+        again = check_file(index.view(program), path, list(wider))
+        result = again if isinstance(again, Skipped) else [f for f in result if f.rule not in wider] + again
+    return result
 
 
 def _run(index: Index, todo: list[_Job], count: int) -> Iterator[_Result]:
@@ -129,4 +147,4 @@ def _read_links() -> Links:
 
 def _work(job: _Job) -> _Result:
     rules = job.rules if job.is_narrowed else _narrowed(job.rules, _worker_index, job.path)
-    return check_file(_worker_index, job.path, rules)
+    return _checked(_worker_index, job.path, rules)

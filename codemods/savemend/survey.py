@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from savemend import processes, settings
-from savemend.analysis.target import Target
 from savemend.bowler_scripts import edits as bowler
 from savemend.errors import Unreadable
 from savemend.findings import Skipped
 from savemend.fixing import Plan, Reviewer
-from savemend.project_survey import ProjectSurvey
+from savemend.project_survey import ProjectSurvey, Targets
 from savemend.scanning import Progress
 from savemend.settings import Options
 from savemend.sources import projects, reading
@@ -26,7 +25,7 @@ from savemend.sources.source import Source
 class Survey:
     plan: Plan = field(default_factory=Plan)
     files: int = 0
-    targets: dict[Path, Target] = field(default_factory=dict)  # by project root
+    targets: Targets = field(default_factory=dict)
 
 
 class Piped(NamedTuple):
@@ -69,9 +68,9 @@ def survey(
         # Projects can share a file through a link, and only the first may change it.
         is_done = job.project in done and changed.isdisjoint(job.files)
         is_last = job is jobs[-1]
-        target, part = done[job.project] if is_done else job.run(changed, piped, progress, review, is_last=is_last)
+        targets, part = done[job.project] if is_done else job.run(changed, piped, progress, review, is_last=is_last)
         result.files += len(job.files)
-        result.targets[job.project.root] = target
+        result.targets |= targets
         total.findings += part.findings
         total.remaining += part.remaining
         total.applied += part.applied
@@ -85,13 +84,13 @@ def survey(
     return result
 
 
-def _side_by_side(jobs: list[ProjectSurvey], count: int, progress: Progress) -> dict[Project, tuple[Target, Plan]]:
+def _side_by_side(jobs: list[ProjectSurvey], count: int, progress: Progress) -> dict[Project, tuple[Targets, Plan]]:
     """Where there are projects enough, each gets one process, which spares the others parsing the same files.
 
     After a crash, those that are missing from the result are left to be checked file by file.
     """
     sizes = [len(job.files) for job in jobs]
-    done: dict[Project, tuple[Target, Plan]] = {}
+    done: dict[Project, tuple[Targets, Plan]] = {}
     if count < 2 or max(sizes, default=0) * count > sum(sizes):
         return done
     with suppress(BrokenProcessPool), processes.pool(count) as pool:

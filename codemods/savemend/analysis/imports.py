@@ -64,7 +64,7 @@ def _search(index: Index, folder: Path, *parts: str) -> Path | None:
     if found:
         return next((location for location in found if file_of(index, location)), found[0])
     # Programs also extend `sys.path`. If one top-level module has the name, it is the one.
-    tops = _top_level_modules(index).get(parts[0], [])
+    tops = _top_level_modules(index.whole).get(parts[0], [])
     return submodule(index, tops[0], *parts[1:]) if len(tops) == 1 else None
 
 

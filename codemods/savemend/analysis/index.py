@@ -2,15 +2,18 @@
 
 Trees are far bigger than text, so only the recently used ones are kept. Answers that span files are forgotten
 before each file is checked, which keeps them independent of the order of files.
+
+A file is checked in a view of the index that has only the notebooks of its program. Views share texts and trees.
 """
 
+import copy
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from savemend.analysis.module import Module
 from savemend.analysis.pins import Pins, pins_of
@@ -29,6 +32,14 @@ _IMPORTS_ANOTHER_FRAMEWORK = re.compile(rb"\n(?:import|from) (?:torch|flax)\b")
 _Search = Callable[[WordSearch, str, str | None], list[Path]]
 
 
+class Program(NamedTuple):
+    """The notebooks that matter to a file, beside the project's modules."""
+
+    seen: frozenset[Path]
+    ties: frozenset[Path]  # those among them that must run on the same Keras as the file
+    keras: int | None = None
+
+
 class Index:
     def __init__(self, project: Project, layer_bases: Iterable[str] = (), keras: int | None = None) -> None:
         self.project = project
@@ -40,6 +51,10 @@ class Index:
         self.memo: dict[Hashable, Any] = {}
         self.summaries: dict[Hashable, Any] = {}
         self.file_summaries: dict[Path, dict[Hashable, Any]] = {}
+        self.programs: Mapping[Path, Program] = {}  # of the files to check, in a project that has notebooks
+        self._views: dict[Program, Index] = {}
+        self._whole: Index | None = None  # in a view
+        self._program: Program | None = None
         self._sources: dict[Path, Source | Unreadable] = {}
         self._modules: dict[Path, Module] = {}
         self._parsed_size = 0
@@ -52,6 +67,7 @@ class Index:
         index = Index(self.project, self.layer_bases, self.keras)
         index.asked, index.presumes_saves = self.asked, self.presumes_saves
         index._sources = {**self._sources, **sources}
+        index.programs = self.programs
         index.file_summaries = {path: known for path, known in self.file_summaries.items() if path not in sources}
         for path in [path for path in self._modules if path not in sources]:
             module = index._modules[path] = self._modules.pop(path)
@@ -75,6 +91,31 @@ class Index:
     def is_asked(self, rule: str) -> bool:
         """Whether to report this rule's faults even where the project's own code won't meet them."""
         return rule in self.asked
+
+    @property
+    def whole(self) -> "Index":
+        """With every notebook. Ask it only about text while a view is in use: a tree belongs to who asked last."""
+        return self._whole or self
+
+    def set_programs(self, programs: Mapping[Path, Program]) -> None:
+        """The views so far have answered questions before their targets were known."""
+        self.programs, self._views = programs, {}
+
+    def around(self, path: Path) -> "Index":
+        """The view in which to check a file."""
+        return self.view(self.programs[path]) if path in self.programs else self
+
+    def view(self, program: Program) -> "Index":
+        if program not in self._views:
+            seen = [(path, text) for path, text in self.texts if path in program.seen or not _is_notebook(path)]
+            view = self._views[program] = copy.copy(self)
+            view._whole, view._program, view.keras, view.summaries = self, program, program.keras, {}
+            view.texts, view.notebooks = seen, [path for path in self.notebooks if path in program.seen]
+        return self._views[program]
+
+    def is_tied_to(self, path: Path) -> bool:
+        """Whether this file's choice of Keras holds for the code that is being checked."""
+        return self._program is None or path in self._program.ties or not _is_notebook(path)
 
     def source(self, path: Path) -> Source:
         if path not in self._sources:
@@ -104,8 +145,13 @@ class Index:
     @cached_property
     def notebooks(self) -> list[Path]:
         """Those that can be read."""
-        paths = (path for path, _ in self.texts if reading.kind_of(path) is not Source)
+        paths = (path for path, _ in self.texts if _is_notebook(path))
         return [path for path in paths if isinstance(self._sources[path], Source)]
+
+    @cached_property
+    def unreadable(self) -> dict[Path, Unreadable]:
+        sources = ((path, self._sources[path]) for path, _ in self.texts)
+        return {path: error for path, error in sources if isinstance(error, Unreadable)}
 
     def _size_if_foreign(self, path: Path) -> int:
         """Another framework's file that nobody has asked for is neither decoded nor kept."""
@@ -123,9 +169,12 @@ class Index:
         module = self._modules.pop(path, None)
         if module is None:
             module = Module(self.source(path), self)
-            self._parsed_size += len(module.source.text)
-        self._modules[path] = module
+            self.whole._parsed_size += len(module.source.text)
+        self._modules[path], module.index = module, self
         return module
+
+    def is_parsed(self, path: Path) -> bool:
+        return path in self._modules
 
     def modules(self, paths: Iterable[Path]) -> Iterator[Module]:
         """Those of `paths` that can be parsed."""
@@ -151,17 +200,20 @@ class Index:
         """Keep only the text, for an index that may never be asked again."""
         self.forget(keep=0)
         self.summaries, self.file_summaries, self._unchanged = {}, {}, None
+        self._views.clear()
         vars(self).pop("_search", None)
 
     def forget(self, keep: int = _PARSED_TEXT_KEPT) -> None:
         """Call between files, when nothing refers to a node any more."""
         self.memo.clear()
-        while self._parsed_size > keep:
+        while self.whole._parsed_size > keep:
             oldest = self._modules.pop(next(iter(self._modules)))
-            self._parsed_size -= len(oldest.source.text)
+            self.whole._parsed_size -= len(oldest.source.text)
             oldest.release()
 
     def _searched(self, search: _Search, sought: str, pattern: str | None) -> list[Path]:
+        if self._whole:
+            return _searched_in_view(self, search, sought, pattern)
         if self._unchanged is None:
             return search(self._search, sought, pattern)
         return _searched_after_changes(self, search, sought, pattern)
@@ -171,7 +223,11 @@ class Index:
         return WordSearch({path: text for path, text in self.texts if not self._unchanged or path in self._changed})
 
     def exists(self, path: Path) -> bool:
-        return _exists(self, path)
+        return _exists(self.whole, path)
+
+
+def _is_notebook(path: Path) -> bool:
+    return path.name.lower().endswith(".ipynb")
 
 
 def _is_of_another_framework(code: bytes) -> bool:
@@ -205,6 +261,13 @@ def file_summary(question: Question) -> Question:
         return known[key]
 
     return cast(Question, ask)
+
+
+@summary
+def _searched_in_view(index: Index, search: _Search, sought: str, pattern: str | None) -> list[Path]:
+    assert index._program
+    seen = index._program.seen
+    return [path for path in index.whole._searched(search, sought, pattern) if path in seen or not _is_notebook(path)]
 
 
 @summary

@@ -18,8 +18,8 @@ def detect(index: Index) -> Target:
     if pins.keras == 2:
         return Target(2, pins.origin)
     for package in ("tf_keras", "tensorflow_recommenders"):
-        if index.mentioning(package, _IMPORTS_KERAS_2):
+        if any(map(index.is_tied_to, index.mentioning(package, _IMPORTS_KERAS_2))):
             return Target(2, f"its import of {package}")
-    if pins.keras == 3 and not index.mentioning("TF_USE_LEGACY_KERAS"):
+    if pins.keras == 3 and not any(map(index.is_tied_to, index.mentioning("TF_USE_LEGACY_KERAS"))):
         return Target(3, pins.origin)
     return Target(None, "")

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from savemend.errors import Unreadable
+from savemend.sources.source import APPLE_DOUBLE
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\.")
@@ -33,13 +34,22 @@ def code_cells(data: bytes) -> list[CodeCell]:
     try:
         return _Reader(data).code_cells()
     except json.JSONDecodeError as error:
-        raise Unreadable(f"a damaged notebook: line {error.lineno} is not valid JSON: {error.msg}") from None
+        damage = f"line {error.lineno} is not valid JSON: {error.msg}"
     except UnicodeError:
-        raise Unreadable("a damaged notebook: a cell is not valid UTF-8") from None
+        damage = "a cell is not valid UTF-8"
     except RecursionError:
-        raise Unreadable("a damaged notebook: its JSON is nested too deep") from None
+        damage = "its JSON is nested too deep"
     except ValueError as error:
-        raise Unreadable(f"a damaged notebook: {error}") from None
+        damage = str(error)
+    raise Unreadable(f"a damaged notebook: {damage}", _salvaged(data))
+
+
+def _salvaged(data: bytes) -> str | None:
+    """The lines of all the strings of a damaged notebook, such as one with a merge conflict."""
+    if b"\0" in data:
+        return "" if data.startswith(APPLE_DOUBLE) else None
+    strings = (found[0][1:-1] for found in _STRING.finditer(data.decode(errors="replace") + '"'))
+    return "\n".join(strings).replace("\\n", "\n").replace('\\"', '"')
 
 
 def rewritten(old: bytes, source: str) -> bytes:

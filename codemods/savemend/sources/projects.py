@@ -21,11 +21,16 @@ class Project:
     # A lone script may lie in a home folder, which is too much to read for context.
     loose: bool = False
     named: tuple[Path, ...] = field(default=(), compare=False)  # a walk might not find them, if git ignores them
+    unlisted: dict[Path, str] = field(default_factory=dict, compare=False)  # the folders that `files` lacks, and why
 
     @cached_property
     def files(self) -> list[Path]:
         """Every source file, named by the user or not."""
-        return list(dict.fromkeys([*(self._around() if self.loose else walk(self.root)), *self.named]))
+        return list(
+            dict.fromkeys(
+                [*(self._around() if self.loose else walk(self.root, self.unlisted.__setitem__)), *self.named]
+            )
+        )
 
     @cached_property
     def trained_file(self) -> Path | None:

@@ -17,6 +17,7 @@ from savemend.errors import Unreadable
 
 MEGABYTE = 1 << 20
 MAX_CODE_SIZE = 10 * MEGABYTE
+APPLE_DOUBLE = b"\0\5\x16\7"  # starts the `._` file that macOS puts beside each one on a foreign disk
 _FIRST_TWO_LINES = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?[^\r\n]*")
 _DECLARES_UTF_8 = re.compile(rb"#[-* ]*coding[:=] ?utf-8\b")
 
@@ -158,7 +159,7 @@ class Source:
         if self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise Unreadable("it is UTF-16, which Python can't run: save it as UTF-8")
         if b"\0" in self.data:
-            raise Unreadable("binary data, not Python source")
+            raise Unreadable("binary data, not Python source", "" if self.data.startswith(APPLE_DOUBLE) else None)
         try:
             text = self.data.removeprefix(codecs.BOM_UTF8).decode(self._encoding)
         except UnicodeDecodeError as error:
@@ -173,12 +174,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
-            raise Unreadable("not a regular file")
+            raise Unreadable("not a regular file", "")
         require_within(status.st_size, limit)
         with io.FileIO(path) as file:
             return file.readall()
     except OSError as error:
-        raise Unreadable(error.strerror or str(error)) from None
+        # A link to nowhere, as editors leave for a lock, holds no code.
+        raise Unreadable(error.strerror or str(error), "" if isinstance(error, FileNotFoundError) else None) from None
 
 
 def require_within(size: int, limit: int) -> None:

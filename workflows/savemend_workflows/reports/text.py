@@ -1,5 +1,6 @@
 """The default format. Results go to standard output, and what is said about them to standard error."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from savemend.sources.changes import patch, relative
 from savemend_workflows.outcome import Outcome
 from savemend_workflows.reports import text_diff, text_findings
 from savemend_workflows.reports.terminal import Terminal, counted
+
+_NAMED_PLACES = 3
 
 
 class Text(NamedTuple):
@@ -99,8 +102,12 @@ def _targets(outcome: Outcome) -> str:
     targets = set(outcome.targets.values())
     if len(targets) <= 1:
         return "".join(f"Target: {describe(*target)}." for target in targets)
-    known = {root: target for root, target in outcome.targets.items() if target.keras}
-    listed = [f"\n{relative(root, outcome.cwd)}: {describe(*target)}" for root, target in known.items()]
-    if rest := len(outcome.targets) - len(known):
-        listed.append(f"\n{counted(rest, 'other project')}: {describe(None, '')}")
-    return "Targets:" + "".join(listed)
+    places = defaultdict(list)
+    for path, target in outcome.targets.items():
+        places[target].append(relative(path, outcome.cwd))
+    return "Targets:" + "".join(f"\n{_some_of(names)}: {describe(*target)}" for target, names in places.items())
+
+
+def _some_of(names: list[str]) -> str:
+    more = len(names) - _NAMED_PLACES
+    return ", ".join(names[:_NAMED_PLACES]) + f" and {more} more" * (more > 0)

@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,13 +37,28 @@ class Anchor(NamedTuple):
 
 @summary
 def first(index: Index) -> Anchor | None:
-    """The first thing that ties the project to Keras 2."""
-    paths = sorted({path for word in (*_LIBRARIES, CHOICE) for path in index.mentioning(word)})
-    likely = (path for path in paths if any(map(partial(_may_tie, index.text(path)), (*_LIBRARIES, CHOICE))))
+    """The first thing that ties the code to Keras 2. A module's comes first, since it holds for every notebook."""
     by_magic = (path for path, command in commands.in_project(index) if _CHOOSES.search(command.text))
-    modules = index.modules(chain(likely, by_magic))
-    found = (Anchor(m.path, place(node)[0], what) for m in modules for node, what in in_module(m))
+    paths = sorted(filter(index.is_tied_to, {*suspects(index), *by_magic}), key=lambda p: (p in index.notebooks, p))
+    found = (Anchor(m.path, place(node)[0], what) for m in index.modules(paths) for node, what in in_module(m))
     return next(found, None)
+
+
+@summary
+def suspects(index: Index) -> list[Path]:
+    """By the text alone, the files that may have an anchor."""
+    paths = {path for word in (*_LIBRARIES, CHOICE) for path in index.mentioning(word)}
+    return [path for path in paths if may_tie(index.text(path))]
+
+
+def may_tie(text: str) -> bool:
+    return any(map(partial(_may_tie, text), (*_LIBRARIES, CHOICE)))
+
+
+def may_choose(index: Index, notebook: Path) -> bool:
+    """Whether a notebook has any say in the target."""
+    source = index.source(notebook)
+    return may_tie(source.text) or any(CHOICE in command.text for command in source.commands)
 
 
 def in_module(module: Module) -> list[tuple[ast.AST, str]]:

@@ -42,7 +42,7 @@ def outside_python(index: Index, text: str) -> list[Mention]:
         return []
     pattern, found = re.compile(path_matching.as_regex(text)), []
     is_plain_word = not re.search(r"[./]", text.strip("./"))
-    for path, content in _other_files(index):
+    for path, content in _other_files(index.whole):
         for number, line in enumerate(content.splitlines(), 1):
             uncommented = "" if line.lstrip().startswith("#") else line.partition(" #")[0]
             match = pattern.search(uncommented)

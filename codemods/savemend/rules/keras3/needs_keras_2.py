@@ -16,7 +16,8 @@ After:
     $ TF_USE_LEGACY_KERAS=1 python train.py
 
 There is one finding for the project, and no fix. The other `keras3` rules leave the project alone, and the remaining
-rules take Keras 2 as its target. An import whose failure the code tolerates doesn't count.
+rules take Keras 2 as its target. An import whose failure the code tolerates doesn't count. A notebook ties only itself,
+what it imports or runs, and what it shares a model file with, and has a finding of its own.
 """
 
 from collections.abc import Iterator
@@ -35,10 +36,11 @@ _BY_HAND = (
 
 def may_apply(index: Index, path: Path) -> bool:
     anchor = anchors.first(index)
-    return anchor is not None and anchor.path == path
+    return anchor is not None and (anchor.path == path or {anchor.path, path} <= set(index.notebooks))
 
 
 def check(module: Module) -> Iterator[Fault]:
     for node, what in anchors.in_module(module)[:1]:
-        message = f"`{what}` ties this project to Keras 2, so the `keras3` rules leave all of it alone."
+        scope = "notebook" if module.path in module.index.notebooks else "project"
+        message = f"`{what}` ties this {scope} to Keras 2, so the `keras3` rules leave all of it alone."
         yield Fault(node, message, _BY_HAND, declined("tied-to-keras-2", "no rewrite makes it work with Keras 3"))

@@ -130,8 +130,18 @@ def test_the_tables_cover_the_difference_between_the_generations(listings):
     still_taken = {name: old_arguments.keywords_of(name).keys() & set(taken) for name, taken in new["keras"].items()}
     assert {name: keywords for name, keywords in still_taken.items() if keywords} == {}
 
+    for module in {homes[0] for homes in successors.OLD_MODULES.values() if len(homes) == 1}:
+        below = (name.removeprefix(f"{module}.") for name in new["keras"] if name.startswith(f"{module}."))
+        known = public_names.KEPT[module] | public_names.ADDED.get(module, frozenset())
+        assert {name.partition(".")[0] for name in below} - known == set()
+
     missed = [path for path in old["private"] if path not in new["keras"] and not old_paths.verdict(f"keras.{path}")]
     assert [path for path in missed if not path.startswith(("applications.", "backend."))] == []
+    # An import from TensorFlow's own copy leads to the very name, however deep that lies.
+    for name in old["tensorflow.keras"].keys() & new["tensorflow.keras"].keys():
+        verdict = old_paths.verdict(f"{old_paths.PRIVATE_COPY}.{name}")
+        if verdict.successor.name:
+            assert (verdict.successor.name.rpartition(".")[2], verdict.trailing) == (name.rpartition(".")[2], 0)
     # A private path leads to the very object that it names on Keras 2.
     for private, public in old["private"].items():
         verdict = old_paths.verdict(f"keras.{private}")

@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_an_import_that_binds_the_whole_package_stays(rule):
     rule.refuses(
         "import-binds-addons",
@@ -57,3 +60,17 @@ def test_a_decay_is_not_divided_by_a_schedule(rule):
         """,
         keras=3,
     )
+
+
+@pytest.mark.parametrize(
+    ("code", "safety"),
+    [
+        ("tfa.activations.mish(tf.ones(1))", "safe"),
+        ("keras.layers.Dense(1, activation=tfa.activations.mish)", "unsafe"),
+        ("tfa.layers.GroupNormalization(2)", "unsafe"),
+        ("", "safe"),
+        ("keras.models.load_model('trained.h5')", "unsafe"),
+    ],
+)
+def test_a_fix_is_unsafe_where_a_file_may_hold_an_addons_name(rule, code, safety):
+    assert rule.safety(f"import tensorflow_addons as tfa\n{code}", keras=3) == safety

@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_normalization_over_two_axes_stays(rule):
     rule.refuses("argument-has-no-equal", "keras.layers.BatchNormalization(axis=[1, 2])", keras=3)
 
@@ -59,3 +62,51 @@ def test_a_schedule_is_not_wrapped_in_another(rule):
         "keras.optimizers.SGD(keras.optimizers.schedules.CosineDecay(0.1, 100), decay=1e-4)",
         keras=3,
     )
+
+
+def test_a_partial_is_not_cast(rule):
+    rule.refuses(
+        "dtype-in-a-partial",
+        """
+        from functools import partial
+
+        encode = partial(keras.utils.to_categorical, num_classes=3, dtype="int32")
+        """,
+        keras=3,
+    )
+
+
+def test_alternatives_in_a_list_keep_their_input_shape(rule):
+    rule.refuses(
+        "input-of-unplaced-layer",
+        """
+        for first in [keras.layers.Dense(4), keras.layers.GRU(4, stateful=True, batch_input_shape=(2, 5, 3))]:
+            keras.Sequential([first])
+        """,
+        keras=3,
+    )
+
+
+@pytest.mark.parametrize(
+    ("code", "safety"),
+    [
+        ("keras.Sequential([keras.layers.Embedding(9, 2, input_length=5)])", "unsafe"),
+        ("keras.callbacks.ReduceLROnPlateau(epsilon=0.1)", "unsafe"),
+        ("keras.Sequential().compile('sgd', 'mse', metrics=['logcosh'])", "unsafe"),
+        ("keras.Sequential().compile('sgd', 'logcosh')", "safe"),
+        ("def memory(time_major=False):\n    return keras.layers.GRU(4, time_major=time_major)\nmemory()", "unsafe"),
+        ("keras.layers.GRU(4, time_major=False)", "safe"),
+    ],
+)
+def test_a_fix_is_unsafe_if_inputs_training_logs_or_settings_change(rule, code, safety):
+    assert rule.safety(code, keras=3) == safety
+
+
+def test_a_default_that_the_function_sorts_out_is_no_fault(rule):
+    code = """
+        def loss(reduction="auto"):
+            if reduction == "auto":
+                return keras.losses.Huber()
+            return keras.losses.Huber(reduction=reduction)
+        """
+    assert rule.findings(code, keras=3) == []

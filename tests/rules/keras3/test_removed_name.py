@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_keys_that_are_made_of_weight_names_stay(rule):
     rule.refuses(
         "weight-names-are-keys",
@@ -214,3 +217,62 @@ def test_a_subclass_of_a_legacy_optimizer_keeps_its_base(rule):
         """,
         keras=3,
     )
+
+
+@pytest.mark.parametrize("use", ["model.fit_generator(batches)", "print(model.optimizer.lr)"])
+def test_a_fix_on_an_object_that_is_only_named_like_a_model_is_unsafe(rule, use):
+    function = f"def train(model, batches):\n    {use}\n"
+    assert rule.safety(function, keras=3) == "unsafe"
+    assert rule.safety(function + "train(keras.Sequential(), [])", keras=3) == "safe"
+
+
+def test_a_generator_method_in_a_file_for_pytorch_is_no_fault(rule):
+    files = {"main.py": "import torch\n\ndef train(model, loader):\n    model.fit_generator(loader, loader, epochs=2)"}
+    assert rule.findings(files, keras=3) == []
+
+
+def test_an_assignment_that_keras_3_ignores_is_unsafe_to_heed(rule):
+    assert rule.safety("optimizer = keras.optimizers.SGD()\noptimizer.lr = 0.5", keras=3) == "unsafe"
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "optimizer.lr = optimizer.learning_rate",
+        "keras.optimizers.Optimizer.lr = property(lambda self: self.learning_rate)",
+        "setattr(keras.optimizers.SGD, 'lr', property(lambda self: self.learning_rate))",
+    ],
+)
+def test_a_member_that_the_project_puts_back_is_no_fault(rule, patch):
+    assert rule.findings(f"optimizer = keras.optimizers.SGD()\n{patch}\nprint(optimizer.lr)", keras=3) == []
+
+
+TOTAL = """
+    class Total(keras.metrics.Metric):
+        def __init__(self):
+            super().__init__()
+            self.total = self.add_weight(shape=(), initializer="zeros")
+            self.limit = self.add_weight(shape=(), initializer="ones")
+
+        def reset_states(self):
+            self.total.assign(0.0)
+            {}
+    """
+
+
+def test_a_reset_that_does_what_keras_3_does_is_no_fault(rule):
+    assert rule.findings(TOTAL.format("self.limit.assign(tf.zeros(()))"), keras=3) == []
+
+
+@pytest.mark.parametrize("rest", ["", "self.limit.assign(1.0)"])
+def test_renaming_a_public_reset_is_unsafe(rule, rest):
+    assert rule.safety(TOTAL.format(rest), keras=3) == "unsafe"
+
+
+def test_a_reset_is_not_renamed_while_a_layer_shares_its_call(rule):
+    loop = "\n    for each in (Total(), keras.layers.LSTM(2, stateful=True)):\n        each.reset_states()"
+    rule.refuses("reset-of-unknown-object", TOTAL.format("") + loop, keras=3)
+
+
+def test_batch_set_value_works_on_the_variables_of_tensorflow(rule):
+    assert rule.findings("step = tf.Variable(0)\nkeras.backend.batch_set_value([(step, 1.0)])", keras=3) == []

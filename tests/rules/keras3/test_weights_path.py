@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_checkpoint_that_is_only_read_keeps_its_name(rule):
     rule.refuses(
         "checkpoint-from-elsewhere",
@@ -241,3 +244,57 @@ def test_weights_that_share_a_path_with_a_model_stay(rule):
         """,
         keras=3,
     )
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "self.alone = name.endswith('.weights.h5')",
+        "self.alone = False\n                if name.endswith('.weights.h5'): self.alone = True",
+    ],
+)
+def test_a_save_that_a_flag_keeps_to_its_suffix_is_no_fault(rule, setting):
+    code = f"""
+        class Keep(keras.callbacks.Callback):
+            def __init__(self, name="best.keras"):
+                self.name = name
+                {setting}
+
+            def on_epoch_end(self, epoch, logs=None):
+                if self.alone:
+                    self.model.save_weights(self.name)
+                else:
+                    self.model.save(self.name)
+        """
+    assert rule.findings(code, keras=3) == []
+    assert len(rule.findings(code.replace("name.endswith('.weights.h5')", "len(name) > 4"), keras=3)) == 1
+
+
+@pytest.mark.parametrize(("pin", "is_said"), [("keras>=3.3", True), ("keras>=3.8", False)])
+def test_a_fix_that_needs_a_later_keras_than_the_pins_says_so(rule, pin, is_said):
+    code = """
+        import keras
+
+        model = keras.Sequential()
+        model.save_weights("base.h5")
+        model.load_weights("base.h5", by_name=True)
+        """
+    [finding] = rule.findings({"main.py": code, "requirements.txt": pin})
+    assert ("needs Keras 3.8" in finding.help) == is_said
+
+
+@pytest.mark.parametrize(("between", "count"), [("", 1), ("shutil.rmtree('run')", 2)])
+def test_a_folder_is_made_once_unless_it_is_removed(rule, between, count):
+    code = f"""
+        import shutil
+
+        model = keras.Sequential()
+        model.save_weights("run/first.ckpt")
+        {between}
+        model.save_weights("run/second.ckpt")
+        model.save_weights("run/second.ckpt")
+        model.save_weights("run/third.ckpt")
+        """
+    fixed = rule.fixed(code, keras=3, unsafe=True)["main.py"]
+    assert (fixed.count("makedirs"), fixed.count(".weights.h5")) == (count, 4)
+    assert fixed.index("makedirs") < fixed.index("save_weights")

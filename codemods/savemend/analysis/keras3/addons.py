@@ -6,26 +6,27 @@ from savemend.analysis.keras_api import words
 PACKAGE = "tensorflow_addons"
 GELU, GELU_LAYER, ADAMW = "activations.gelu", "layers.GELU", "optimizers.AdamW"
 NO_SUCCESSOR = Successor(advice="Copy its code into the project, and port it there.")
+REGISTERED = "A saved model that holds an addon, under `Addons>`, loads only if that name is in `custom_objects`."
 
-_ONLY_3 = "Keras 2 lacks it."
+_SINCE = "Keras 2 lacks it, and so does Keras 3 before {}.".format
 _ONE_HOT = "Keras's metric takes the number of classes from its two-dimensional inputs."
 _LIMITS = CallChange(("x", "lower", "upper"), 1, refused=words("lower upper"))
 
 SUCCESSORS = {
     GELU: Successor("activations.gelu", call=CallChange(("x", "approximate"), 2, {"approximate": "True"})),
-    "activations.hardshrink": Successor("activations.hard_shrink", caveat=_ONLY_3, call=_LIMITS),
+    "activations.hardshrink": Successor("activations.hard_shrink", caveat=_SINCE("3.7"), call=_LIMITS),
     "activations.mish": Successor("activations.mish"),
-    "activations.softshrink": Successor("activations.soft_shrink", caveat=_ONLY_3, call=_LIMITS),
+    "activations.softshrink": Successor("activations.soft_shrink", caveat=_SINCE("3.7"), call=_LIMITS),
     "activations.sparsemax": Successor(
-        "activations.sparsemax", caveat=_ONLY_3, call=CallChange(("logits", "axis"), 2, renamed={"logits": "x"})
+        "activations.sparsemax", caveat=_SINCE("3.8"), call=CallChange(("logits", "axis"), 2, renamed={"logits": "x"})
     ),
-    "activations.tanhshrink": Successor("activations.tanh_shrink", caveat=_ONLY_3),
+    "activations.tanhshrink": Successor("activations.tanh_shrink", caveat=_SINCE("3.7")),
     GELU_LAYER: Successor(
         "layers.Activation",
         caveat="A layer without a name gets another default name.",
         call=CallChange(("approximate",), dropped=words("approximate")),
     ),
-    "layers.GroupNormalization": Successor("layers.GroupNormalization"),
+    "layers.GroupNormalization": Successor("layers.GroupNormalization", caveat=REGISTERED),
     "layers.InstanceNormalization": Successor(
         "layers.GroupNormalization",
         caveat="A layer without a name gets another default name.",

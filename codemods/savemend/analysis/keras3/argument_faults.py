@@ -12,8 +12,8 @@ from savemend.analysis.keras3 import keras_calls, old_arguments, receivers, stal
 from savemend.analysis.keras3.keras_calls import KerasCall
 from savemend.analysis.keras3.old_arguments import KEYWORDS, STRINGS, matches
 from savemend.analysis.keras3.receivers import Sort
-from savemend.analysis.scopes import bindings_of, scope_of
-from savemend.analysis.tree import Def, last_name, literal, module_of
+from savemend.analysis.scopes import bindings_of, reads_of, scope_of
+from savemend.analysis.tree import Def, last_name, literal, module_of, parent
 
 _KEYWORDS = frozenset(keyword for entry in KEYWORDS.values() for keyword in entry)
 _SUSPECT_KEYWORDS = _KEYWORDS - {
@@ -199,6 +199,7 @@ def _of_loss(call: KerasCall) -> Iterator[Problem]:
     if isinstance(reduction, ast.Name) and len(bindings := bindings_of(reduction)) == 1:
         parameter, function = bindings[0], scope_of(bindings[0])
         if isinstance(parameter, ast.arg) and isinstance(function, Def):
-            reduction = signatures.defaults(function).get(parameter)
+            is_sorted_out = any(isinstance(parent(read), ast.Compare | ast.Match) for read in reads_of(parameter))
+            reduction = None if is_sorted_out else signatures.defaults(function).get(parameter)
     if literal(reduction) == "auto":
         yield Problem(Trouble.AUTO_REDUCTION, "reduction", reduction)

@@ -3,11 +3,13 @@
 import ast
 import re
 
+from savemend.analysis import inference
 from savemend.analysis.keras3 import model_files, version_guards
 from savemend.analysis.keras3.model_files import WRITES, Access, Act
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import function_of
-from savemend.analysis.tree import ancestors, inside, is_within, module_of, parent, place
+from savemend.analysis.tree import ancestors, inside, is_within, last_name, literal, module_of, parent, place
+from savemend.analysis.values import Written
 
 _FOR_SAVED_MODELS = (Act.SAVE_GRAPH, Act.EXPORT, Act.LOAD_GRAPH, Act.CONVERT)
 
@@ -38,6 +40,8 @@ def _is_sorted_out(access: Access) -> bool:
     about_suffix = re.compile(rf"\b({names})\)?(\.lower\(\))?\.(endswith|suffix)|(splitext\(|' (not )?in )({names})\b")
     if any(about_suffix.search(ast.unparse(branch.test)) for branch in (*around, *earlier)):
         return True
+    if any(_is_told_by_suffix(branch.test) for branch in around):
+        return True
     about_value = re.compile(rf"\b({names}) (==|!=|in|not in) |is_?(dir|file)")
     if access.act not in WRITES and any(about_value.search(ast.unparse(branch.test)) for branch in around):
         return True
@@ -48,6 +52,26 @@ def _is_sorted_out(access: Access) -> bool:
         _branch(test, call) not in (None, _branch(test, access.call)) for test in around for call in rivals
     )
     return is_one_branch or (is_mixed and (bool(around) or _depends_on_version(access)))
+
+
+def _is_told_by_suffix(test: ast.expr) -> bool:
+    """Whether `test` reads a flag that was set by how a model's file name ends."""
+    flags = [*inside(test, ast.Name), *inside(test, ast.Attribute)]
+    for value in inference.values_of_any(flags):
+        source = getattr(value, "call", None) or (value.node if isinstance(value, Written) else None)
+        if source is None:
+            continue
+        is_flag = isinstance(literal(source), bool)
+        deciding = [above.test for above in ancestors(source) if isinstance(above, ast.If)] if is_flag else [source]
+        if any(map(_tests_suffix, deciding)):
+            return True
+    return False
+
+
+def _tests_suffix(test: ast.expr) -> bool:
+    checks = [*inside(test, ast.Compare), *(c for c in inside(test, ast.Call) if last_name(c.func) == "endswith")]
+    texts = (constant.value for check in checks for constant in inside(check, ast.Constant))
+    return any(isinstance(text, str) and text.endswith(model_files.WHOLE) for text in texts)
 
 
 def _depends_on_version(access: Access) -> bool:

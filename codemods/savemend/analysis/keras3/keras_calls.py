@@ -4,7 +4,7 @@ import ast
 import re
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, signatures
+from savemend.analysis import classes, inference, signatures, uses
 from savemend.analysis.keras3 import receivers
 from savemend.analysis.keras3.receivers import Sort
 from savemend.analysis.scopes import bindings_of
@@ -73,7 +73,9 @@ def is_past_the_start(layer: ast.Call) -> bool:
     """Whether `layer` is surely not the first one of a `Sequential`, so that its input shape was ignored."""
     above = parent(layer)
     if isinstance(above, ast.List) and above.elts[0] is not layer:
-        return True
+        takers = (signatures.call_passing(use.node) for use in uses.follow(above, through_self=True))
+        is_stack = any(taker and inference.callee(taker) == "keras.Sequential" for taker in takers)
+        return is_stack and not all(isinstance(each, ast.Starred) for each in above.elts[: above.elts.index(layer)])
     is_applied = isinstance(above, ast.Call) and above.func is layer
     holder = parent(statement_of(layer))
     return is_applied or any(parent(statement_of(each)) is holder for each in _earlier_additions(layer) or ())

@@ -101,7 +101,9 @@ KEYWORDS: dict[str, dict[str, Removed]] = {
     r"callbacks\.BackupAndRestore": {"save_before_preemption": _by_hand("Do without it.", False)},
     r"callbacks\.ModelCheckpoint": {"period": _by_hand("Set `save_freq` to that many epochs' worth of batches.", 1)},
     r"callbacks\.ProgbarLogger": _each("count_mode stateful_metrics", _IGNORED),
-    r"callbacks\.ReduceLROnPlateau": {"epsilon": Removed("min_delta")},
+    r"callbacks\.ReduceLROnPlateau": {
+        "epsilon": Removed("min_delta", caveat="Keras 3 ignores `epsilon`, so training there changes.")
+    },
     r"callbacks\.TensorBoard": _each("batch_size embeddings_data embeddings_layer_names write_grads", _IGNORED),
     r"datasets\.\w+\.load_data": {"cache_dir": _by_hand("Set `KERAS_HOME` instead.")},
     r"utils\.get_source_inputs": {

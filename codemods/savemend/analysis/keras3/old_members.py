@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, signatures
-from savemend.analysis.keras3 import receivers, shapes, version_guards, vintage
+from savemend.analysis import classes, containers, inference, kinds, signatures
+from savemend.analysis.keras3 import patches, receivers, saved_objects, shapes, version_guards, vintage
 from savemend.analysis.keras3.receivers import Sort
 from savemend.analysis.keras3.successors import CallChange, Successor
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
-from savemend.analysis.tree import call_of, inside, is_stored, literal, module_of
+from savemend.analysis.tree import call_of, inside, is_stored, last_name, literal, module_of
 from savemend.analysis.values import Result
 
 WORKER_OPTIONS = words("max_queue_size use_multiprocessing workers")
@@ -97,11 +97,12 @@ MEMBERS = {
         **_advice("get_weights", "Read its `variables`."),
     },
 }
-# Only Keras has methods of these names, so the object need not be known.
+# Few libraries besides Keras have methods of these names, so the object need not be known.
 TELLING = {
     **dict.fromkeys(words("evaluate_generator fit_generator predict_generator predict_classes"), Sort.MODEL),
     **dict.fromkeys(words("get_input_at get_input_shape_at get_output_at get_output_shape_at"), Sort.LAYER),
 }
+_LOOK_ALIKES = words("deepchem poutyne torch torchbearer")
 # Keras 3 has these, but not for the use that `_is_old_use` tests.
 PARTLY_KEPT = words("add_loss add_metric add_variable variables")
 NAMES = frozenset(name for members in MEMBERS.values() for name in members)
@@ -112,13 +113,19 @@ class Member(NamedTuple):
     sort: Sort
     successor: Successor
 
+    @property
+    def is_guessed(self) -> bool:
+        """Whether only a name says that the object is Keras's."""
+        owner = self.node.value
+        return receivers.sort_of(owner, guess=False) is not self.sort and not saved_objects.is_model(owner)
+
 
 def in_module(module: Module) -> Iterator[Member]:
     for node in (node for name in sorted(NAMES) for node in module.attributes(name) if _is_old_use(node)):
         sort = sort_of_owner(node)
         successor = MEMBERS.get(sort, {}).get(node.attr)
         if successor and _is_keras_member(node, sort) and not version_guards.is_provided_for(node):
-            yield Member(node, sort, successor)
+            yield from () if patches.restores_member(node, sort) else [Member(node, sort, successor)]
 
 
 def sort_of_owner(node: ast.Attribute) -> Sort:
@@ -130,7 +137,13 @@ def sort_of_owner(node: ast.Attribute) -> Sort:
     if node.attr in ("reset_states", "_make_predict_function"):
         names = {Sort.MODEL: receivers.MODEL_NAME, Sort.METRIC: r"\w*(metric|loss|acc|accuracy|tracker)"}
         return next((each for each, name in names.items() if receivers.is_named_like(node.value, name)), sort)
-    return TELLING.get(node.attr, sort)
+    return sort if _is_of_another_framework(module_of(node)) else TELLING.get(node.attr, sort)
+
+
+def _is_of_another_framework(module: Module) -> bool:
+    origins = [*(alias.name for alias in module.all(ast.alias)), *(s.module or "" for s in module.all(ast.ImportFrom))]
+    packages = {origin.partition(".")[0] for origin in origins}
+    return bool(packages & _LOOK_ALIKES) and not packages & {"keras", "tensorflow"}
 
 
 def old_resets(module: Module) -> Iterator[ast.FunctionDef]:
@@ -138,7 +151,25 @@ def old_resets(module: Module) -> Iterator[ast.FunctionDef]:
     for cls in module.all(ast.ClassDef):
         method = classes.own_method(cls, "reset_states")
         if isinstance(method, ast.FunctionDef) and receivers.sort_of_class(cls) is Sort.METRIC:
-            yield from () if classes.find_method(cls, "reset_state") else [method]
+            yield from () if classes.find_method(cls, "reset_state") or _zeroes_all(method, cls) else [method]
+
+
+def _zeroes_all(reset: ast.FunctionDef, cls: ast.ClassDef) -> bool:
+    """Whether `reset` does just what Keras 3 does in its place."""
+    zeroed: set[ast.Call | None] = set()
+    for statement in reset.body[ast.get_docstring(reset) is not None :]:
+        match statement:
+            case ast.Expr(ast.Call(ast.Attribute(weight, "assign"), [value])) if _is_zero(value):
+                zeroed |= {getattr(each, "call", None) for each in inference.values_of(weight)}
+            case _:
+                return False
+    calls = (call for member in classes.family(cls) for call in inside(member, ast.Call))
+    made = {call for call in calls if last_name(call.func) in ("add_weight", "add_variable")}
+    return zeroed == made and {base.name for base in classes.external_bases(cls)} == {"keras.metrics.Metric"}
+
+
+def _is_zero(value: ast.expr) -> bool:
+    return literal(value) == 0 or inference.callee(value).rpartition(".")[2] in ("zeros", "zeros_like")
 
 
 def demands_for_lr(module: Module) -> Iterator[ast.expr]:
@@ -179,10 +210,18 @@ def assignments_by_backend(module: Module) -> Iterator[ast.Call]:
 
 
 def batch_assignments(module: Module) -> Iterator[ast.Call]:
-    """`backend.batch_set_value` fails in the same way, and is hardly used on any other variables."""
+    """`backend.batch_set_value` fails in the same way, unless the variables are seen to be TensorFlow's."""
     is_used = "batch_set_value" in module.source.text and not vintage.has_keras_3_code(module.index)
     calls = inference.calls_of(module, "keras.backend.batch_set_value") if is_used else []
-    yield from (call for call in calls if len(call.args) == 1 and not version_guards.is_provided_for(call))
+    for call in calls:
+        if len(call.args) == 1 and not _holds_tensorflow_variables(call.args[0]):
+            yield from () if version_guards.is_provided_for(call) else [call]
+
+
+def _holds_tensorflow_variables(pairs: ast.expr) -> bool:
+    variables = containers.contents(containers.item(containers.iterated(inference.values_of(pairs)), 0))
+    known = [value for value in variables if not containers.is_container(value)]
+    return bool(known) and all(map(kinds.is_variable, known))
 
 
 def weight_keys(module: Module) -> Iterator[ast.Attribute]:

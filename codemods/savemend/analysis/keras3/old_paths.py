@@ -15,10 +15,11 @@ PRIVATE_COPY = "tensorflow.python.keras"
 _PACKAGES = (PRIVATE_COPY, PUBLIC, SOURCE, BARE)
 # Every name below these is taken to exist, unless it is listed as removed.
 _OPEN_MODULES = ("applications", "datasets", "ops", "random")
+_IN_SUBMODULES = ("decode_predictions", "preprocess_input", "get_label_names", "get_word_index", "load_data")
 _MODULES = {*KEPT, *_OPEN_MODULES, "saving", "wrappers"}
 _COMPAT = re.compile(r"tensorflow\.compat\.(?:v2\b|v1(?=\.keras\b))")
 _SHORTCUT = re.compile(r"tensorflow(?=\.(?:initializers|losses|metrics|optimizers)\b)")
-_PRIVATE = Successor(advice="Do without it, or copy its code from tf-keras into the project.")
+PRIVATE = Successor(advice="Do without it, or copy its code from tf-keras into the project.")
 _HELPER = "It never had a public name, so it now comes from the private copy of Keras that TensorFlow still ships."
 
 
@@ -48,6 +49,25 @@ def is_below(path: str, module: str) -> bool:
 @cache
 def verdict(path: str, imported: str = "") -> Verdict | None:
     """None if `path` works on Keras 3, or is unknown. `imported` is the part of it that an import statement names."""
+    found = _verdict(path, imported)
+    if found and not found.successor.caveat and (caveat := _first_version_caveat(path)):
+        return found._replace(successor=replace(found.successor, caveat=caveat))
+    return found
+
+
+def is_public_module(path: str) -> bool:
+    module = path.partition("keras.")[2]
+    return module in _MODULES or (module.partition(".")[0] in _OPEN_MODULES and module.islower())
+
+
+def _first_version_caveat(path: str) -> str:
+    """TensorFlow 1's classes have the public ones' names, and other defaults."""
+    name, is_v1 = path.partition("keras.")[2], re.search(r"[._]v1\.", path)
+    caveats = (text for pattern, text in successors.CAVEATS_IN_V1.items() if is_v1 and re.search(pattern, name))
+    return next(caveats, "")
+
+
+def _verdict(path: str, imported: str) -> Verdict | None:
     if is_below(path, addons.PACKAGE):
         return _addon(path.split(".")[1:])
     package = next((package for package in _PACKAGES if is_below(normal(path), package)), None)
@@ -72,10 +92,12 @@ def verdict(path: str, imported: str = "") -> Verdict | None:
         return Verdict(Fate.MOVED, Successor(_join(home, module))) if is_lost else None
     if not is_lost and home == PUBLIC and _join(module, *parts[:2]) in REMOVED:
         return _named(home, module, ".".join(parts[:2]), max(len(parts) - 2, 0))
+    if is_lost and module in _OPEN_MODULES and len(parts) > 1 and parts[0].islower():
+        return _in_submodule(home, module, parts)
     found = _named(home, module, parts[0], len(parts) - 1)
     if found and (is_lost or found.successor.name != _join(home, module, parts[0])):
         return found
-    return Verdict(Fate.MOVED, _PRIVATE, len(parts) - 1) if is_lost else None
+    return Verdict(Fate.MOVED, PRIVATE, len(parts) - 1) if is_lost else None
 
 
 def _named(home: str, module: str, name: str, trailing: int) -> Verdict | None:
@@ -93,9 +115,20 @@ def _named(home: str, module: str, name: str, trailing: int) -> Verdict | None:
     return None
 
 
+def _in_submodule(home: str, module: str, parts: list[str]) -> Verdict | None:
+    """As for `applications.imagenet_utils.preprocess_input`."""
+    submodule, name, *rest = parts
+    if _join(module, submodule) in REMOVED:
+        return _named(home, module, submodule, len(parts) - 1)
+    is_public = name in _IN_SUBMODULES or (name[0].isupper() and "_" not in name)
+    return Verdict(Fate.MOVED, Successor(_join(home, module, submodule, name)) if is_public else PRIVATE, len(rest))
+
+
 def _in_old_module(package: str, home: str, module: str, parts: list[str]) -> Verdict | None:
     homes = OLD_MODULES.get(module, ("utils", "models"))
     caveat = successors.CAVEATS.get(module, "")
+    if _join(module, *parts[:1]) in successors.DEAD_ENDS:
+        return Verdict(Fate.MOVED, PRIVATE, max(len(parts) - 2, 0), is_module=len(parts) == 1)
     for position, name in enumerate(parts):
         trailing = len(parts) - position - 1
         if name in HELPERS.get(module, ()):
@@ -109,15 +142,16 @@ def _in_old_module(package: str, home: str, module: str, parts: list[str]) -> Ve
         searched = (module, *homes) if f"{module}.{name}" in REMOVED else homes
         found = next(filter(None, (_named(home, each, name, trailing) for each in searched)), None)
         if found and not is_module:
+            caveat = successors.CAVEATS.get(f"{module}.{name}", caveat)
             return found._replace(successor=replace(found.successor, caveat=found.successor.caveat or caveat))
         if name[0].isupper():
-            return Verdict(Fate.MOVED, _PRIVATE, trailing)
+            return Verdict(Fate.MOVED, PRIVATE, trailing)
     if not parts and module in HELPERS and package == PRIVATE_COPY:
         return None
     if not parts and module == "optimizers.legacy":
         return None
     is_whole = len(homes) == 1 and parts in ([], ["preprocessing"]) and module not in HELPERS
-    successor = Successor(_join(home, homes[0]), caveat=caveat) if is_whole else _PRIVATE
+    successor = Successor(_join(home, homes[0]), caveat=caveat) if is_whole else PRIVATE
     return Verdict(Fate.MOVED, successor, is_module=True)
 
 
@@ -125,7 +159,7 @@ def as_called(path: str) -> Verdict:
     """For a call of what looks like an old module, such as `optimizers.rmsprop` or Keras 1's `layers.merge`."""
     package, _, key = normal(path).rpartition("keras.")
     new = successors.ONCE_CLASSES.get(key)
-    return Verdict(Fate.MOVED, Successor(f"{PUBLIC if package else BARE}.{new}") if new else _PRIVATE)
+    return Verdict(Fate.MOVED, Successor(f"{PUBLIC if package else BARE}.{new}") if new else PRIVATE)
 
 
 def _addon(parts: list[str]) -> Verdict:

@@ -1,6 +1,6 @@
 """The public names of Keras 2 that `tensorflow.keras` still has on Keras 3, by module.
 
-The tests hold both tables against the installed releases.
+The tests hold these tables against the installed releases.
 """
 
 from savemend.analysis.keras_api import words
@@ -141,4 +141,36 @@ ONLY_IN_TENSORFLOW = {
     ),
     "preprocessing.sequence": words("TimeseriesGenerator make_sampling_table skipgrams"),
     "preprocessing.text": words("Tokenizer hashing_trick one_hot text_to_word_sequence tokenizer_from_json"),
+}
+
+# What Keras 3 has besides, in the modules that take the place of an old one.
+ADDED = {
+    "backend": words("is_float_dtype is_int_dtype result_type standardize_dtype"),
+    "callbacks": words("OrbaxCheckpoint SwapEMAWeights"),
+    "initializers": words("IdentityInitializer OrthogonalInitializer STFT STFTInitializer stft"),
+    "layers": words(
+        """AdaptiveAveragePooling1D AdaptiveAveragePooling2D AdaptiveAveragePooling3D AdaptiveMaxPooling1D
+        AdaptiveMaxPooling2D AdaptiveMaxPooling3D AugMix AutoContrast ContrastLimitedAdaptiveHistogramEqualization
+        CutMix Equalization FlaxLayer GroupQueryAttention GroupedQueryAttention JaxLayer MaxNumBoundingBoxes
+        MelSpectrogram MixUp Mosaic Pipeline RMSNormalization RandAugment RandomColorDegeneration
+        RandomColorJitter RandomElasticTransform RandomErasing RandomGaussianBlur RandomGrayscale RandomHue
+        RandomInvert RandomPerspective RandomPosterization RandomSaturation RandomSharpness RandomShear
+        ReversibleEmbedding STFTSpectrogram Solarization TFSMLayer TernaryDense TorchModuleWrapper"""
+    ),
+    "losses": words(
+        """CTC CategoricalGeneralizedCrossEntropy Circle Dice SparseCategoricalFocalCrossentropy Tversky
+        categorical_generalized_cross_entropy circle ctc dice kl_divergence log_cosh mean_absolute_error
+        mean_absolute_percentage_error mean_squared_error mean_squared_logarithmic_error
+        sparse_categorical_focal_crossentropy tversky"""
+    ),
+    "metrics": words(
+        """ConcordanceCorrelation PearsonCorrelation categorical_hinge concordance_correlation huber kl_divergence
+        log_cosh mean_absolute_error mean_absolute_percentage_error mean_squared_error
+        mean_squared_logarithmic_error pearson_correlation"""
+    ),
+    "mixed_precision": words("DTypePolicy dtype_policy set_dtype_policy"),
+    "optimizers": words(
+        """Lamb LossScaleOptimizer MultiOptimizer Muon OptimizerMap ScheduleFreeAdamW legacy schedules"""
+    ),
+    "utils": words("Config PyDataset bounding_boxes clear_session is_keras_tensor legacy standardize_dtype"),
 }

@@ -5,6 +5,7 @@ import re
 from enum import Enum, auto
 
 from savemend.analysis import classes, frameworks, inference
+from savemend.analysis.keras3 import saved_objects
 from savemend.analysis.scopes import bindings_in, bindings_of
 from savemend.analysis.tree import is_stored, last_name, module_of, parent
 from savemend.analysis.values import Instance, Kind, Result, Super, Value, Written, is_none
@@ -31,8 +32,9 @@ MODEL_NAME = r"\w*model"
 _HELD_IN = {"layers": Sort.LAYER, "metrics": Sort.METRIC}
 
 
-def sort_of(node: ast.expr) -> Sort:
-    if held := _by_its_holder(node):
+def sort_of(node: ast.expr, *, guess: bool = True) -> Sort:
+    """With `guess`, what nothing is known of is taken for a model if it is named like one."""
+    if held := _by_its_holder(node, guess):
         return held
     values = [value for value in inference.values_of(node) if value is not Kind.OPEN and not is_none(value)]
     sorts = set(map(_sort_of_value, values)) - {Sort.UNKNOWN}
@@ -86,20 +88,20 @@ def picked_from(node: ast.expr) -> ast.expr | None:
     return source if isinstance(source, ast.Attribute) and source.attr in _HELD_IN else None
 
 
-def _by_its_holder(node: ast.expr) -> Sort | None:
-    if isinstance(holder := picked_from(node), ast.Attribute) and _may_be_model(holder.value, holder.attr):
+def _by_its_holder(node: ast.expr, guess: bool) -> Sort | None:
+    if isinstance(holder := picked_from(node), ast.Attribute) and _may_be_model(holder.value, holder.attr, guess):
         return _HELD_IN[holder.attr]
     match node:
-        case ast.Call(func=ast.Attribute(attr="get_layer", value=owner)) if _may_be_model(owner, "get_layer"):
+        case ast.Call(func=ast.Attribute(attr="get_layer", value=owner)) if _may_be_model(owner, "get_layer", guess):
             return Sort.LAYER
-        case ast.Attribute(attr="optimizer", value=owner) if _may_be_model(owner, "optimizer"):
+        case ast.Attribute(attr="optimizer", value=owner) if _may_be_model(owner, "optimizer", guess):
             return Sort.OPTIMIZER
         case ast.Attribute(attr="model", value=owner) if classes.is_self(owner) and sort_of(owner) is Sort.CALLBACK:
             return Sort.MODEL
         case ast.Name() if len(bindings := bindings_of(node)) == 1:
             match parent(bindings[0]):
                 case ast.Assign(value=ast.Attribute() | ast.Call(func=ast.Attribute(attr="get_layer")) as value):
-                    return _by_its_holder(value) if value.lineno < node.lineno else None
+                    return _by_its_holder(value, guess) if value.lineno < node.lineno else None
     return None
 
 
@@ -111,10 +113,11 @@ def is_named_like(node: ast.expr, pattern: str) -> bool:
     return is_telling and "keras" in text and "torch" not in text
 
 
-def _may_be_model(owner: ast.expr, member: str) -> bool:
-    sort = sort_of(owner)
+def _may_be_model(owner: ast.expr, member: str, guess: bool) -> bool:
+    sort = sort_of(owner, guess=guess)
     if sort is Sort.UNKNOWN:
-        return is_named_like(owner, ".*" if member == "get_layer" else MODEL_NAME)
+        is_likely = is_named_like(owner, ".*" if member == "get_layer" else MODEL_NAME)
+        return is_likely and (guess or saved_objects.is_model(owner))
     return sort is Sort.MODEL and not defines(owner, member)
 
 

@@ -1,18 +1,19 @@
 """Finds the imports and the attribute chains of a file that name what Keras 3 has moved or removed."""
 
 import ast
+import builtins
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from savemend.analysis import imports, inference
-from savemend.analysis.keras3 import addons, old_paths, successors, version_guards
+from savemend.analysis.keras3 import addons, old_paths, patches, successors, version_guards, vintage
 from savemend.analysis.keras3.old_paths import BARE, PRIVATE_COPY, PUBLIC, Fate, Verdict, is_below
 from savemend.analysis.keras3.public_names import KEPT, ONLY_IN_TENSORFLOW
 from savemend.analysis.keras3.successors import Successor
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of, bound_name, reads_of, scope_of
-from savemend.analysis.tree import call_of, is_stored, module_of, parent, per_project, place
+from savemend.analysis.tree import call_of, is_stored, module_of, parent, per_project, place, statement_of
 from savemend.analysis.values import External
 
 _ROOTS = ("keras", "tensorflow", addons.PACKAGE)
@@ -23,6 +24,7 @@ REMOVED_WORDS = frozenset(
 )
 TENSORFLOW_WORDS = frozenset[str]().union(*ONLY_IN_TENSORFLOW.values())
 _WORDS = MOVED_WORDS | REMOVED_WORDS | TENSORFLOW_WORDS | {"python"}
+_UNUSED_ON_PURPOSE = re.compile(r"#.*(?:F401|unused-import)")
 _NOT_WORD = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte == ord("_") else ord(" ") for byte in range(256))
 
 
@@ -81,7 +83,12 @@ def binds_root(alias: ast.alias) -> bool:
 
 
 def verdict_on(alias: ast.alias) -> Verdict | None:
-    return old_paths.verdict(path_of(alias), _statement_path(alias)) if _is_of_keras(alias) else None
+    found = old_paths.verdict(path_of(alias), _statement_path(alias)) if _is_of_keras(alias) else None
+    if not (found and found.successor.name):
+        return found
+    # In `from keras.layers.merging.dot import backend`, `dot` is a module, and not the function of that name.
+    is_mistaken = found.trailing or (alias.name == "*" and not old_paths.is_public_module(found.successor.name))
+    return found._replace(successor=old_paths.PRIVATE) if is_mistaken else found
 
 
 def is_exported(alias: ast.alias) -> bool:
@@ -91,9 +98,22 @@ def is_exported(alias: ast.alias) -> bool:
         return isinstance(scope_of(alias), ast.ClassDef)
     if module.path.stem == "__init__" or any(constant.value == name for constant in module.all(ast.Constant)):
         return True
+    if alias.asname == alias.name or _is_meant_to_be_unused(alias) or _only_imports(module):
+        return True
     stem = re.escape(module.path.stem)
     taken = rf"\b{stem} import (?:\*|\([^)]*\b{name}\b|(?:.|\\\n)*\b{name}\b)|\b{stem}\.{name}\b|\b{stem} as "
     return any(path != module.path for path in module.index.mentioning(name, taken))
+
+
+def _is_meant_to_be_unused(alias: ast.alias) -> bool:
+    lines = map(module_of(alias).source.line, {statement_of(alias).lineno, alias.lineno})
+    return any(_UNUSED_ON_PURPOSE.search(line) for line in lines)
+
+
+def _only_imports(module: Module) -> bool:
+    statements = module.tree.body[ast.get_docstring(module.tree) is not None :]
+    is_in_package = module.index.exists(module.path.with_name("__init__.py"))
+    return is_in_package and all(isinstance(each, ast.Import | ast.ImportFrom) for each in statements)
 
 
 def _through_import(alias: ast.alias) -> list[Stale]:
@@ -158,7 +178,8 @@ def _is_live(use: Use) -> bool:
         return False
     if use.verdict.key in successors.STUBS and _only_names_a_type(use.node):
         return False
-    return not version_guards.is_provided_for(use.node, fails=not is_below(use.path, PRIVATE_COPY))
+    fails = not is_below(use.path, PRIVATE_COPY)
+    return not (version_guards.is_provided_for(use.node, fails=fails) or patches.restores_name(use.node))
 
 
 def _only_names_a_type(node: ast.expr) -> bool:
@@ -192,6 +213,9 @@ def _starred_names(alias: ast.alias) -> list[ast.Name]:
     public = (verdict.successor.name if verdict else old_paths.normal(path)).partition("keras.")[2]
     removed = (key.rpartition(".") for key in (*successors.REMOVED, *successors.IN_TENSORFLOW))
     known = KEPT.get(public, frozenset()) | {name for home, _, name in removed if home == public}
+    # Code that was written for Keras 3 means Python's own `max` and `sum`.
+    if is_below(path, BARE) and not verdict and not vintage.is_for_keras_2(module.index):
+        known -= vars(builtins).keys()
     names = (name for name in module.all(ast.Name) if name.id in known and not bindings_of(name))
     # Another star import may be where a name comes from.
     return [name for name in names if _has_only_keras_stars(module) or _is_from(name, path)]

@@ -232,11 +232,25 @@ REMOVED = {
 # These can still be imported and tested for. Only making one fails.
 STUBS = frozenset(f"optimizers.legacy.{name}" for name in words("Adagrad Adam Ftrl Optimizer RMSprop SGD"))
 
-# Old modules whose classes are not quite the public ones of the same name.
+# Their names only look like those of `RENAMED`.
+DEAD_ENDS = frozenset({"engine.compile_utils"})
+
+_OLD_GATES = "Its `LSTM` and `GRU` could default to `hard_sigmoid` gates and `reset_after=False`."
+_NEW_CONFIGS = "The current functions write configs in another form."
+# Old modules, and names in them, that are not quite the public ones of the same name.
 CAVEATS = {
-    "layers.recurrent": "Its `LSTM` and `GRU` could default to `hard_sigmoid` gates and `reset_after=False`.",
+    "layers.recurrent": _OLD_GATES,
     "optimizer_v2": _NEW_OPTIMIZER,
-    "optimizers.optimizer_v2": _NEW_OPTIMIZER,
-    "saving.legacy": "The current functions write configs in another form.",
+    **{module: _NEW_OPTIMIZER for module in OLD_MODULES if module.startswith("optimizers.") and module.endswith("_v2")},
+    "saving.legacy": _NEW_CONFIGS,
+    **{f"utils.generic_utils.{verb}_keras_object": _NEW_CONFIGS for verb in ("serialize", "deserialize")},
     "mixed_precision.experimental": "The current API takes no `loss_scale` argument.",
+    "mixed_precision.loss_scale_optimizer": _NEW_OPTIMIZER,
+}
+# The same for `tensorflow.compat.v1.keras` and the modules that end in `_v1`, by a pattern for the name.
+CAVEATS_IN_V1 = {
+    r"\b(LSTM|GRU)(Cell)?\b": _OLD_GATES,
+    r"\bBatchNormalization\b": "A frozen `BatchNormalization` now uses its moving statistics in training too.",
+    r"^initializers\.(\w+\.)?[Cc]onstant\b": "The old `Constant` reshaped its values to fit, and this one broadcasts.",
+    r"^optimizers\.[A-Z]": _NEW_OPTIMIZER,
 }

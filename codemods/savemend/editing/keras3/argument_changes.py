@@ -68,6 +68,8 @@ class Change:
                 return f"Drops `{name}`."
             case Trouble.STRING if new := old_arguments.STRINGS[str(literal(node))]:
                 edit.values[node] = string(new)
+                if name != "loss":
+                    return self._unsafe(f"Writes `{string(new)}`, which is then also its name in the logs.", True)
             case Trouble.AUTO_REDUCTION if not is_within(node, edit.call):
                 self._editor.replace(node, string("sum_over_batch_size"))
                 return "Makes `sum_over_batch_size` the default, which is what `auto` meant."
@@ -75,7 +77,7 @@ class Change:
                 edit.values[node] = string("sum_over_batch_size")
             case Trouble.INPUT_LENGTH if kinds.is_integer(node) or is_lookup(node):
                 edit.names[node], edit.values[node] = "input_shape", f"({fragments.fragment(node)},)"
-                return "Passes it as `input_shape`."
+                return self._unsafe("Passes it as `input_shape`. The model then refuses any other length.", True)
             case _:
                 raise NoFix("argument-has-no-equal", "Keras 3 has nothing that means the same")
         return (
@@ -90,6 +92,8 @@ class Change:
         if name == "decay":
             return self._schedule_decay(node)
         if name == "dtype":
+            if inference.callee(call.node) == "functools.partial":
+                raise NoFix("dtype-in-a-partial", "the result that needs the cast is made elsewhere")
             edit.dropped.add(node)
             self._suffix = f".astype({fragments.fragment(node)})"
             return "Casts the result instead."
@@ -105,7 +109,13 @@ class Change:
         if removed.idle is not None and not all(value in removed.idle for value in kinds.constants(node) or [...]):
             raise NoFix("argument-may-have-effect", f"`{name}` may have an effect here")
         edit.dropped.add(node)
+        if removed.idle is not None and literal(node) is ...:
+            return self._drop_setting(name)
         return self._unsafe(f"Drops `{name}`.", removed.caveat)
+
+    def _drop_setting(self, name: str) -> str:
+        """The project gives it only values that do nothing, but its users may give others."""
+        return self._unsafe(f"Drops `{name}`, so another value for it is then ignored.", True)
 
     def _state_input(self, name: str, node: ast.expr) -> str:
         call, edit = self._call, self._edit
@@ -143,7 +153,7 @@ class Change:
         call, edit = self._call, self._edit
         if all(value == 0 for value in kinds.constants(decay) or [...]):
             edit.dropped.add(decay)
-            return "Drops `decay`, which is zero."
+            return self._drop_setting("decay")
         index = module_of(decay).index
         if setter := next((word for word in SETS_THE_RATE if index.mentioning(word)), None):
             raise NoFix(

@@ -7,9 +7,19 @@ from collections.abc import Collection, Iterable, Sequence
 from savemend.analysis import inference, signatures
 from savemend.analysis.keras3 import path_matching, path_text
 from savemend.analysis.keras3.model_files import Access
-from savemend.analysis.keras3.path_text import ANY
+from savemend.analysis.keras3.path_text import ANY, NUMBER
 from savemend.analysis.scopes import function_of
-from savemend.analysis.tree import inside, is_lookup, is_within, last_name, literal, module_of, place, statement_of
+from savemend.analysis.tree import (
+    block_of,
+    inside,
+    is_lookup,
+    is_within,
+    last_name,
+    literal,
+    module_of,
+    place,
+    statement_of,
+)
 from savemend.editing import fragments, naming, saves, spelling, syntax
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
@@ -18,6 +28,7 @@ from savemend.errors import NoFix
 # Every writer of a file makes the same fix, whose edits merge only if their ranks agree.
 RANK = 0
 _CLOSING = r"""(?=(?:\"\"\"|'''|"|')\)?\Z)"""
+_MAKERS = frozenset({"makedirs", "mkdir", "mkdtemp", "TemporaryDirectory"})
 _PURE_CALLS = frozenset({"join", "format", "str", "Path", "joinpath", "dirname", "abspath", "expanduser"})
 
 
@@ -27,6 +38,7 @@ class Changes:
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
         self._new: dict[ast.AST, str] = {}
+        self._making: dict[str, ast.stmt] = {}
 
     def code(self, node: ast.AST) -> str:
         return self._new.get(node) or fragments.fragment(node, self._within(node))
@@ -73,6 +85,8 @@ class Changes:
         if all(not path_matching.parts_of(folder) or _is_made(folder, writer) for folder in folders):
             return
         statement = saves.statement_saving(writer.call)
+        if not self._is_first_to_make(statement, folders):
+            return
         if path_text.is_pathlib(path) and not (is_parent and path in self._new):
             making = f"{self.named(path)}{'.parent' * is_parent}.mkdir(parents=True, exist_ok=True)"
         else:
@@ -94,6 +108,15 @@ class Changes:
     def finish(self) -> None:
         for node, text in self._new.items():
             self.editor.replace(node, text)
+
+    def _is_first_to_make(self, statement: ast.stmt, folders: set[str]) -> bool:
+        """One `makedirs` serves the rest of its block. Another fix waits a round, and then finds it there."""
+        if len(folders) > 1 or any(ANY in folder or NUMBER in folder for folder in folders):
+            return True
+        block = f"{module_of(statement).path}:{block_of(statement)[0].lineno}:makedirs:{min(folders)}"
+        earlier = self._making.setdefault(block, statement)
+        self.editor.claims.add((block, str(earlier.lineno)))
+        return place(statement) <= place(earlier) or _may_be_removed(earlier, statement)
 
     def _within(self, node: ast.AST) -> dict[ast.AST, str]:
         return {inner: text for inner, text in self._new.items() if is_within(inner, node)}
@@ -125,11 +148,16 @@ def _is_pure(node: ast.expr) -> bool:
     return all(last_name(call.func) in _PURE_CALLS for call in inside(node, ast.Call))
 
 
+def _may_be_removed(made: ast.AST, needed: ast.AST) -> bool:
+    removals = (call for call in module_of(made).all(ast.Call) if last_name(call.func) in ("rmtree", "rmdir"))
+    return any(place(made) < place(call) < place(needed) for call in removals)
+
+
 def _is_made(folder: str, writer: Access) -> bool:
     """Whether the writer's function, or the top of its file, has made the folder by then."""
     for call in module_of(writer.call).all(ast.Call):
         is_earlier = function_of(call) in (None, function_of(writer.call)) and place(call) < place(writer.call)
-        if is_earlier and last_name(call.func) in ("makedirs", "mkdir", "mkdtemp", "TemporaryDirectory"):
+        if is_earlier and last_name(call.func) in _MAKERS and not _may_be_removed(call, writer.call):
             made = call.args[0] if call.args else getattr(call.func, "value", call)
             if folder == ANY:
                 names = {name.id for name in inside(writer.path, ast.Name)} - {"os"}

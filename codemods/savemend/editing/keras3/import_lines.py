@@ -24,6 +24,7 @@ class Line(NamedTuple):
     path: str
     bound: str
     is_from: bool = True
+    is_marked: bool = False  # as a re-export, by `name as name`
 
     @property
     def origin(self) -> str:
@@ -32,7 +33,7 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         name = self.path.rpartition(".")[2] if self.origin else self.path
-        return name if self.bound in (name, "") else f"{name} as {self.bound}"
+        return name if self.bound in (name, "") and not self.is_marked else f"{name} as {self.bound}"
 
 
 class ImportLines:
@@ -152,10 +153,10 @@ def _last_import(at: ast.AST) -> ast.stmt:
 
 
 def _as_it_is(alias: ast.alias) -> Line:
-    statement = parent(alias)
+    statement, is_marked = parent(alias), alias.asname == alias.name
     if isinstance(statement, ast.ImportFrom):
-        return Line(f"{statement.module}.{alias.name}", alias.asname or alias.name)
-    return Line(alias.name, alias.asname or "", is_from=False)
+        return Line(f"{statement.module}.{alias.name}", alias.asname or alias.name, is_marked=is_marked)
+    return Line(alias.name, alias.asname or "", is_from=False, is_marked=is_marked)
 
 
 def _statements(lines: list[Line], like: ast.stmt) -> list[str]:

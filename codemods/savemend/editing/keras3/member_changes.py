@@ -2,13 +2,13 @@
 
 import ast
 
-from savemend.analysis import inference
+from savemend.analysis import inference, kinds
 from savemend.analysis.keras3 import old_members, receivers
 from savemend.analysis.keras3.old_members import Member
 from savemend.analysis.keras3.receivers import Sort
 from savemend.analysis.keras_api import MERGING_FUNCTIONS
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import call_of, is_lookup, literal, module_of, parent, statement_of, where
+from savemend.analysis.tree import call_of, is_lookup, is_stored, literal, module_of, parent, statement_of, where
 from savemend.analysis.values import Instance, Result
 from savemend.editing import fragments, naming
 from savemend.editing.editor import Editor
@@ -20,6 +20,14 @@ _SEVERAL_INPUTS = {f"keras.layers.{name.title()}" for name in (*MERGING_FUNCTION
 
 
 def rewrite(member: Member, editor: Editor) -> str:
+    summary = _rewrite(member, editor)
+    if not member.is_guessed:
+        return summary
+    editor.safety = "unsafe"
+    return f"{summary} That breaks the code if the object, which can't be traced, is not Keras's."
+
+
+def _rewrite(member: Member, editor: Editor) -> str:
     node, successor, call = member.node, member.successor, call_of(member.node)
     if node.attr == "reset_states" and member.sort is Sort.MODEL:
         return _reset_each_layer(node, editor)
@@ -44,6 +52,8 @@ def rewrite(member: Member, editor: Editor) -> str:
         _read_shape(node, editor)
     else:
         editor.replace(node, new)
+    if node.attr == "lr" and is_stored(node):
+        caveat = "Keras 3 ignores an assignment to `lr`, so training there changes."
     if caveat:
         editor.safety = "unsafe"
     return f"Uses `{successor.name}`. {caveat}".strip()
@@ -55,13 +65,18 @@ def rename_reset(method: ast.FunctionDef, editor: Editor) -> str:
     for module in index.modules(index.mentioning("reset_states")):
         for use in module.attributes("reset_states"):
             sort = receivers.sort_of(use.value)
-            if sort is Sort.UNKNOWN:
+            if sort is Sort.UNKNOWN or (sort is not Sort.METRIC and _may_be_own_metric(use.value)):
                 raise NoFix("reset-of-unknown-object", f"{where(use)} may call it by its old name")
             if sort is Sort.METRIC:
                 editor.replace(use, f"{fragments.operand(use.value)}.reset_state")
         for each in old_members.old_resets(module):
             editor.rename(each, "reset_state")
-    return "Renames it to `reset_state`, in every metric and every call."
+    editor.safety = "unsafe"
+    return "Renames it to `reset_state`, in every metric and every call. Code outside the project must follow."
+
+
+def _may_be_own_metric(node: ast.expr) -> bool:
+    return Sort.METRIC in map(receivers.sort_of_class, kinds.classes_of(inference.values_of(node)))
 
 
 def ask_for_learning_rate(name: ast.expr, editor: Editor) -> str:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from savemend.analysis.keras3.old_paths import BARE, PUBLIC, is_below
 from savemend.analysis.keras3.stale_names import Import, Stale, verdict_on
 from savemend.analysis.tree import statement_of
 from savemend.editing.editor import Editor
@@ -22,6 +23,9 @@ class Group(NamedTuple):
     @property
     def advice(self) -> str:
         successor = self.members[0].verdict.successor
+        is_bare = is_below(self.members[0].path, BARE)
+        if is_bare and is_below(successor.name, f"{PUBLIC}.backend"):
+            return f"Use `keras.ops`, or `{successor.name}`."
         return f"Use `{successor.name}`." if successor.name else successor.advice
 
     def fix(self, editor: Editor) -> str:

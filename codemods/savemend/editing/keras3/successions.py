@@ -4,10 +4,11 @@ import ast
 from collections.abc import Sequence
 
 from savemend.analysis import kinds
-from savemend.analysis.keras3 import addons, old_paths, stale_names, successors
-from savemend.analysis.keras3.old_paths import PRIVATE_COPY, PUBLIC, Fate, is_below
-from savemend.analysis.keras3.public_names import KEPT
+from savemend.analysis.keras3 import addons, model_files, old_paths, stale_names, star_imports, successors, vintage
+from savemend.analysis.keras3.model_files import Act
+from savemend.analysis.keras3.old_paths import BARE, PRIVATE_COPY, PUBLIC, Fate, is_below
 from savemend.analysis.keras3.stale_names import Import, Stale, Use
+from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_in, bindings_of, bound_name, owner_of
 from savemend.analysis.tree import call_of, code, literal, module_of, parent, place, statement_in, statement_of, where
 from savemend.editing import fragments
@@ -32,7 +33,8 @@ def rewrite(found: Sequence[Stale], editor: Editor) -> list[str]:
         rewriter.change_use(use)
     rewriter.finish()
     every = [*found, *(use for stale in found if isinstance(stale, Import) for use in stale.uses)]
-    caveats = sorted({stale.verdict.successor.caveat for stale in every} - {""})
+    said = {stale.verdict.successor.caveat for stale in every}
+    caveats = sorted({*said, *map(_about_tensorflow, every), *map(_about_registration, found)} - {""})
     if caveats:
         editor.safety = "unsafe"
     return caveats
@@ -53,6 +55,35 @@ def is_dropped(stale: Stale) -> bool:
         return False
     has_namesake = stale.verdict.successor.name.endswith(f".{stale.path.rpartition('.')[2]}")
     return not (has_namesake or _must_keep_its_name(stale.node))
+
+
+def _about_tensorflow(stale: Stale) -> str:
+    """Only `tensorflow.keras` has some names, and code for Keras 3 may run where there is no TensorFlow."""
+    module = module_of(stale.node)
+    if not (is_below(stale.path, BARE) and is_below(stale.verdict.successor.name, "tensorflow")):
+        return ""
+    if vintage.is_for_keras_2(module.index) or _needs_tensorflow(module):
+        return ""
+    others = module.index.modules(module.index.mentioning("tensorflow"))
+    if vintage.has_keras_3_code(module.index) and not any(map(_needs_tensorflow, others)):
+        raise NoFix("successor-needs-tensorflow", "only `tensorflow.keras` has it, and the project runs without that")
+    return "The file then needs TensorFlow, whatever the backend is."
+
+
+def _needs_tensorflow(module: Module) -> bool:
+    at_top = (alias for alias in module.all(ast.alias) if parent(statement_of(alias)) is module.tree)
+    return any(is_below(stale_names.path_of(alias), "tensorflow") for alias in at_top)
+
+
+def _about_registration(stale: Stale) -> str:
+    """The addons register their names on import, and a function that is handed to a layer is saved under its own."""
+    if stale.verdict.fate is not Fate.ADDON:
+        return ""
+    is_import = isinstance(stale, Import)
+    uses = stale.uses if isinstance(stale, Import) else [stale]
+    is_saved = any(use.verdict.key.startswith("activations.") and not call_of(use.node) for use in uses)
+    is_loaded = is_import and any(access.act is Act.LOAD for access in model_files.in_project(stale.node))
+    return addons.REGISTERED if is_saved or is_loaded else ""
 
 
 def _must_keep_its_name(alias: ast.alias) -> bool:
@@ -100,7 +131,8 @@ class _Rewriter:
             if self._lines.is_free(alias, short):
                 self._lines.add(statement_of(alias), Line(new, short))
             return stale.uses
-        self._lines.change(alias, Line(new, name, isinstance(parent(alias), ast.ImportFrom)))
+        is_from = isinstance(parent(alias), ast.ImportFrom)
+        self._lines.change(alias, Line(new, name, is_from, is_marked=alias.asname == alias.name))
         return [use for use in stale.uses if _differs(use, stale, new)]
 
     def change_use(self, use: Use) -> None:
@@ -140,16 +172,12 @@ class _Rewriter:
                 self._editor.replace(node, text)
 
     def _change_star(self, stale: Import) -> list[Use]:
-        new, module = stale.verdict.successor.name, module_of(stale.node)
+        new = stale.verdict.successor.name
         if not new:
             raise NoFix("star-of-scattered-module", "what it brings in is spread over several modules")
-        if not new.endswith(stale.path.rpartition(".")[2]):
-            # The public module has more names, which must not hide any of the file's own.
-            brought = KEPT.get(new.partition("keras.")[2], frozenset())
-            earlier = (b for name in brought for b in bindings_in(module.tree, name) if place(b) < place(stale.node))
-            if hidden := next((b for b in earlier if "keras" not in code(statement_of(b))), None):
-                raise NoFix("star-would-hide-name", f"`from {new} import *` would hide `{bound_name(hidden)}`")
-        if leaked := _leaked_name(stale):
+        if hidden := star_imports.hidden_name(stale):
+            raise NoFix("star-would-hide-name", f"`from {new} import *` would hide `{hidden}`")
+        if leaked := star_imports.leaked_name(stale):
             raise NoFix("star-leaked-name", f"`{leaked}` may come from it, and the public module has no such name")
         self._lines.change(stale.node, Line(f"{new}.*", ""))
         return [use for use in stale.uses if use.verdict.successor.name != f"{new}.{code(use.node)}"]
@@ -225,18 +253,6 @@ def _differs(use: Use, stale: Import, new: str) -> bool:
     return bool(successor.name) and bool(
         successor.call or is_base or successor.name != new + use.path.removeprefix(stale.path)
     )
-
-
-def _leaked_name(stale: Import) -> str:
-    """A name that nothing else accounts for. The old modules also passed on what they had imported."""
-    module = module_of(stale.node)
-    stars = [alias for alias in module.all(ast.alias) if alias.name == "*"]
-    if not all("keras" in stale_names.path_of(alias) for alias in stars):
-        return ""
-    leaks = {"K", "activations", "constraints", "initializers", "regularizers", "np", "tf"}
-    if stale.verdict.successor.name.endswith("keras"):
-        leaks &= {"K", "np", "tf"}
-    return min((name for name in leaks if any(not bindings_of(read) for read in module.names(name))), default="")
 
 
 def _is_stale(binding: ast.AST) -> bool:

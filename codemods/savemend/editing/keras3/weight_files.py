@@ -6,7 +6,7 @@ from savemend.analysis import kinds, signatures, uses
 from savemend.analysis.keras3 import file_groups, model_files, saved_objects
 from savemend.analysis.keras3.file_groups import Group
 from savemend.analysis.keras3.model_files import H5, WEIGHTS, Access, Act
-from savemend.analysis.tree import last_name, literal, method_call_on, parent, where
+from savemend.analysis.tree import last_name, literal, method_call_on, module_of, parent, where
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.keras3 import file_names
@@ -14,6 +14,8 @@ from savemend.editing.keras3.file_calls import Changes
 from savemend.errors import NoFix
 
 _STATUS_METHODS = ("expect_partial", "assert_consumed", "assert_existing_objects_matched", "assert_nontrivial_match")
+# Before this release, `ModelCheckpoint` refuses `.h5`, and loading by name fails on the count of weights.
+_WHOLE_H5_SINCE = (3, 8)
 
 
 def move(group: Group, editor: Editor) -> str:
@@ -139,4 +141,8 @@ def _save_whole_model(group: Group, editor: Editor, reason: str) -> str:
         else:
             changes.change_arguments(writer.call, [*dropped, flag])
     changes.finish()
-    return f"Saves the whole model under the same name, from which `load_weights` still loads, because {reason}."
+    is_recent = any(access.is_callback or "by_name" in access.given for access in group.members)
+    is_too_old = is_recent and module_of(group.writers[0].call).index.oldest_keras_3 < _WHOLE_H5_SINCE
+    return f"Saves the whole model under the same name, from which `load_weights` still loads, because {reason}." + (
+        " That needs Keras {}.{} or later.".format(*_WHOLE_H5_SINCE) if is_too_old else ""
+    )

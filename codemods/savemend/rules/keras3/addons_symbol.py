@@ -14,7 +14,8 @@ After:
 
 The import goes once nothing uses it, and each symbol that has no successor is reported. The fix is safe where the
 successor computes the same and keeps its names. It is unsafe for `AdamW`, whose decay Keras multiplies by the learning
-rate, and wherever a default name changes. An import whose failure the code tolerates is left alone.
+rate, wherever a default or a registered name changes, and in a project that loads models, whose files may hold an
+addon. An import whose failure the code tolerates is left alone.
 """
 
 from collections.abc import Iterator

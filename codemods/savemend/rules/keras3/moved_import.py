@@ -20,7 +20,9 @@ After:
     labels = utils.to_categorical(K.eval(classes))
 
 Each name is looked up by itself, and the new spelling works on Keras 2 too. The fix is safe where it names the same
-object. An import with a working fallback, or under a version test that keeps Keras 3 from it, is left alone.
+object, and a name that the file re-exports stays. It is unsafe where a file that was written for Keras 3 comes to need
+TensorFlow, and there is none if the whole project runs without it. An import with a working fallback, or under a
+version test that keeps Keras 3 from it, is left alone, as is a name that the project puts back itself.
 
 `tensorflow.python.keras` is an old copy of Keras that can still be imported. Its layers don't mix with those of Keras
 3, so one unsafe fix moves the whole project off it. There is no fix while the project uses a name of it that has no

@@ -13,8 +13,9 @@ After:
     model = Sequential([Input(batch_shape=(4, 10, 3)), LSTM(8, stateful=True)])
     model.compile(Adam(learning_rate=0.01), "mse", metrics=["mae"])
 
-Dropping an argument that had no effect is safe. Renaming `lr` is unsafe: TensorFlow 2.11 to 2.15 ignored it, so the fix
-changes how such a program trains. What Keras 3 still accepts, such as `LeakyReLU(alpha=...)`, is left alone.
+Dropping an argument that had no effect is safe, unless it is a setting for which another value would have one. Renaming
+`lr` is unsafe: TensorFlow 2.11 to 2.15 ignored it, so the fix changes how such a program trains. So is renaming a
+metric, which is logged by its name. What Keras 3 still accepts, such as `LeakyReLU(alpha=...)`, is left alone.
 
 Some calls run on Keras 3, but mean another thing: `hard_sigmoid` has another slope, `ConvLSTM2D`, `l1_l2` and `Lion`
 have other defaults, and `compile` has another order of parameters. They are reported only if neither the project's pins

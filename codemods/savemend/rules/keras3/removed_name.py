@@ -16,8 +16,9 @@ After:
     model.optimizer.learning_rate.assign(0.01)
 
 A new name for the same thing is a safe fix. The fix is unsafe where the successor differs, as the current optimizers
-do, and says how. Where there is no successor, the finding says what to do by hand. A method is reported only if its
-object is known to be Keras's, or if no other library has a method of that name.
+do, or where a method of the project gets another name, and says how. Where there is no successor, the finding says what
+to do by hand. If only a name suggests that the object is Keras's, the fix is unsafe too. What the project puts back
+itself, as by `optimizer.lr = optimizer.learning_rate`, is left alone.
 """
 
 import re

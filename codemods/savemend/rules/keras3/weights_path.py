@@ -23,8 +23,9 @@ The fix is unsafe, since the file's name changes. It changes all the Python code
 readers whose paths it can't trace. A path that is only read is never renamed.
 
 An `.h5` file keeps its name if it is loaded by name, exists already, or is named in a shell script or a configuration
-file. A functional or `Sequential` model is then saved whole, which `load_weights` reads too. For any other model there
-is no fix. Nor is a file renamed while code reads the epoch, say, out of its name, or loads it into an unbuilt model.
+file. A functional or `Sequential` model is then saved whole, which `load_weights` reads too. By a callback, or to load
+by name, that needs Keras 3.8 or later. For any other model there is no fix. Nor is a file renamed while code reads the
+epoch, say, out of its name, or loads it into an unbuilt model.
 """
 
 from collections.abc import Iterator

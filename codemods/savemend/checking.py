@@ -62,6 +62,7 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
             advice=advice,
             involved=tuple(_lines(statement_of(node)) for node in (fault.node, *fault.involved)),
             refusal=refusal,
+            at_load=fault.at_load or rule.at_load,
         )
 
 

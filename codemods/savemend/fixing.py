@@ -11,6 +11,7 @@ from savemend.analysis.index import Index
 from savemend.analysis.reloading.script_classes import possible_loaders
 from savemend.editing.fixes import Fix, Shift, Span
 from savemend.findings import Finding, Skipped
+from savemend.masking import Masks
 from savemend.scanning import Scan
 from savemend.sources.changes import Change, ChangeSet
 from savemend.sources.source import Source
@@ -47,15 +48,24 @@ class Choices:
     review: Reviewer | None = None
 
 
-def plan(original: Index, first: Scan, scanner: Scanner, choices: Choices) -> Plan:
+def plan(original: Index, first: Scan, scanner: Scanner, choices: Choices, masks: Masks) -> Plan:
     verdicts = _Verdicts(_Places(choices.hidden))
+
+    def marked(index: Index, found: Scan) -> Scan:
+        return Scan([masks.marked(index, finding) for finding in found.findings], found.skipped)
+
+    def scan_and_mark(index: Index, paths: Sequence[Path]) -> Scan:
+        return marked(index, scanner(index, paths))
+
     while True:
-        attempt = _Attempt(original, first, scanner, choices, verdicts)
+        attempt = _Attempt(original, marked(original, first), scan_and_mark, choices, verdicts)
         restless = attempt.run()
+        uncovered = attempt.uncovered()
         attempt.index.shed()
-        if not restless:
+        if not (restless or uncovered):
             return attempt.result()
         verdicts.restless.add(restless)
+        masks.leave(uncovered)
 
 
 class _Places:
@@ -107,6 +117,14 @@ class _Attempt:
             if not fixed:
                 break
         return fixed
+
+    def uncovered(self) -> list[Finding]:
+        """The silent faults that are left against expectation, if a load error that hid them is gone."""
+        if self._choices.unsafe or not any(applied.finding.at_load.is_loud for applied in self._plan.applied):
+            return []
+        foreseen = _Places(f for f in self._plan.findings if not (f.fix and f.fix.safety == "safe"))
+        left = (self._in_old_code(finding) for finding in self._plan.remaining if finding.at_load.is_silent)
+        return [finding for finding in left if finding not in foreseen]
 
     def _offered(self) -> list[Finding]:
         return [f for f in self._plan.remaining if f.fix and (self._choices.unsafe or f.fix.safety == "safe")]

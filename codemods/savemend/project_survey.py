@@ -16,6 +16,7 @@ from savemend.bowler_scripts import edits as bowler
 from savemend.errors import Unreadable
 from savemend.findings import Finding
 from savemend.fixing import Choices, Plan, Reviewer
+from savemend.masking import Masks
 from savemend.rules import all_rules
 from savemend.scanning import Progress, Scan, class_graph_made_meanwhile, scan, scan_by_group
 from savemend.settings import Options
@@ -80,12 +81,26 @@ class ProjectSurvey:
         branch = Branch(self.options.changed_since, self.project.root) if self.options.changed_since else None
         hidden = {finding for finding in found if branch and not _is_new(finding, branch, index)}
         shown = [finding for finding in found if finding not in hidden]
+        mended = {f for f in shown if f.fix and (self.settings.unsafe or f.fix.safety == "safe")}
+        masks = Masks(index, [*found, *self._unselected_silent_faults(index, shown)], mended.__contains__)
         if not self.fix:
+            shown = [masks.marked(index, finding) for finding in shown]
             return Plan(shown, shown, [], skipped)
         script, writable = self.options.bowler, sorted(self._writable)
         opening, unparsed = bowler.run(script, index, writable, self.given, self.cwd) if script else Scan([], [])
         choices = Choices(self.settings.unsafe, list(hidden), opening, self._review)
-        return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices)
+        return fixing.plan(index, Scan(shown, skipped + unparsed), self._scan, choices, masks)
+
+    def _unselected_silent_faults(self, index: Index, shown: list[Finding]) -> list[Finding]:
+        """Those of other rules and other files, which matter only if there is a load error to fix."""
+        if not any(finding.fix and finding.at_load.is_loud for finding in shown):
+            return []
+        groups = ("tracking", "reload", "keras3") if index.keras == 3 else ("tracking", "reload")
+        rules = [name for name, rule in all_rules().items() if rule.group in groups and rule.at_load.is_silent]
+        others = sorted(set(index.project.files).difference(self.files))
+        parts = ((self.files, [name for name in rules if name not in self._rules]), (others, rules))
+        scans = (scan(index, paths, names, self._workers, self._progress) for paths, names in parts if paths and names)
+        return [finding for each in scans for finding in each.findings]
 
     def _choose_rules(self, index: Index) -> None:
         has_notebooks = any(path.suffix == ".ipynb" for path in self.project.files)

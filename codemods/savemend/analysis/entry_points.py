@@ -4,12 +4,13 @@ import ast
 
 from savemend.analysis import classes, signatures, suites
 from savemend.analysis.scopes import scopes_around
-from savemend.analysis.tree import Def, is_stored, module_of
+from savemend.analysis.tree import Def, is_stored, module_of, per_project
 
 _MAX_DEFINITIONS = 100
 _PLAIN_DECORATORS = frozenset({"abstractmethod", "classmethod", "property", "staticmethod"})
 
 
+@per_project
 def may_run(node: ast.AST) -> bool:
     """It goes by names alone, since the calls that inference can't follow are the ones in question."""
     index = module_of(node).index

@@ -2,7 +2,8 @@
 
 - a docstring, which is what `savemend explain` prints, with a summary as its first line;
 - `may_apply(index, path)`, a test on the text alone that is False only if the file can have no finding;
-- `check(module)`, which yields a `Fault` for each finding.
+- `check(module)`, which yields a `Fault` for each finding;
+- `AT_LOAD`, if its faults make a load raise or go wrong.
 """
 
 import ast
@@ -19,6 +20,7 @@ from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Fault:
     by_hand: str  # the way out, if `fix` raises `NoFix`
     fix: Callable[[Editor], str]  # makes the edits, and says what they do
     involved: Sequence[ast.AST] = ()
+    at_load: AtLoad | None = None  # where it isn't the rule's `AT_LOAD`
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,10 @@ class Rule:
 
     def check(self, module: Module) -> Iterator[Fault]:
         yield from self._module.check(module)
+
+    @property
+    def at_load(self) -> AtLoad:
+        return getattr(self._module, "AT_LOAD", AtLoad.NOTHING)
 
     @property
     def explanation(self) -> str:

@@ -3,7 +3,7 @@
 import ast
 
 from savemend.analysis import classes, inference, signatures
-from savemend.analysis.reloading import constructors, forms, objects
+from savemend.analysis.reloading import configs, constructors, forms, objects
 from savemend.analysis.reloading.configs import BASE_ARGUMENTS, Config, is_plain
 from savemend.analysis.reloading.forms import Form
 from savemend.analysis.scopes import reads_of
@@ -87,7 +87,34 @@ def _is_left_out_on_purpose(parameter: ast.arg, config: Config) -> bool:
     """As when a subclass works out a setting of its base, and nothing is seen to pass one."""
     if parameter.arg not in config.removed or constructors.default_of(parameter) is None:
         return False
-    return config.creations is None or not _is_given(parameter, config)
+    return config.may_get_anything or not _is_given(parameter, config)
+
+
+def heir_that_would_break(config: Config, added: set[str], removed: set[str]) -> ast.ClassDef | None:
+    """A subclass that a change to its base's config may break, and that the rules won't go on to mend."""
+    for heir in classes.subclasses(config.cls) if added or removed else ():
+        if classes.find_method(heir, "__init__") is classes.find_method(config.cls, "__init__"):
+            continue
+        own = configs.of_class(heir)
+        if own is None or not (own.is_read or _takes_change(own, added, removed)):
+            return heir
+    return None
+
+
+def _takes_change(heir: Config, added: set[str], removed: set[str]) -> bool:
+    # Any `get_config` stops Keras from recording the arguments by itself.
+    loses = heir.parameters.keys() - added - heir.keys if heir.is_automatic else set()
+    written = {key for key, value in heir.entries.items() if classes.class_around(value) is heir.cls}
+    return not loses and added <= heir.parameters.keys() and heir.parameters.keys().isdisjoint(removed - written)
+
+
+def may_hide_attribute(cls: ast.ClassDef, name: str) -> bool:
+    """Whether a base from outside the project may use this attribute, or the class asks for it by name."""
+    family = classes.family(cls)
+    calls = (call for member in family for call in inside(member, ast.Call))
+    lookups = (call for call in calls if inference.callee(call) in ("builtins.getattr", "builtins.hasattr"))
+    is_looked_up = any(literal(given) == name for call in lookups for given in call.args[1:2])
+    return is_looked_up or any(objects.concrete_base(member) not in (None, "keras.Sequential") for member in family)
 
 
 def _is_always_written(key: str, config: Config) -> bool:

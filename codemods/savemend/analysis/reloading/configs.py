@@ -8,7 +8,7 @@ from functools import cached_property
 from savemend.analysis import classes, inference, signatures
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import config_keys, constructors, fate, files, forms, objects
+from savemend.analysis.reloading import config_keys, constructors, fate, files, forms, objects, registry
 from savemend.analysis.reloading.constructors import Step
 from savemend.analysis.reloading.files import FileKind
 from savemend.analysis.reloading.forms import Form
@@ -58,7 +58,7 @@ class Config:
         if self.sort in (Sort.LOSS, Sort.METRIC) and not files.may_load_compiled(index):
             return False
         # Keras 2 makes a registered class of a SavedModel from its config, if it has one.
-        is_revived = self.has_method and objects.is_registered(self.cls)
+        is_revived = self.has_method and registry.is_registered(self.cls)
         return (self.sort.is_compiled_in or is_revived or files.rebuilds_from_configs(index)) and bool(self.users)
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, names, signatures
+from savemend.analysis import classes, inference, names, signatures, uses
 from savemend.analysis.reloading import objects
 from savemend.analysis.scopes import bindings_of, reads_of, scope_of
 from savemend.analysis.tree import Def, ancestors, inside, is_stored, method_call_on, parent, statement_of
@@ -103,6 +103,12 @@ def stored_as(parameter: ast.arg, cls: ast.ClassDef) -> str | None:
             if found := next((stored_as(p, cls) for p in signatures.named(above.method) if p.arg == name), None):
                 return found
     return None
+
+
+def is_held(parameter: ast.arg) -> bool:
+    """Whether the argument itself, or each of its items, goes into an attribute."""
+    found = (*uses.follow_binding(parameter), *uses.follow_binding(parameter, nesting=(None,)))
+    return any(use.role is uses.Role.STORED and classes.is_self_attribute(use.node) for use in found)
 
 
 def assignments(cls: ast.ClassDef, attribute: str) -> list[ast.expr]:

@@ -18,7 +18,7 @@ from savemend.analysis import (
     uses,
 )
 from savemend.analysis.index import Index, file_summary, summary
-from savemend.analysis.reloading import constructors, files, objects, saved_models
+from savemend.analysis.reloading import constructors, files, objects, registry, saved_models
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import bindings_of, scope_of
 from savemend.analysis.tree import (
@@ -239,7 +239,7 @@ def _is_offered(cls: ast.ClassDef) -> bool:
     module = module_of(cls)
     is_in_package = module.index.exists(module.path.parent / "__init__.py")
     is_public = not cls.name.startswith("_") and isinstance(scope_of(cls), ast.Module)
-    if objects.is_registered(cls):
+    if registry.is_registered(cls):
         return True
     if classes.has_subclass(cls):
         return False

@@ -5,16 +5,18 @@ import re
 from enum import Enum
 
 from savemend.analysis import classes, containers, frameworks, inference, kinds, names, signatures, uses
-from savemend.analysis.keras_api import words
+from savemend.analysis.keras_api import RESERVED_ATTRIBUTES, words
 from savemend.analysis.reloading import constructors, objects
 from savemend.analysis.reloading.objects import Sort
-from savemend.analysis.tree import call_of, last_name, literal, module_of
+from savemend.analysis.tree import call_of, last_name, literal, module_of, parent
 from savemend.analysis.uses import Role
 from savemend.analysis.values import Class, Closure, External, Instance, Kind, Result, Value, Values, Written, is_none
 
 # TensorFlow's functions whose own names `keras.activations.get` knows.
 NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
 _NO_LAYER = re.compile(r"activation|_act$|^act|fn$|func|initializer|regularizer|constraint")
+_OF_PLAIN_DATA = frozenset(name for kind in (dict, float, int, list, str) for name in dir(kind))
+_OF_LAYERS = RESERVED_ATTRIBUTES - words("add dtype name path pop save") | {"__call__"}
 _MAX_DEPTH = 4
 _REDUCTIONS = words("max mean median min prod std sum var")
 _SCALAR_MAKERS = _REDUCTIONS | words("ceil exp float32 float64 floor int32 int64 log log2 round sqrt")
@@ -64,6 +66,30 @@ def form_of_parameter(parameter: ast.arg) -> Form:
         return Form.ARRAY
     may_be_unseen = form is Form.PLAIN and module_of(parameter).index.keras == 3 and Kind.OPEN in values
     return Form.UNSEEN if may_be_unseen and _is_used_as_layer(parameter) else form
+
+
+def may_be_object(parameter: ast.arg) -> bool:
+    """Whether an argument that can't be followed back is used as no plain data is."""
+    return bool(_members_used(parameter) - _OF_PLAIN_DATA)
+
+
+def may_have_weights(parameter: ast.arg) -> bool:
+    """Whether Keras would track the argument, if it were stored on `self`."""
+    values = constructors.values_of(parameter)
+    if kinds.has_weights(values) or sort_among(values) is Sort.METRIC or form_of_parameter(parameter) is Form.UNSEEN:
+        return True
+    return not _members_used(parameter).isdisjoint(_OF_LAYERS)
+
+
+def _members_used(parameter: ast.arg) -> set[str]:
+    values = constructors.values_of(parameter)
+    is_unseen = any(value in (Kind.OPEN, Kind.UNKNOWN) or getattr(value, "callee", None) == "" for value in values)
+    if not is_unseen or form_of(values) is not Form.PLAIN:
+        return set()
+    ends = [use.node for use in uses.follow_binding(parameter, through_self=True) if not use.nesting]
+    found = {above.attr for above in map(parent, ends) if isinstance(above, ast.Attribute)}
+    is_applied = any(map(call_of, ends)) and not _NO_LAYER.search(parameter.arg)
+    return found | {"__call__"} if is_applied else found
 
 
 def _is_declared_array(parameter: ast.arg) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from savemend.analysis import classes, containers, inference, kinds, outline, signatures
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import fate, files, objects
+from savemend.analysis.reloading import fate, files, objects, registry
 from savemend.analysis.scopes import bindings_of
 from savemend.analysis.tree import Def, call_of, inside, last_name, module_of, parent, place
 from savemend.analysis.values import Closure, External, Result
@@ -50,7 +50,7 @@ def unregistered(module: Module) -> Iterator[Saved]:
             for function in _functions(given):
                 name = getattr(function.node, "name", "<lambda>")
                 is_done = function.node in seen or (
-                    isinstance(function.node, Def) and objects.is_registered(function.node)
+                    isinstance(function.node, Def) and registry.is_registered(function.node)
                 )
                 is_provided = name.isidentifier() and files.is_provided(
                     module.index, name, only_for_compile=role in _COMPILED

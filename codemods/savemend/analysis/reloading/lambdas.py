@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from savemend.analysis import captures, classes, containers, frameworks, inference, kinds, signatures, tensors, uses
 from savemend.analysis.captures import LambdaLayer
-from savemend.analysis.reloading import fate, files, objects
+from savemend.analysis.reloading import fate, files, objects, registry
 from savemend.analysis.reloading.files import FileKind
 from savemend.analysis.scopes import bindings_in, bindings_of, free_names, owner_of, scope_of
 from savemend.analysis.tree import (
@@ -157,7 +157,7 @@ def fails_to_load(layer: LambdaLayer) -> bool:
         needs_more = signatures.defaults(function) or any(map(bindings_of, free_names(function)))
         on_keras_3 = is_unsafe and not needs_more
     elif function:
-        is_known = objects.is_registered(function) or files.is_provided(index, function.name)
+        is_known = registry.is_registered(function) or files.is_provided(index, function.name)
         on_keras_3 = is_known and not is_bound and not outers(layer)
     else:
         on_keras_3 = any(name.startswith("keras.activations.") for name in inference.external_names(layer.function))

@@ -5,14 +5,12 @@ import re
 from enum import Enum
 from pathlib import Path
 
-from savemend.analysis import classes, frameworks, inference, kinds, substrings
+from savemend.analysis import classes, frameworks, kinds, substrings
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index, file_summary, summary
 from savemend.analysis.keras_api import LAYERS
-from savemend.analysis.tree import Def, call_of, code, module_of, per_project
-from savemend.analysis.values import Closure, Result, Value
-
-REGISTER = "keras.utils.register_keras_serializable"
+from savemend.analysis.tree import per_project
+from savemend.analysis.values import Result, Value
 
 
 class Sort(Enum):
@@ -83,20 +81,6 @@ def is_graph_model(cls: ast.ClassDef) -> bool:
         "outputs" in {k.arg for k in call.keywords} or (_positional(call) > 1 and _is_last(call)) for call in calls
     )
     return sort_of(cls) is Sort.MODEL and is_wired
-
-
-def is_registered(definition: Def | ast.ClassDef) -> bool:
-    """A decorator of the project's own is trusted if its name says that it registers or exports."""
-    named = (ast.unparse(getattr(node, "func", node)).rpartition(".")[2] for node in definition.decorator_list)
-    if any(re.search("serializable|export", name) for name in named):
-        return True
-    if any(inference.callee(node) == REGISTER for node in definition.decorator_list):
-        return True
-    own = inference.values_of_any(getattr(node, "func", node) for node in definition.decorator_list)
-    if any(re.search("serializable|custom_objects", code(value.node)) for value in own if isinstance(value, Closure)):
-        return True
-    wrapped = (call_of(call) for call in inference.calls_of(module_of(definition), REGISTER))
-    return any(getattr(v, "node", None) is definition for c in wrapped if c for v in inference.values_of_any(c.args))
 
 
 def may_define(index: Index, path: Path) -> bool:

@@ -89,18 +89,17 @@ def _models_given(save: ast.Call) -> list[ast.expr]:
 def _traced(save: ast.Call, kinds: set[FileKind]) -> SavedModel:
     parts, models = _Parts(), _models_given(save)
     values = inference.values_of_any(models)
-    if kinds == {FileKind.H5} and module_of(save).index.keras == 2:
-        values = frozenset(filterfalse(_is_subclassed_model, values))  # which that format refuses
-    parts.trace(values)
-    # A helper that the project never calls saves only what a library's users hand it.
+    # A helper that the project never runs saves what a library's users hand it.
+    if Kind.OPEN not in values or entry_points.may_run(save):
+        parts.trace(values)
     is_open = (parts.is_cut_short or not models) and entry_points.may_run(save)
     is_unknown = is_open and not (models and all(map(_has_maker, filterfalse(is_none, values))))
-    is_compiled = bool(kinds) and literal(signatures.argument(save, None, "include_optimizer")) is not False
-    return SavedModel(kinds, is_compiled, parts.lines, is_open, is_unknown)
+    return SavedModel(kinds, bool(kinds) and not _is_for_serving(save), parts.lines, is_open, is_unknown)
 
 
-def _is_subclassed_model(model: Value) -> bool:
-    return isinstance(model, Instance) and classes.is_layer(model.cls) and not objects.is_graph_model(model.cls)
+def _is_for_serving(save: ast.Call) -> bool:
+    has_no_optimizer = literal(signatures.argument(save, None, "include_optimizer")) is False
+    return has_no_optimizer or signatures.argument(save, None, "signatures") is not None
 
 
 def _has_maker(model: Value) -> bool:

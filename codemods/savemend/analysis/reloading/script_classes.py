@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from savemend.analysis import commands, inference, saves, signatures
 from savemend.analysis.index import Index, summary
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import fate, files, objects
+from savemend.analysis.reloading import fate, files, objects, registry
 from savemend.analysis.scopes import bindings_in, function_of
 from savemend.analysis.tree import literal, module_of, parent, place, statement_in
 
@@ -73,7 +73,7 @@ def _takes_models_apart(script: Module) -> bool:
 
 def _is_needed(cls: ast.ClassDef, load: ast.Call, loader: Module) -> bool:
     sort = objects.sort_of(cls)
-    if not (sort and objects.is_registered(cls)) or files.is_provided(loader.index, cls.name):
+    if not (sort and registry.is_registered(cls)) or files.is_provided(loader.index, cls.name):
         return False
     if sort.is_compiled_in and literal(signatures.argument(load, 2, "compile")) is False:
         return False
@@ -84,7 +84,7 @@ def _is_needed(cls: ast.ClassDef, load: ast.Call, loader: Module) -> bool:
 def _may_supply(loader: Module, name: str) -> bool:
     """By an import or a registered copy, under the name in quotes, or in a file that a cell writes."""
     copies = bindings_in(loader.tree, name)
-    if any(not isinstance(copy, ast.ClassDef) or objects.is_registered(copy) for copy in copies):
+    if any(not isinstance(copy, ast.ClassDef) or registry.is_registered(copy) for copy in copies):
         return True
     is_quoted = any(constant.value == name for constant in loader.all(ast.Constant))
     return is_quoted or any(name in command.text for command in loader.source.commands)

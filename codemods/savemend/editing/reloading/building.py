@@ -15,7 +15,7 @@ from savemend.errors import NoFix
 def build_in_order(editor: Editor, cls: ast.ClassDef, build: Def, links: list[Link]) -> None:
     this, parameters = classes.self_name(build), signatures.positional(build)
     if len(parameters) != 2 or len(bindings_in(build, parameters[1].arg)) > 1:
-        raise NoFix("unnamed", "`build` doesn't keep the input's shape")
+        raise NoFix("build-drops-input-shape", "`build` doesn't keep the input's shape")
     lines: list[str] = []
     shapes: dict[Link | None, str] = {None: parameters[1].arg}
 
@@ -60,7 +60,7 @@ def call_on_zeros(editor: Editor, call: ast.Call) -> None:
     if not (shape and sizes) or any(
         literal(size) is None or isinstance(size, ast.Tuple | ast.List) for size in sizes[1:]
     ):
-        raise NoFix("unnamed", "the shape is not spelled out, or has an open size besides the batch's")
+        raise NoFix("shape-not-spelled-out", "the shape is not spelled out, or has an open size besides the batch's")
     assert isinstance(call.func, ast.Attribute)
     text = fragments.fragment(shape, {sizes[0]: "1"} if literal(sizes[0]) is None else {})
     editor.replace(

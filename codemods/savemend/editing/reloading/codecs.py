@@ -80,7 +80,7 @@ def _codec(editor: Editor, name: str, form: Form, values: Values, at: ast.AST, l
                 return Codec(*(f"{spell(f'{sort.module}.{way}')}({{0}})" for way in _BOTH_WAYS))
             get = spell(f"{sort.module}.get")
             return Codec(f"{spell(f'{sort.module}.serialize')}({get}({{0}}))", f"{get}({{0}})")
-    raise NoFix("unnamed", f"`{name}` may be {Form.OTHER.value}")
+    raise NoFix("argument-cannot-be-written", f"`{name}` may be {Form.OTHER.value}")
 
 
 _BOTH_WAYS = ("serialize", "deserialize")

@@ -3,8 +3,9 @@
 import ast
 
 from savemend.analysis import classes, invocation, signatures
-from savemend.analysis.reloading import constructors
+from savemend.analysis.reloading import config_gaps, constructors, forms
 from savemend.analysis.reloading.configs import Config
+from savemend.analysis.reloading.forms import Form
 from savemend.analysis.reloading.objects import concrete_base
 from savemend.analysis.scopes import bindings_in, reads_of, scope_of
 from savemend.analysis.tree import Def, inside, module_of, parent, place, statement_of
@@ -16,6 +17,10 @@ from savemend.errors import NoFix
 
 # What the constructor is given is recorded before anything else that a fix adds there, in the parameters' order.
 _RECORDING_RANK = -(10**6)
+_CAVEATS = {
+    **dict.fromkeys([Form.ARRAY, Form.TENSOR], "`{}` comes back with a default dtype."),
+    Form.UNSEEN: "Only Keras 3 writes whatever is passed for `{}` in every format.",
+}
 
 
 class ConfigWriter:
@@ -27,11 +32,17 @@ class ConfigWriter:
         self._added: dict[str, str] = {}
         self._removed: list[str] = []
         self._readers: dict[str, str] = {}
+        self._optional: set[str] = set()  # the keys that a config which loads may lack
+        self._caveats: list[str] = []
         editor.claims.add((f"the config at {module_of(config.cls).path}:{config.cls.lineno}", claimant))
 
     def put(self, parameter: ast.arg, *, in_place_of: ast.expr | None = None) -> None:
         """Write the argument, as it was passed, under its parameter's name."""
         codec = codecs.for_parameter(self._editor, parameter, self._cls)
+        if caveat := _CAVEATS.get(forms.form_of_parameter(parameter)):
+            self._warn(caveat.format(parameter.arg))
+        elif forms.may_be_object(parameter):
+            self._warn(f"`{parameter.arg}` is used as an object, which Keras may be unable to write.")
         attribute = constructors.stored_as(parameter, self._cls) or self._record(parameter)
         value = codec.write.format(f"{self._self}.{attribute}")
         if in_place_of is None or classes.method_around(in_place_of) is not self._method:
@@ -40,6 +51,8 @@ class ConfigWriter:
             self._editor.replace(in_place_of, value)
         if codec.read:
             self._readers[parameter.arg] = codec.read
+        if in_place_of is None and constructors.default_of(parameter) is not None:
+            self._optional.add(parameter.arg)
 
     def put_attribute(self, key: str, attribute: str) -> None:
         self._added[key] = f"{self._self}.{attribute}"
@@ -55,7 +68,10 @@ class ConfigWriter:
         else:
             self._removed.append(key)
 
-    def finish(self) -> None:
+    def finish(self, summary: str) -> str:
+        """Returns `summary`, with what makes the fix unsafe."""
+        if heir := config_gaps.heir_that_would_break(self._config, set(self._added), set(self._removed)):
+            self._warn(f"The subclass `{heir.name}` inherits the change, and may no longer load.")
         if removed := sorted(self._config.removed & self._added.keys()):
             raise NoFix("key-removed-on-purpose", f"`get_config` takes `{removed[0]}` out on purpose")
         first = self._config.steps[0]
@@ -69,12 +85,22 @@ class ConfigWriter:
             self._editor.witness = span_of(self._cls.body[-1])._replace(start=span_of(self._cls.body[-1]).end)
         if self._readers or self._config.is_graph:
             self._read_back()
+        return " ".join([summary, *self._caveats])
+
+    def _warn(self, caveat: str) -> None:
+        self._editor.safety = "unsafe"
+        self._caveats.append(caveat)
 
     def _record(self, parameter: ast.arg) -> str:
         method, name = scope_of(parameter), parameter.arg
         assert isinstance(method, Def)
         owner = classes.class_defining(method) or self._cls
-        attribute = naming.attribute(self._editor, owner, name, f"_{name}_arg", meaning=parameter)
+        if forms.may_have_weights(parameter):
+            if not constructors.is_held(parameter):
+                raise NoFix("argument-would-add-weights", f"to keep `{name}` on `self` would add its weights")
+            self._warn(f"It keeps `{name}` a second time, which can move its weights in Keras 2's files.")
+        wishes = [name] * (not config_gaps.may_hide_attribute(owner, name)) + [f"_{name}_arg"]
+        attribute = naming.attribute(self._editor, owner, *wishes, meaning=parameter)
         kept = f"list({name})" if constructors.is_mutated(parameter) else name
         line = f"{classes.self_name(method)}.{attribute} = {kept}"
         changes = [binding for binding in bindings_in(method, name) if binding is not parameter]
@@ -148,7 +174,7 @@ class ConfigWriter:
     def _change_result(self, method: Def) -> None:
         results = invocation.return_expressions(method)
         if len(results) != 1:
-            raise NoFix("unnamed", "`get_config` returns in several places")
+            raise NoFix("config-has-several-returns", "`get_config` returns in several places")
         [result], statement = results, statement_of(results[0])
         if not self._removed and not isinstance(result, ast.Name):
             self._editor.surround(result, "{**", f", {', '.join(self._pairs())}}}")
@@ -161,21 +187,27 @@ class ConfigWriter:
         if lines:
             self._editor.replace(result, name, moves_comments=True)
 
+    def _reading(self, config: str, key: str, method: Def | None) -> str:
+        step = style_of(self._cls).indent
+        indent = statements.indent_of(method.body[0]) if method else statements.indent_of(self._cls.body[0]) + step
+        item = f"{config}[{self._string(key)}]"
+        line = f"{item} = {self._readers[key].format(item)}"
+        if key not in self._optional:
+            return layout.wrapped(line, indent, self._cls)
+        header = f"if {self._string(key)} in {config}:"
+        return fragments.block(header, [layout.wrapped(line, indent + step, self._cls)], self._cls)
+
     def _read_back(self) -> None:
         method = classes.own_method(self._cls, "from_config")
         name = method.args.args[1].arg if method and len(method.args.args) > 1 else "config"
-        lines = [
-            f"{name}[{self._string(key)}] = {read.format(f'{name}[{self._string(key)}]')}"
-            for key, read in self._readers.items()
-        ]
+        lines = [self._reading(name, key, method) for key in self._readers]
         copying = f"{name} = dict({name})"
         if method is None:
             making = "cls(**config)" if self._config.is_graph else "super().from_config(config)"
             body = [*[copying] * bool(lines), *lines, f"return {making}"]
-            text = "@classmethod\n" + self._method_text("def from_config(cls, config):", body)
+            text = "@classmethod\n" + fragments.block("def from_config(cls, config):", body, self._cls)
             members.add_method(self._editor, self._method or self._cls.body[-1], text, 2)
             return
-        lines = [layout.wrapped(line, statements.indent_of(method.body[0]), method) for line in lines]
         if copied := next((s for s in inside(method, ast.Assign) if ast.unparse(s) == copying), None):
             self._editor.insert_after(copied, "\n".join(lines))
         else:

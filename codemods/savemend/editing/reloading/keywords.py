@@ -21,7 +21,7 @@ def forward(editor: Editor, step: Step) -> None:
     elif scope_of(step.call) is not method or (
         signatures.has_splat(step.call) and any(not k.arg for k in step.call.keywords)
     ):
-        raise NoFix("unnamed", "the base's `__init__` is not called plainly")
+        raise NoFix("base-init-not-called-plainly", "the base's `__init__` is not called plainly")
     else:
         editor.replace(step.call, syntax.changed_call(step.call, {}, [f"**{name}"]))
 
@@ -30,7 +30,7 @@ def _add_parameter(editor: Editor, method: Def, text: str) -> None:
     parameters = [*signatures.named(method), *filter(None, [method.args.vararg])]
     last = max(parameters, key=place)
     if last in method.args.posonlyargs:
-        raise NoFix("unnamed", "its parameters are positional only")
+        raise NoFix("init-is-positional-only", "its parameters are positional only")
     end: ast.AST = signatures.defaults(method).get(last, last)
     is_one_to_a_line = len({parameter.lineno for parameter in parameters}) == len(parameters) > 1
     editor.append_item(end, text, on_new_line=is_one_to_a_line)

@@ -4,7 +4,7 @@ import ast
 
 from savemend.analysis import classes
 from savemend.analysis.imports import module_name
-from savemend.analysis.reloading import files, objects
+from savemend.analysis.reloading import files, registry
 from savemend.analysis.scopes import bindings_in, bindings_of, free_names, owner_of, scope_of, scopes_around
 from savemend.analysis.tree import Def, Function, ancestors, is_within, module_of, place, where
 from savemend.analysis.values import External
@@ -19,12 +19,15 @@ _DEFAULT_PACKAGE = "Custom"  # Keras's own, for standard input with no file name
 def _decorator(editor: Editor, at: ast.stmt, like: set[External] | None, within: str = "") -> str:
     module = module_name(module_of(at))
     package = style_of(at).string((_DEFAULT_PACKAGE if module == "-" else module) + within)
-    return f"@{spelling.spell(editor, objects.REGISTER, at, like)}(package={package})"
+    return f"@{spelling.spell(editor, registry.REGISTER, at, like)}(package={package})"
 
 
 def register(editor: Editor, definition: Def | ast.ClassDef, like: set[External] | None = None) -> None:
     if other := files.stand_in(module_of(definition).index, definition, definition.name):
-        raise NoFix("unnamed", f"{where(other)} loads it as another object, which a registered name would bypass")
+        raise NoFix(
+            "loaded-as-another-object",
+            f"{where(other)} loads it as another object, which a registered name would bypass",
+        )
     if isinstance(definition, ast.ClassDef):
         like = classes.external_bases(definition)
     outer = [str(scope.name) for scope in scopes_around(definition) if isinstance(scope, Def | ast.ClassDef)]
@@ -57,7 +60,7 @@ def hoist(editor: Editor, function: Function, wish: str, like: set[External] | N
     """Move a local function, or a lambda, to the top level and register it. Returns its name."""
     tree = module_of(function).tree
     if captured := local_captures(function):
-        raise NoFix("unnamed", f"it uses `{captured[0].id}` from the function around it")
+        raise NoFix("function-uses-outer-local", f"it uses `{captured[0].id}` from the function around it")
     if isinstance(function, ast.Lambda):
         name = naming.lasting(function, wish, meaning=ast.dump(function))
         header = f"def {name}({ast.unparse(function.args)}):"
@@ -67,7 +70,7 @@ def hoist(editor: Editor, function: Function, wish: str, like: set[External] | N
         name = function.name
         namesakes = [other for other in module_of(function).all(type(function)) if other.name == name]
         if len(namesakes) > 1 or bindings_in(tree, name) or len(bindings_in(scope_of(function), name)) > 1:
-            raise NoFix("unnamed", f"the name `{name}` is not free at the top level")
+            raise NoFix("function-name-is-taken", f"the name `{name}` is not free at the top level")
         text = editor.cut_block(function)
     define(editor, function, name, text, like)
     return name

@@ -35,8 +35,10 @@ from savemend.editing.editor import Editor
 from savemend.editing.reloading import registration
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.FILE_RAISES
 _BY_HAND = "Use Keras's own activation or initializer, or a registered function of yours."
 _LAYER_NAMES = {"ELU": "elu", "ReLU": "relu", "Softmax": "softmax", "LeakyReLU": None, "PReLU": None}
 # Each starts with plain text, which makes its search many times faster.

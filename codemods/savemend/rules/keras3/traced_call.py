@@ -37,8 +37,10 @@ from savemend.analysis.tree import Def, module_of
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault, quoted
 
+AT_LOAD = AtLoad.WRONG
 _CONVERTER = "tensorflow.autograph.to_graph"
 _SUSPECT = re.compile(rf"function|\.(?:{'|'.join(sorted(control_flow.GIVE_TENSORS))})\(")
 
@@ -62,12 +64,18 @@ def check(module: Module) -> Iterator[Fault]:
         elif _CONVERTER not in decorators and not _runs_eagerly(module.index):
             if tensors := control_flow.on_tensors(forward):
                 message = "A tensor steers Python here, and Keras 3 doesn't convert that, so tracing the layer raises."
-                yield Fault(tensors[0], message, "Use `tf.cond` or `tf.while_loop`.", partial(_convert, forward))
+                yield Fault(
+                    tensors[0],
+                    message,
+                    "Use `tf.cond` or `tf.while_loop`.",
+                    partial(_convert, forward),
+                    at_load=AtLoad.NOTHING,
+                )
             else:
                 ranks.update(control_flow.ranks(forward))
     for rank in ranks:
         message = "Keras 3 doesn't convert `len` of a tensor, so tracing the layer raises."
-        yield Fault(rank, message, "Use `len(x.shape)`.", partial(_read_rank, rank))
+        yield Fault(rank, message, "Use `len(x.shape)`.", partial(_read_rank, rank), at_load=AtLoad.NOTHING)
 
 
 def _runs_eagerly(index: Index) -> bool:

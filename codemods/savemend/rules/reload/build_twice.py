@@ -25,12 +25,14 @@ from pathlib import Path
 from savemend.analysis import classes, outline
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import builds, fate, files
+from savemend.analysis.reloading import builds, fate, files, objects
 from savemend.analysis.reloading.files import FileKind
 from savemend.editing import members
 from savemend.editing.editor import Editor
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.WRONG
 _MESSAGE = "Keras 2 runs this `build` twice when it loads a `.keras` file, so the model fails to load, or loads wrong."
 
 
@@ -44,7 +46,8 @@ def check(module: Module) -> Iterator[Fault]:
         if not (build and classes.is_layer(cls) and builds.doubles_at_load(build, cls)):
             continue
         if files.may_use(module.index, FileKind.KERAS) and fate.is_deserialised(cls):
-            yield Fault(build, _MESSAGE, "End it with `self.built = True`.", partial(_fix, cls))
+            at_load = None if objects.sort_of(cls) is objects.Sort.MODEL else AtLoad.RAISES
+            yield Fault(build, _MESSAGE, "End it with `self.built = True`.", partial(_fix, cls), at_load=at_load)
 
 
 def _fix(cls: ast.ClassDef, editor: Editor) -> str:

@@ -34,8 +34,10 @@ from savemend.analysis.tree import where
 from savemend.editing.editor import Editor
 from savemend.editing.reloading.config_methods import ConfigWriter
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault, quoted
 
+AT_LOAD = AtLoad.FILE_RAISES
 _BY_HAND = "Leave it out of what `get_config` returns."
 
 may_apply = objects.may_define
@@ -56,7 +58,6 @@ def _fix(config: Config, keys: list[str], editor: Editor) -> str:
     writer = ConfigWriter(editor, config, __name__)
     for key in keys:
         if reader := config_gaps.key_read_elsewhere(config, key):
-            raise NoFix("unnamed", f"{where(reader)} reads `{key}` from the config")
+            raise NoFix("key-read-elsewhere", f"{where(reader)} reads `{key}` from the config")
         writer.drop(key)
-    writer.finish()
-    return f"Takes {quoted(keys)} out of the config."
+    return writer.finish(f"Takes {quoted(keys)} out of the config.")

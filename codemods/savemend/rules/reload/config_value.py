@@ -38,8 +38,10 @@ from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.forms import Form
 from savemend.editing.editor import Editor
 from savemend.editing.reloading.config_methods import ConfigWriter
+from savemend.findings import AtLoad
 from savemend.rules import Fault, quoted
 
+AT_LOAD = AtLoad.FILE_WRONG
 _BY_HAND = "Keep the argument as it was passed, return it as plain data, and turn it back in `from_config`."
 
 may_apply = objects.may_define
@@ -51,7 +53,8 @@ def check(module: Module) -> Iterator[Fault]:
             held = ", and ".join(f"`{value.key}` is {_described(value)}" for value in bad)
             message = f"In the config of `{config.cls.name}`, {held}, so a saved model fails to load, or loads wrong."
             node = bad[0].node if classes.class_around(bad[0].node) is config.cls else config.cls
-            yield Fault(node, message, _BY_HAND, partial(_fix, config, bad), [config.cls])
+            at_load = None if any(value.form is Form.PLAIN for value in bad) else AtLoad.RAISES
+            yield Fault(node, message, _BY_HAND, partial(_fix, config, bad), [config.cls], at_load)
 
 
 def _described(value: BadValue) -> str:
@@ -62,6 +65,5 @@ def _fix(config: Config, bad: list[BadValue], editor: Editor) -> str:
     writer = ConfigWriter(editor, config, __name__)
     for value in bad:
         writer.put(value.parameter, in_place_of=value.node)
-    writer.finish()
-    caveat = " An array or a tensor comes back with a default dtype." if editor.safety == "unsafe" else ""
-    return f"Writes {quoted(value.key for value in bad)} in a form that loads as the argument was passed.{caveat}"
+    keys = quoted(value.key for value in bad)
+    return writer.finish(f"Writes {keys} in a form that loads as the argument was passed.")

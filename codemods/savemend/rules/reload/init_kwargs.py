@@ -27,8 +27,10 @@ from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.constructors import Step
 from savemend.editing.editor import Editor, span_of
 from savemend.editing.reloading import keywords
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.RAISES
 _BY_HAND = "Take `**kwargs`, and pass them to `super().__init__`."
 
 may_apply = objects.may_define
@@ -43,7 +45,8 @@ def check(module: Module) -> Iterator[Fault]:
             else:
                 effect = "doesn't take the keys that Keras adds to its config, so a saved model fails to load"
             node = steps[0].method if steps[0].method in config.cls.body else config.cls
-            yield Fault(node, f"`{config.cls.name}` {effect}.", _BY_HAND, partial(_fix, config, steps), [config.cls])
+            fix, at_load = partial(_fix, config, steps), AtLoad.NOTHING if steps[0].method.args.kwarg else None
+            yield Fault(node, f"`{config.cls.name}` {effect}.", _BY_HAND, fix, [config.cls], at_load)
 
 
 def _fix(config: Config, steps: list[Step], editor: Editor) -> str:

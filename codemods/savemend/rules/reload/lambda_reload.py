@@ -48,8 +48,10 @@ from savemend.analysis.reloading import fate, files, lambdas
 from savemend.analysis.tree import module_of
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import layer_classes, layer_names
+from savemend.findings import AtLoad
 from savemend.rules import Fault, declined
 
+AT_LOAD = AtLoad.FILE_RAISES
 _MESSAGE = "Keras can't make this `Lambda`'s function again from a file, so the saved model fails to load."
 _BY_HAND = "Write a small layer class, with a `get_config`, and register it."
 

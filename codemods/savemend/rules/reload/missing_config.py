@@ -28,8 +28,8 @@ are always left at their defaults. A model that builds its graph on the `inputs`
 loads as a plain `Model`, which is unsafe.
 
 The fix is safe, unless an argument is an array or a tensor, which comes back with a default dtype, or an object that
-only a library's users pass, which Keras 3 alone writes in every format. There is none for an argument that Keras can't
-write, such as a lambda.
+can't be followed back, or unless a subclass that the project doesn't save would inherit the change. There is none for
+an argument that Keras can't write, such as a lambda, or for a model that the class takes apart and doesn't keep.
 """
 
 import ast
@@ -38,13 +38,15 @@ from functools import partial
 
 from savemend.analysis import classes
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import config_gaps, configs, objects
+from savemend.analysis.reloading import config_gaps, configs, constructors, objects
 from savemend.analysis.reloading.configs import Config
 from savemend.editing import fragments, members, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.reloading.config_methods import ConfigWriter
+from savemend.findings import AtLoad
 from savemend.rules import Fault, quoted
 
+AT_LOAD = AtLoad.FILE_WRONG
 _BY_HAND = "Return each argument from `get_config` as plain data, and turn it back in `from_config`."
 
 may_apply = objects.may_define
@@ -55,7 +57,7 @@ def check(module: Module) -> Iterator[Fault]:
         message = (
             f"`{cls.name}` builds its own graph, and Keras 3 hands it one at load, so a saved model fails to load."
         )
-        yield Fault(cls, message, _BY_HAND, partial(_load_as_plain_model, cls))
+        yield Fault(cls, message, _BY_HAND, partial(_load_as_plain_model, cls), at_load=AtLoad.FILE_RAISES)
     for config in configs.in_module(module):
         missing, keywords = config_gaps.missing(config), config_gaps.missing_keywords(config)
         if missing or keywords:
@@ -65,9 +67,9 @@ def check(module: Module) -> Iterator[Fault]:
                 "or silently loads with the default."
             )
             method = classes.own_method(config.cls, "get_config") or classes.own_method(config.cls, "__init__")
-            yield Fault(
-                method or config.cls, message, _BY_HAND, partial(_fix, config, missing, keywords, names), [config.cls]
-            )
+            is_required = config.is_graph or any(constructors.default_of(parameter) is None for parameter in missing)
+            fix, at_load = partial(_fix, config, missing, keywords, names), AtLoad.FILE_RAISES if is_required else None
+            yield Fault(method or config.cls, message, _BY_HAND, fix, [config.cls], at_load)
 
 
 def _load_as_plain_model(cls: ast.ClassDef, editor: Editor) -> str:
@@ -87,10 +89,4 @@ def _fix(config: Config, missing: list[ast.arg], keywords: dict[str, str], names
         writer.put(parameter)
     for key, attribute in keywords.items():
         writer.put_attribute(key, attribute)
-    writer.finish()
-    caveat = (
-        " An array may come back with a default dtype, and an unseen object needs Keras 3."
-        if editor.safety == "unsafe"
-        else ""
-    )
-    return f"Adds {names} to `get_config`.{caveat}"
+    return writer.finish(f"Adds {names} to `get_config`.")

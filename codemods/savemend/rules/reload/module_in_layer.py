@@ -30,8 +30,10 @@ from savemend.analysis.module import Module
 from savemend.analysis.reloading import modules
 from savemend.editing import members, spelling
 from savemend.editing.editor import Editor
+from savemend.findings import AtLoad
 from savemend.rules import Fault, declined
 
+AT_LOAD = AtLoad.WRONG
 _BY_HAND = "Make the class a Keras layer, and its variables weights."
 
 may_apply = outline.may_define_trackable

@@ -30,8 +30,10 @@ from savemend.analysis.tree import Def, call_of, inside, parent, where
 from savemend.editing import fragments
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.RAISES
 _MESSAGE = "When a `.keras` file is loaded this shape is a list, so `build` raises and the model fails to load."
 _BY_HAND = "Start `build` with `input_shape = tf.TensorShape(input_shape)`."
 _TENSOR_SHAPE_ONLY = ("concatenate", "dims", "is_fully_defined", "merge_with", "num_elements", "with_rank")
@@ -51,7 +53,7 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _fix(build: Def, shapes: list[ast.expr], editor: Editor) -> str:
     if other := next((use for use in inside(build, ast.Attribute) if use.attr in _TENSOR_SHAPE_ONLY), None):
-        raise NoFix("unnamed", f"{where(other)} needs a real `TensorShape`")
+        raise NoFix("needs-real-tensor-shape", f"{where(other)} needs a real `TensorShape`")
     for shape in shapes:
         above = parent(shape)
         if isinstance(above, ast.Attribute):

@@ -46,8 +46,10 @@ from savemend.editing import tracing
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import building
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault, quoted
 
+AT_LOAD = AtLoad.WRONG
 _BY_HAND = "Build each sublayer in `build`, or call the model once before its weights are loaded."
 _BY_HAND_INTEGERS = "Give the class a `build_from_config` that calls the model on zeros of its inputs' dtypes."
 
@@ -128,14 +130,16 @@ def _fix_layer(cls: ast.ClassDef, method: Def, editor: Editor) -> str:
 
 def _fix_integers(cls: ast.ClassDef, editor: Editor) -> str:
     if not integers.is_whole_input(cls):
-        raise NoFix("unnamed", "the model takes several tensors, and savemend can't tell the dtype of each")
+        raise NoFix(
+            "integers-among-several-inputs",
+            "the model takes several tensors, and savemend can't tell the dtype of each",
+        )
     building.run_at_load(editor, cls, classes.methods(cls)[-1], "int32")
     return "Runs the model once on whole zeros when it is loaded."
 
 
 def _fix(cls: ast.ClassDef, build: Def, names: list[str], editor: Editor) -> str:
-    if not builds.takes_one_float_tensor(cls):
-        raise NoFix("unnamed", "the model takes more than one tensor, or one that is not of floats")
+    _require_one_float_tensor(cls)
     if links := builds.links(cls, names):
         building.build_in_order(editor, cls, build, links)
         return "Builds them in `build`."
@@ -144,7 +148,13 @@ def _fix(cls: ast.ClassDef, build: Def, names: list[str], editor: Editor) -> str
 
 
 def _fix_call(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
-    if not builds.takes_one_float_tensor(cls):
-        raise NoFix("unnamed", "the model takes more than one tensor, or one that is not of floats")
+    _require_one_float_tensor(cls)
     building.call_on_zeros(editor, call)
     return "Calls the model once on zeros instead."
+
+
+def _require_one_float_tensor(cls: ast.ClassDef) -> None:
+    if not builds.takes_one_float_tensor(cls):
+        raise NoFix(
+            "input-is-not-one-float-tensor", "the model takes more than one tensor, or one that is not of floats"
+        )

@@ -18,8 +18,9 @@ The package is the module's name, because two objects under one name load the wr
 local function, moves to the top level first. Whatever loads the model must import that module, so a load
 of what another script or notebook saved with its own classes is reported.
 
-The fix is safe: older files, and loaders that pass `custom_objects`, go on working. There is no finding if every
-loader already passes the object, and no fix for a function that uses the variables around it.
+The fix is safe: older files, and loaders that pass `custom_objects`, go on working. It is unsafe where code reads class
+names out of configs, or where a decorator or a metaclass from elsewhere may register the object too. There is no
+finding if every loader already passes the object, and no fix for a function that uses the variables around it.
 """
 
 import ast
@@ -30,15 +31,18 @@ from pathlib import Path
 from savemend.analysis import signatures
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import fate, files, functions, objects, script_classes
+from savemend.analysis.reloading import fate, files, functions, objects, registry, script_classes
 from savemend.analysis.reloading.functions import Saved
 from savemend.analysis.scopes import scope_of
 from savemend.analysis.tree import Def, module_of, statement_of
+from savemend.analysis.values import External
 from savemend.editing.editor import Editor, span_of
 from savemend.editing.reloading import registration
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault, declined, quoted
 
+AT_LOAD = AtLoad.FILE_RAISES
 _EFFECT = "is saved by its name and isn't registered, so the model fails to load on Keras 2 and Keras 3."
 _BY_HAND = "Pass it in `custom_objects` at each load, or make it a registered class with a config."
 
@@ -56,38 +60,48 @@ def check(module: Module) -> Iterator[Fault]:
         yield Fault(saved.node, f"{name} {_EFFECT}", _BY_HAND, partial(_fix_function, saved), [saved.function.node])
     for given, cls in functions.plain_callables(module):
         message = f"`{cls.name}` is a plain class with no config, so Keras can't write it, and the save fails."
-        no_fix = declined("unnamed", "Keras's base class would change how it is called")
+        no_fix = declined("callable-is-plain-class", "Keras's base class would change how it is called")
         yield Fault(given, message, "Make it a registered subclass of Keras's base class, with a config.", no_fix)
     for load, unseen in script_classes.unseen_classes(module):
         names, script = quoted(cls.name for cls in unseen), module_of(unseen[0]).path.name
         message = f"This model needs {names}, which only {script} registers, so the load fails on Keras 2 and Keras 3."
-        no_fix = declined("unnamed", f"to import {script} would run it")
+        no_fix = declined("class-only-in-script", f"to import {script} would run it")
         yield Fault(load, message, "Define each class in a module that both files import.", no_fix, unseen)
 
 
 def _needs_registering(cls: ast.ClassDef) -> bool:
     sort, index = objects.sort_of(cls), module_of(cls).index
-    if sort is None or objects.is_registered(cls) or not (sort.is_compiled_in or files.rebuilds_from_configs(index)):
+    if sort is None or registry.is_registered(cls) or not (sort.is_compiled_in or files.rebuilds_from_configs(index)):
         return False
     return fate.is_deserialised(cls) and not files.is_provided(index, cls.name, only_for_compile=sort.is_compiled_in)
 
 
 def _fix_class(cls: ast.ClassDef, editor: Editor) -> str:
-    registration.register(editor, cls)
     editor.reach = "nowhere"
-    return f"Registers `{cls.name}`."
+    return _register(editor, cls)
+
+
+def _register(editor: Editor, definition: Def | ast.ClassDef, like: set[External] | None = None) -> str:
+    registration.register(editor, definition, like)
+    summary = f"Registers `{definition.name}`."
+    if other := registry.may_be_registered_by(definition):
+        editor.safety = "unsafe"
+        summary += f" If {other} registers it already, that changes its name."
+    if isinstance(definition, ast.ClassDef) and (reader := registry.reader_of_class_names(module_of(definition).index)):
+        editor.safety = "unsafe"
+        summary += f" Its `class_name` in a config may gain the package, and {reader} reads that."
+    return summary
 
 
 def _fix_function(saved: Saved, editor: Editor) -> str:
     function = saved.function.node
     editor.witness = span_of(statement_of(saved.node))
     if saved.function.receiver or isinstance(scope_of(function), ast.ClassDef):
-        raise NoFix("unnamed", "it is a method")
+        raise NoFix("function-is-method", "it is a method")
     if "function" in signatures.decorators(function):
-        raise NoFix("unnamed", "Keras can't write a `tf.function` by its name")
+        raise NoFix("function-is-tf-function", "Keras can't write a `tf.function` by its name")
     if isinstance(function, Def) and isinstance(scope_of(function), ast.Module):
-        registration.register(editor, function, saved.like)
-        return f"Registers `{function.name}`."
+        return _register(editor, function, saved.like)
     if isinstance(function, ast.Lambda) and saved.role.endswith("metrics"):
         editor.safety = "unsafe"
     name = registration.hoist(editor, function, functions.name_for(saved), saved.like)

@@ -33,8 +33,10 @@ from savemend.analysis.reloading import holders
 from savemend.analysis.reloading.holders import Flaw, Holder
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import holders as rewriting
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.WRONG
 _EFFECTS = {
     Flaw.SET: "is a set: Keras 3 silently loads its layers in another order, and Keras 2 misses those added later",
     Flaw.KEYS: "has keys that are not strings, so SavedModel and `export` fail on Keras 2 and Keras 3",

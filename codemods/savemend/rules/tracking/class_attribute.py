@@ -44,8 +44,10 @@ from savemend.analysis.module import Module
 from savemend.editing import class_members
 from savemend.editing.editor import Editor, span_of
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.WRONG
 _OLD_FILES = "Weight files written before the fix lack its weights, and will no longer load."
 
 

@@ -37,8 +37,10 @@ from savemend.analysis.tree import Def
 from savemend.editing import sublayers
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.WRONG
 _EFFECT = (
     "so neither Keras 2 nor Keras 3 tracks it: it is never trained, weight files lose it silently, "
     "and `tf.saved_model.save` fails."

@@ -38,8 +38,10 @@ from savemend.analysis.tree import module_of
 from savemend.editing import lambda_functions, lambda_inputs
 from savemend.editing.editor import Editor
 from savemend.editing.lambda_functions import NewFunction
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.FILE_RAISES
 _BY_HAND = "Apply the layer to a list that has the tensor in it, and take it from there in the function."
 
 

@@ -38,8 +38,10 @@ from savemend.analysis.tree import module_of
 from savemend.editing import old_files
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import layer_classes, layer_names, unwrapping
+from savemend.findings import AtLoad
 from savemend.rules import Fault, quoted
 
+AT_LOAD = AtLoad.WRONG
 _BY_HAND = "Write a layer class that keeps it on `self`."
 
 

@@ -33,8 +33,10 @@ from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.editing import old_files, relocation
 from savemend.editing.editor import Editor
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.WRONG
 _MESSAGE = "This layer is made anew on each call, so neither Keras 2 nor Keras 3 trains or saves its weights."
 _BY_HAND = "Make it once, in `__init__` or `build`, and keep it on `self`."
 

@@ -43,8 +43,10 @@ from savemend.editing import members, weight_names, weight_uses
 from savemend.editing.editor import Editor
 from savemend.editing.weights import WeightWriter
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
+AT_LOAD = AtLoad.WRONG
 _BY_HAND = "Make it with `self.add_weight(...)` in `__init__` or `build`."
 _UNTRACKED = (
     "Keras 3 doesn't track this `{}`: it is never trained, and `.keras` and `.weights.h5` files lose it silently."

@@ -29,7 +29,8 @@ class Net(keras.Model):
     @classmethod
     def from_config(cls, config):
         config = dict(config)
-        config["activation"] = keras.activations.get(config["activation"])
+        if "activation" in config:
+            config["activation"] = keras.activations.get(config["activation"])
         return super().from_config(config)
 
 

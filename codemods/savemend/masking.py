@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from savemend.analysis import suites
 from savemend.analysis.index import Index
 from savemend.analysis.reloading import saved_models
 from savemend.findings import AtLoad, Finding
@@ -25,12 +26,9 @@ class Masks:
         loud = [finding for finding in found if finding.at_load.is_loud]
         silent = [_Silent(f, _holding(index, f)) for f in found if loud and f.at_load.is_silent]
         # Older files stay wrong. Such a fault is kept beside the error, or a second run would see the error alone.
-        openers = [_holding_error(index, finding) for finding in loud if silent and finding.at_load is AtLoad.RAISES]
-        self._in_old_files = [
-            each
-            for each in silent
-            if each.finding.at_load is AtLoad.FILE_WRONG and any(_overlap(each.models, models) for models in openers)
-        ]
+        openers = [finding for finding in loud if finding.at_load is AtLoad.RAISES]
+        lasting = (each for each in silent if each.finding.at_load is AtLoad.FILE_WRONG)
+        self._in_old_files = [each for each in lasting if any(_is_hidden_by(index, each, error) for error in openers)]
         self._left = [each for each in silent if not is_fixed(each.finding) or each in self._in_old_files]
 
     def leave(self, findings: Iterable[Finding]) -> None:
@@ -49,8 +47,7 @@ class Masks:
             return "Files written before keep the fault, and would load wrong once the other fixes let them load."
         if not finding.at_load.is_loud:
             return ""
-        models = _holding_error(index, finding)
-        for fault, _ in (each for each in self._left if _overlap(each.models, models)):
+        for fault, _ in (each for each in self._left if _is_hidden_by(index, each, finding)):
             line, _, cell = fault.start
             place = f"{fault.path.name}:cell {cell}:{line}" if cell else f"{fault.path.name}:{line}"
             return f"With the error gone, the model may load wrong because of the `{fault.rule}` fault at {place}."
@@ -64,10 +61,11 @@ def _holding(index: Index, finding: Finding) -> _Models:
     return frozenset(number for number, model in enumerate(models) if model.kinds and model.has(path, line))
 
 
-def _holding_error(index: Index, finding: Finding) -> _Models:
-    """A loss, say, is no part of the model that it keeps from loading."""
-    return _holding(index, finding) or None
-
-
-def _overlap(fault: _Models, error: _Models) -> bool:
-    return fault is None or bool(fault if error is None else fault & error)
+def _is_hidden_by(index: Index, silent: _Silent, error: Finding) -> bool:
+    path = silent.finding.path
+    is_other_notebook = path in index.notebooks and path not in index.around(error.path).notebooks
+    if is_other_notebook or (suites.is_test_file(index, path) and not suites.is_test_file(index, error.path)):
+        return False
+    # A loss, say, is no part of the model that it keeps from loading.
+    models = _holding(index, error)
+    return silent.models is None or bool(silent.models & models if models else silent.models)

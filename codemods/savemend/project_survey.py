@@ -95,12 +95,15 @@ class ProjectSurvey:
         """Those of other rules and other files, which matter only if there is a load error to fix."""
         if not any(finding.fix and finding.at_load.is_loud for finding in shown):
             return []
-        groups = ("tracking", "reload", "keras3") if index.keras == 3 else ("tracking", "reload")
-        rules = [name for name, rule in all_rules().items() if rule.group in groups and rule.at_load.is_silent]
-        others = sorted(set(index.project.files).difference(self.files))
-        parts = ((self.files, [name for name in rules if name not in self._rules]), (others, rules))
-        scans = (scan(index, paths, names, self._workers, self._progress) for paths, names in parts if paths and names)
-        return [finding for each in scans for finding in each.findings]
+        silent = [rule for rule in all_rules().values() if rule.at_load.is_silent]
+
+        def unselected(path: Path) -> list[str]:
+            ran = self._rules(path) if path in self._chosen else []
+            is_porting = index.around(path).keras == 3
+            return [rule.name for rule in silent if rule.name not in ran and (is_porting or rule.group != "keras3")]
+
+        paths = list(filter(unselected, index.project.files))
+        return scan(index, paths, unselected, self._workers, self._progress).findings
 
     def _choose_rules(self, index: Index) -> None:
         has_notebooks = any(path.suffix == ".ipynb" for path in self.project.files)

@@ -5,7 +5,7 @@ import ast
 from savemend.analysis import classes, signatures
 from savemend.analysis.reloading.builds import Link
 from savemend.analysis.scopes import bindings_in
-from savemend.analysis.tree import Def, literal
+from savemend.analysis.tree import Def, literal, module_of
 from savemend.editing import fragments, layout, members, naming, spelling, statements
 from savemend.editing.editor import LAST, Editor, span_of
 from savemend.editing.style import style_of
@@ -22,24 +22,32 @@ def build_in_order(editor: Editor, cls: ast.ClassDef, build: Def, links: list[Li
     def output_of(link: Link | None) -> str:
         if link is not None and link not in shapes:
             given = output_of(link.source)
-            lines.extend([f"{this}.{link.attribute}.build({given})"] * (link in links))
+            lines.extend([_building(editor, build, f"{this}.{link.attribute}", given)] if link in links else [])
             shapes[link] = f"{this}.{link.attribute}.compute_output_shape({given})"
             if any(other.source and link in _way_to(other.source.source) for other in links):
                 name = naming.local(build.body[0], f"{link.attribute.strip('_')}_shape")
-                lines.append(f"{name} = {shapes[link]}")
+                lines.append(layout.wrapped(f"{name} = {shapes[link]}", statements.indent_of(build.body[0]), build))
                 shapes[link] = name
         return shapes[link]
 
     for link in links:
         output_of(link)
-    indent = statements.indent_of(build.body[0])
-    text = "\n".join(layout.wrapped(line, indent, build) for line in lines)
+    text = "\n".join(lines)
     last = build.body[-1]
     if any(call in ast.walk(last) for call in classes.super_calls(build)) or ".built" in ast.unparse(last):
         editor.insert_before(last, text, LAST - 2)
     else:
         members.add_at_end(editor, build, text)
     members.mark_built(editor, cls)
+
+
+def _building(editor: Editor, build: Def, layer: str, shape: str) -> str:
+    line, indent = f"{layer}.build({shape})", statements.indent_of(build.body[0])
+    if module_of(build).index.keras == 3:
+        return layout.wrapped(line, indent, build)
+    # Keras 2 opens the scope only in a call, and without it two kernels get one name, which `.h5` refuses.
+    header = f"with {spelling.spell(editor, 'tensorflow.name_scope', build)}({layer}.name):"
+    return fragments.block(header, [layout.wrapped(line, indent + style_of(build).indent, build)], build)
 
 
 def run_at_load(editor: Editor, cls: ast.ClassDef, build: Def, dtype: str | None = None) -> None:

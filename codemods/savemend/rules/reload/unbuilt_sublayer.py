@@ -19,6 +19,7 @@ After:
         self.narrow.build(self.widen.compute_output_shape(input_shape))
         self.built = True
 
+Unless the target is Keras 3, each `build` stands in a `tf.name_scope`, so that the weights keep their names.
 Where the shapes can't be read from `call`, the model gets a `build_from_config` that runs it once on zeros, at load
 only. `model.build(shape)` before `load_weights` becomes such a call too.
 

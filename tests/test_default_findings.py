@@ -81,6 +81,11 @@ def test_a_model_that_cannot_be_followed_may_be_any(reported, saving):
     assert reported({"train.py": saving}) == ["Gain", "Shift"]
 
 
+def test_a_class_that_many_files_use_is_still_followed(reported):
+    files = {f"zoo/net{number}.py": "shared = layers.Gain" for number in range(15)}
+    assert reported({**files, "train.py": "keras.Sequential([layers.Gain()]).save('a.keras')"}) == ["Gain"]
+
+
 def test_a_helper_that_only_a_librarys_users_call_saves_nothing(reported):
     assert reported({"zoo/io.py": "def store(model):\n    model.save('a.keras')"}) == []
     assert reported({"train.py": "from zoo import io\nio.store(getattr(layers, sys.argv[1])())"}) == ["Gain", "Shift"]

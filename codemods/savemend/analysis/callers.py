@@ -77,6 +77,8 @@ def calls_by_name(cls: ast.ClassDef) -> References:
     """The calls that make an instance under the class's name. It spares the files that only import or export it."""
     paths, complete = _files_using(cls, {cls.name})
     home = module_of(cls)
+    if not (complete or home.index.presumes_saves):
+        paths = set(home.index.mentioning(cls.name))  # or a much used class would count as never made
     others = (path for path in paths - {home.path} if name_text.may_call_class(home.index, path, cls.name))
     mentions = filter(call_of, _mentions(home, others, {cls.name}))
     return References([name for name in mentions if Class(cls) in inference.values_of(name)], complete)

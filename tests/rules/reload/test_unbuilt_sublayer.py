@@ -13,7 +13,7 @@ net.save("model.keras")
 LAYER = """
 class Block(keras.layers.Layer):
     def build(self, input_shape):
-        self.parts = [[keras.layers.Dense(4)] for _ in range(2)]
+        self.parts: list = [[keras.layers.Dense(4)] for _ in range(2)]
 
     def call(self, x):
         for [dense] in self.parts:
@@ -76,6 +76,39 @@ def test_indices_among_several_inputs_are_left(rule):
 def test_a_layer_whose_call_keras_3_skips_is_found_with_no_known_target(rule):
     assert rule.safety(LAYER.format(given="x", shape="(4,)"), asked=False) == "safe"
     assert rule.findings(LAYER.format(given="x", shape="(4,)"), keras=2) == []
+
+
+def test_a_sublayer_that_is_built_by_hand_may_leave_its_own_unbuilt(rule):
+    code = """
+        class Inner(keras.layers.Layer):
+            def build(self, shape):
+                self.dense = keras.layers.Dense(4)
+                {}
+
+            def call(self, x):
+                return self.dense(x)
+
+        class Outer(keras.layers.Layer):
+            def build(self, shape):
+                self.inner = Inner()
+                self.inner.build(shape)
+
+            def call(self, x):
+                return self.inner(x)
+
+            def compute_output_shape(self, shape):
+                return shape
+
+        keras.Sequential([Outer()]).save("model.keras")
+        """
+    assert len(rule.findings(code.format("pass"))) == 1
+    assert rule.findings(code.format("self.dense.build(shape)")) == []
+
+
+def test_weights_keep_their_names_on_keras_2(rule):
+    code = MODEL.format(first="pass", given="x")
+    assert "with tf.name_scope(self.head.name):" in rule.fixed(code)["main.py"]
+    assert "name_scope" not in rule.fixed(code, keras=3)["main.py"]
 
 
 def test_a_call_that_runs_numpy_cannot_be_traced(rule):

@@ -77,7 +77,18 @@ def unbuilt(build: Def | None, cls: ast.ClassDef) -> list[str]:
             and _is_applied(cls, name)
         ):
             found.append(name)
-    return found
+    return found + [name for name in _made_attributes(cls) if name in built and _stays_unbuilt_within(cls, name)]
+
+
+def _stays_unbuilt_within(cls: ast.ClassDef, name: str) -> bool:
+    """Whether the `build` of this sublayer, called by hand, leaves sublayers of its own to its `call`."""
+    memo, key = module_of(cls).index.memo, (_stays_unbuilt_within, cls, name)
+    if key not in memo:
+        memo[key] = False  # what a layer that holds its own kind sees
+        inner = filter(classes.is_layer, kinds.classes_of(attributes.of_instance(Instance(cls), name)))
+        layers = (layer for layer in inner if not objects.is_graph_model(layer) and not objects.concrete_base(layer))
+        memo[key] = any(unbuilt(classes.find_method(layer, "build"), layer) for layer in layers)
+    return bool(memo[key])
 
 
 def links(cls: ast.ClassDef, wanted: list[str]) -> list[Link] | None:
@@ -138,7 +149,11 @@ def _made_attributes(cls: ast.ClassDef) -> list[str]:
 @per_file
 def _made_by(cls: ast.ClassDef) -> list[str]:
     stores = (use for use in inside(cls, ast.Attribute) if is_stored(use) and classes.is_self(use.value))
-    given = ((use.attr, s.value) for use in stores if isinstance(s := statement_of(use), ast.Assign))
+    given = (
+        (use.attr, s.value)
+        for use in stores
+        if isinstance(s := statement_of(use), ast.Assign | ast.AnnAssign) and s.value
+    )
     return [name for name, v in given if isinstance(v, containers.Display) or inside(v, ast.Call) or _is_local(v)]
 
 

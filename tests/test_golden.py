@@ -71,8 +71,8 @@ def test_on_tensorflow(runtime, case, run_on, tmp_path, pytestconfig):
     def run(folder):
         return run_on(runtime, shutil.copytree(folder, tmp_path / folder.name) / "main.py")
 
-    if runtime.name == "tf2.15" and b"import tf_keras" in (case.before / "main.py").read_bytes():
-        pytest.skip("tf-keras is for TensorFlow 2.16 and later")
+    if runtime.name in ("tf2.15", "keras3.3") and b"import tf_keras" in (case.before / "main.py").read_bytes():
+        pytest.skip("this runtime has no tf-keras")
     is_broken = any(each in case.spec["broken_on"] for each in (runtime.keras, runtime.name))
     if runtime.oldest:
         if pins_of(case.before).oldest_keras_3 > runtime.oldest or (is_broken and not case.changes):

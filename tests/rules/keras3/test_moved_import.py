@@ -120,6 +120,7 @@ def test_a_private_name_is_not_bound_to_something_else(rule, code):
     [
         "from tensorflow.compat.v1.keras.layers import LSTM\n\nLSTM(4)",
         "from tensorflow.compat.v1.keras import layers\n\nlayers.GRU(4)",
+        "from keras.layers.convolutional_recurrent import ConvLSTM2D\n\nConvLSTM2D(4, 3)",
         "from keras.layers.rnn.lstm_v1 import LSTM\n\nLSTM(4)",
         "from tensorflow.compat.v1.keras.optimizers import Adam\n\nAdam()",
         "from keras.optimizers import adam_v2\n\nadam_v2.Adam()",

@@ -110,3 +110,8 @@ def test_a_default_that_the_function_sorts_out_is_no_fault(rule):
             return keras.losses.Huber(reduction=reduction)
         """
     assert rule.findings(code, keras=3) == []
+
+
+def test_other_gates_count_as_a_wrong_load(rule):
+    [finding] = rule.findings("keras.layers.ConvLSTM2D(4, 3)", keras=3)
+    assert finding.at_load.is_silent

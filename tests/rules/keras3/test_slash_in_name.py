@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_layer_that_is_loaded_by_name_keeps_it(rule):
     rule.refuses(
         "layers-loaded-by-name",
@@ -43,3 +46,38 @@ def test_a_name_that_may_be_split_keeps_its_slashes(rule):
         """,
         keras=3,
     )
+
+
+@pytest.mark.parametrize(
+    "use", ["print(f'building {prefix}')", "tf.name_scope(prefix)", "tf.nn.gelu(1.0, name=prefix)"]
+)
+def test_a_prefix_that_is_also_a_label_is_mended_where_it_is_made(rule, use):
+    code = f"""
+        prefix = "block/mlp"
+        {use}
+        keras.layers.Dense(4, name=f"{{prefix}}_fc1")
+        """
+    fixed = rule.fixed(code, keras=3, unsafe=True)["main.py"]
+    assert 'prefix = "block_mlp"' in fixed and "replace" not in fixed
+
+
+def test_a_prefix_with_a_division_in_it_is_mended_once(rule):
+    code = """
+        def mlp(i):
+            prefix = f"block/{i // 2}"
+            return keras.layers.Dense(4, name=f"{prefix}_fc1"), keras.layers.Dense(4, name=f"{prefix}_fc2")
+        """
+    fixed = rule.fixed(code, keras=3, unsafe=True)["main.py"]
+    assert 'f"block/{i // 2}".replace("/", "_")' in fixed and fixed.count("replace") == 1
+
+
+@pytest.mark.parametrize("name", ['prefix and f"{{prefix}}_fc"{}', 'f"{{prefix}}_fc"{} if prefix else None'])
+def test_a_name_that_may_be_none_is_mended_only_where_it_is_a_string(rule, name):
+    code = f"""
+        def head(prefix=None):
+            np.load("weights.npz")[prefix]
+            return keras.layers.Dense(4, name={name.format("")})
+
+        head("block/mlp")
+        """
+    assert name.format('.replace("/", "_")') in rule.fixed(code, keras=3, unsafe=True)["main.py"]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from savemend.analysis import classes, containers, frameworks, inference, kinds, signatures, uses
 from savemend.analysis.index import Index
+from savemend.analysis.keras3 import path_uses
 from savemend.analysis.keras_api import LAYERS, MERGING_FUNCTIONS
 from savemend.analysis.scopes import bindings_of
 from savemend.analysis.tree import (
@@ -27,6 +28,8 @@ from savemend.analysis.values import Holding, Super, Value, Values
 _NAMED = re.compile(rf"keras\.(Input|backend\.variable|optimizers\.[A-Z]\w+|layers\.({'|'.join(MERGING_FUNCTIONS)}))")
 _KEYED_BY_NAME = frozenset({"compile", "evaluate", "fit", "predict", "predict_on_batch", "train_on_batch"})
 _JOINS = frozenset({"builtins.str", "os.path.join", "posixpath.join"})
+_SCOPES = frozenset({"tensorflow.name_scope", "keras.name_scope", "keras.backend.name_scope"})
+_OPS = ("tensorflow.nn.", "tensorflow.math.", "tensorflow.linalg.")
 _TAKEN_APART = r"""\.name\.r?(?:split|partition)\(['"][/.]"""
 _NAME_OF_LAYER = r"(?:ayer\w*|\bl)\.name\b"
 _NO_LAYER = re.compile(r"^(?:[fgptvw]|op)$|weight$|var|param|kernel|tensor|input|output|grad|node|file|path|member")
@@ -58,7 +61,7 @@ def ends_of(text: ast.expr) -> list[End]:
                 found.append(End(Purpose.OTHER, use.node))
             elif use.role is Role.USED and (longer := _longer(use.node)) and len(pending) < _MAX_STEPS:
                 pending += [longer] if longer not in pending else []
-            elif use.role is Role.USED and not _only_asks_if_given(use.node):
+            elif use.role is Role.USED and not (_only_asks_if_given(use.node) or _is_only_a_label(use.node)):
                 found.append(_end_in_list(start, use.node) if use.nesting else End(_purpose(use.node), use.node))
     return list(dict.fromkeys(found))
 
@@ -151,6 +154,14 @@ def _only_asks_if_given(node: ast.expr) -> bool:
     above = parent(node)
     is_none_test = isinstance(above, ast.Compare) and isinstance(above.ops[0], ast.Is | ast.IsNot)
     return is_none_test or isinstance(above, ast.If | ast.IfExp | ast.BoolOp | ast.UnaryOp | ast.AugAssign)
+
+
+def _is_only_a_label(node: ast.expr) -> bool:
+    """Whether it is shown, or names a scope or an op, so that it may as well lose its slash too."""
+    call = signatures.call_passing(node)
+    name = inference.callee(call) if call else ""
+    names_op = getattr(parent(node), "arg", None) == "name" and name.startswith(_OPS)
+    return names_op or name in _SCOPES or path_uses.is_message(node)
 
 
 def _purpose(node: ast.expr) -> Purpose:

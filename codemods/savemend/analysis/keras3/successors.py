@@ -236,10 +236,16 @@ STUBS = frozenset(f"optimizers.legacy.{name}" for name in words("Adagrad Adam Ft
 DEAD_ENDS = frozenset({"engine.compile_utils"})
 
 _OLD_GATES = "Its `LSTM` and `GRU` could default to `hard_sigmoid` gates and `reset_after=False`."
+_NEW_GATES = "Keras 3's `ConvLSTM` has other gates by default, with which old weights give other outputs."
 _NEW_CONFIGS = "The current functions write configs in another form."
 # Old modules, and names in them, that are not quite the public ones of the same name.
 CAVEATS = {
     "layers.recurrent": _OLD_GATES,
+    **{
+        f"layers.{module}.ConvLSTM{rank}D": _NEW_GATES
+        for module in ("convolutional_recurrent", "rnn")
+        for rank in (1, 2, 3)
+    },
     "optimizer_v2": _NEW_OPTIMIZER,
     **{module: _NEW_OPTIMIZER for module in OLD_MODULES if module.startswith("optimizers.") and module.endswith("_v2")},
     "saving.legacy": _NEW_CONFIGS,

@@ -35,6 +35,7 @@ from savemend.analysis.module import Module
 from savemend.editing.editor import Editor
 from savemend.editing.keras3.argument_changes import Change
 from savemend.errors import NoFix
+from savemend.findings import AtLoad
 from savemend.rules import Fault
 
 _MESSAGES = {
@@ -83,7 +84,10 @@ def _fault(call: KerasCall, problems: list[Problem]) -> Fault:
     message = " ".join(dict.fromkeys(_MESSAGES[each.trouble].format(each.parameter) for each in problems))
     removed = old_arguments.keywords_of(call.name).get(first.parameter)
     by_hand = _BY_HAND.get(first.trouble) or (removed and removed.advice) or "Keep only what Keras 3 takes."
-    return Fault(first.node or call.node, message, by_hand, lambda editor: Change(call, editor).make(problems))
+    at_load = AtLoad.WRONG if any(each.trouble is Trouble.HARD_SIGMOID for each in problems) else None
+    return Fault(
+        first.node or call.node, message, by_hand, lambda editor: Change(call, editor).make(problems), at_load=at_load
+    )
 
 
 def _has_fix(call: KerasCall, problem: Problem) -> bool:

@@ -89,8 +89,11 @@ def _fix(text: ast.expr, ends: list[End], editor: Editor) -> str:
         raise NoFix("name-without-slash-taken", f"the name {new} is taken")
     editor.safety = "unsafe"
     divides = any("/" in ast.unparse(part.value) for part in inside(text, ast.FormattedValue))
-    if names == ends and not divides:
-        editor.replace(text, fragments.fragment(text).replace("/", mark))
+    if names == ends:
+        if divides:
+            _replace_at_run_time(text, mark, editor)
+        else:
+            editor.replace(text, fragments.fragment(text).replace("/", mark))
         return f"Puts `{mark}` for `/`. Whatever knows the old name must follow."
     for end in names:
         _replace_at_run_time(end.node, mark, editor)
@@ -110,7 +113,12 @@ def _follow_splits(index: Index, editor: Editor) -> str:
 def _replace_at_run_time(name: ast.expr, mark: str, editor: Editor) -> None:
     string = style_of(name).string
     cure = f".replace({string('/')}, {string(mark)})"
-    if isinstance(name, ast.Name | ast.Attribute) and any(map(is_none, inference.values_of(name))):
+    if isinstance(name, ast.BoolOp) and isinstance(name.op, ast.And):
+        _replace_at_run_time(name.values[-1], mark, editor)
+    elif isinstance(name, ast.IfExp):
+        for branch in (each for each in (name.body, name.orelse) if literal(each) is not None):
+            _replace_at_run_time(branch, mark, editor)
+    elif isinstance(name, ast.Name | ast.Attribute) and any(map(is_none, inference.values_of(name))):
         editor.surround(name, f"{code(name)} and ", cure)
     elif fragments.operand(name) == fragments.fragment(name):
         editor.surround(name, "", cure)

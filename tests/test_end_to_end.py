@@ -10,6 +10,12 @@ from pathlib import Path
 import pytest
 
 from runtimes import RUNTIMES
+from savemend.settings import Options
+from savemend_verifier.request import Request, ShellCommand
+from savemend_workflows import commands
+from savemend_workflows.reports import formats, text
+from savemend_workflows.reports.account import account_of
+from savemend_workflows.reports.terminal import Terminal
 from workspace import FAULTY, FIXED
 
 REPOSITORY = Path(__file__).parents[1]
@@ -28,6 +34,18 @@ class Net(tf.keras.Model):
 
     def call(self, x):
         return self.finish(self.first(x))
+"""
+TWO_WEIGHTS = """\
+import tensorflow as tf
+
+
+class Net(tf.keras.Model):
+    def build(self, _):
+        for name in list(["query", "key"]):
+            setattr(self, name, self.add_weight(name=name, shape=(3, 3)))
+
+    def call(self, x):
+        return tf.tanh(x @ self.query) @ self.key
 """
 SAVE = 'model = Net()\nmodel(tf.ones((2, 3)))\nmodel.save_weights("net.weights.h5")\n'
 
@@ -65,6 +83,21 @@ def test_nothing_is_written_unless_the_new_code_passes(workspace, command, verdi
     result = workspace.run("fix", "--verify", command)
     assert (result.exit_code, workspace.read("net.py")) == (1, FAULTY)
     assert f"Verdict: {verdict}." in result.stdout and "Wrote nothing" in result.stderr
+
+
+@pytest.mark.tensorflow
+def test_a_change_that_swaps_the_weights_of_old_files_is_not_written(workspace, tmp_path):
+    workspace.write("train.py", TWO_WEIGHTS + SAVE)
+    script = tmp_path / "reorder.py"
+    script.write_text("from bowler import Query\n\nQuery().select_function('list').rename('sorted').write()\n")
+    before = workspace.files()
+    request = Request(ShellCommand(f"{PYTHON} train.py"), workspace.root, workspace.root)
+    outcome = commands.fix(commands.Job([workspace.root], Options(bowler=script), workspace.root), request)
+    assert (outcome.verification.verdict, outcome.exit_code, workspace.files()) == ("regressed", 1, before)
+    assert account_of(outcome).has_failed  # so the bot publishes no patch
+    reports = [text.render(outcome, Terminal(lambda words, tone: words, None)).results]
+    for report in (*reports, *(formats.render(outcome, name) for name in formats.FORMATS)):
+        assert "old-file-harmed" in report and "loads without an error, but gives other outputs" in report
 
 
 @pytest.mark.tensorflow

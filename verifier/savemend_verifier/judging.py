@@ -3,7 +3,7 @@
 import os
 import re
 import signal
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,6 +95,20 @@ class Judge:
         """For each save, the old code's that it was compared with, and whether more than their order pairs them."""
         events, void = self._events.of("counterpart"), self._mispaired
         return {event["save"]: (event["old"], event["is_sure"]) for event in events if event["save"] not in void}
+
+    @property
+    def faults(self) -> dict[str, set[str]]:
+        """For each save, the kinds of problem with its file."""
+        found = defaultdict(set)
+        for event in self._events.of("fault"):
+            found[event["save"]].add(event["kind"])
+        return dict(found)
+
+    @property
+    def old_file_fates(self) -> dict[str, str]:
+        """For each save whose counterpart's file does not load right, what becomes of that file."""
+        void = self._mispaired
+        return {event["save"]: event["fate"] for event in self._events.of("old-file") if event["save"] not in void}
 
     @property
     def _mispaired(self) -> set[str]:

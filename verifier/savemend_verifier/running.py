@@ -33,6 +33,8 @@ class Outcome:
     saves_by_key: Mapping[str, Save]
     places: Mapping[ComparisonKey, tuple[Path | None, int | None, int | None]]
     counterparts: Mapping[str, tuple[str, bool]]
+    faults: Mapping[str, set[str]]
+    old_file_fates: Mapping[str, str]
 
     @property
     def changed_outputs(self) -> list[ComparisonKey]:
@@ -98,7 +100,16 @@ class Runner:
         finally:
             logs.remove_text(log, str(mirror.base))
         run = judge.run(label, ending, reloaded_in_time, list(rewritten))
-        return Outcome(run, folder, judge.comparisons, judge.saves, judge.places, judge.counterparts)
+        return Outcome(
+            run,
+            folder,
+            judge.comparisons,
+            judge.saves,
+            judge.places,
+            judge.counterparts,
+            judge.faults,
+            judge.old_file_fates,
+        )
 
 
 class _Watch:

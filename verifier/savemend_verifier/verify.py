@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from savemend_verifier import across
+from savemend_verifier import across, old_files
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.processes import exiting_on_termination
 from savemend_verifier.request import Request
@@ -33,9 +33,8 @@ def verify(request: Request, rewritten: Mapping[Path, bytes], progress: Callable
         if after.changed_outputs:
             progress("the outputs changed: running the old code again to see whether it repeats itself")
             after = _judge_changed_outputs(after, control=runner.run("control", baseline=before))
-        return Verification(
-            verdict(before.run.status, after.run.status), (before.run, after.run), _all_comparisons(before, after)
-        )
+        run = old_files.judge(after.run, before, after, is_across=False)
+        return Verification(verdict(before.run.status, run.status), (before.run, run), _all_comparisons(before, after))
 
 
 def verdict(before: Status, after: Status) -> Verdict:
@@ -54,6 +53,7 @@ def _across_environments(
         return runner.run("control", baseline=before)
 
     run, comparisons = across.judge(before, after, repeat_old_code)
+    run = old_files.judge(run, before, after, is_across=True)
     runs = (before.run, run)
     return Verification(verdict(before.run.status, run.status), runs, comparisons, across.equivalence(comparisons))
 

@@ -5,10 +5,14 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from . import frames, session
 from .frames import Place
+
+# What becomes of a file of the old code. It raises; or it loads and lacks weights, gives other outputs, or
+# puts the weights that it holds in the wrong places or nowhere.
+Fate = Literal["refused", "incomplete", "different", "misplaced"]
 
 
 class Report(NamedTuple):
@@ -24,7 +28,11 @@ class Report(NamedTuple):
 
     def failed(self, check: str, kind: str, message: str, place: Place | None = None) -> None:
         session.emit("check", save=self.save, name=check, outcome="failed", reason=message)
+        self.has_fault(kind)
         self.problem(kind, message, place)
+
+    def has_fault(self, kind: str) -> None:
+        session.emit("fault", save=self.save, kind=kind)
 
     def problem(self, kind: str, message: str, place: Place | None = None) -> None:
         session.emit("problem", kind=kind, message=message, **frames.fields(place or self.place))
@@ -34,6 +42,10 @@ class Report(NamedTuple):
 
     def compared(self, name: str, outcome: str, reason: str | None = None, place: Place | None = None) -> None:
         session.emit("comparison", save=self.save, name=name, outcome=outcome, reason=reason, **frames.fields(place))
+
+    def old_file_failed(self, fate: Fate, reason: str) -> None:
+        session.emit("old-file", save=self.save, fate=fate)
+        self.compared("old-files-load", "failed", reason)
 
 
 def new_report(subject: Any, target: str, place: Place | None) -> Report:

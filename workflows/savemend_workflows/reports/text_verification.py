@@ -40,6 +40,8 @@ def _meaning(verification: Verification) -> str:
         return "The run did not finish in time. Try a longer --timeout."
     if verification.verdict == "failed" and kinds == {"command-failed"}:
         return "The command failed outside any save."
+    if kinds == {"old-file-harmed"}:
+        return "The new code saves and loads its own files, but not those that the old code saved."
     sentences = [_MEANINGS[verification.verdict][1]]
     if verification.equivalence:
         if verification.verdict == "already-passing" and verification.runs[0].status == "passed":

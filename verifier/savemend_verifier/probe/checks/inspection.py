@@ -275,8 +275,15 @@ class _Inspection:
         same_outputs = rewrites.compare_outputs(old, sample, report)
         if old.file is None:
             report.compared("old-files-load", "not-made", "the old code could not make this save")
+            return
+        is_graph = "saved-model" in (old.format, save.format)
+        fault = None if is_graph else rewrites.restore_old_weights(old, save, sample, same_outputs)
+        sample.reset()
+        if fault and (save.is_weights_only or fault[0] != "refused"):
+            report.old_file_failed(fault[0], f"a file that the old code saved {fault[1]}")
         elif save.is_weights_only:
-            rewrites.restore_old_weights(old, save, sample, report, same_outputs)
+            report.compared("old-files-load", "passed", None if same_outputs else "its outputs were not compared")
         else:
             job = self._job("old-files-load", sample, old.file, old.trials if same_outputs else [])
-            dataclasses.replace(job, is_saved_model=old.format == "saved-model").submit()
+            job.is_saved_model, job.restores_in_place = old.format == "saved-model", not (is_graph or fault)
+            job.submit()

@@ -15,6 +15,7 @@ import tensorflow as tf
 from .. import frames, kinds, origins, session
 from ..frames import Place
 from ..loads import WEIGHTS_ONLY, Load
+from ..report import Fate
 from . import configs, outputs, state
 from .blame import is_random_state
 from .definitions import keras_api
@@ -83,10 +84,13 @@ class _Reload:
 
     def _report_old_file(self, failure: Failure | None) -> None:
         job = self._job
-        if failure:
+        if failure and job.restores_in_place and self._project_loads_only_weights():
+            job.report.compared(job.check, "passed", "with load_weights, as the project does")
+        elif failure:
             way_on = ". Its weights do load into the new model, with load_weights" if job.restores_in_place else ""
             reason = f"{job.old_name or 'a file that the old code saved'} {failure}"
-            job.report.compared(job.check, "failed", reason.rstrip(".") + way_on)
+            fate: Fate = "refused" if failure.kind == "reload-failed" else "different"
+            job.report.old_file_failed(fate, reason.rstrip(".") + way_on)
         elif job.old_name and job.definitions is None:
             job.report.compared(job.check, "passed", "it loads with tf.saved_model.load, which gives no Keras model")
         else:

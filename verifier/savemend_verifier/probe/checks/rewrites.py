@@ -8,12 +8,17 @@ import pickle
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+import tensorflow as tf
+
 from .. import frames, origins, session
-from ..report import Report
+from ..report import Fate, Report
 from ..saves import SaveCall
 from . import outputs, pickling, restoring, state
+from .blame import Routes
 from .jobs import Trial
 from .sample import Sample
+
+KERAS_2_COUNTERS = ("_train_counter", "_test_counter", "_predict_counter", "_steps_per_execution")
 
 
 class Baseline(NamedTuple):
@@ -23,6 +28,7 @@ class Baseline(NamedTuple):
     obstacle: str | None
     format: str
     file: str | None  # saved with these weights, unless the save failed
+    restored: set[str] | None  # the fingerprints of the weights that the old code got back from it; None if it raised
 
 
 def leave(report: Report, save: SaveCall, sample: Sample, file: str | None) -> None:
@@ -35,6 +41,7 @@ def leave(report: Report, save: SaveCall, sample: Sample, file: str | None) -> N
         obstacle=sample.why_not_comparable(forwards),
         format=save.format,
         file=file,
+        restored=_restored(save, sample, file, report) if file else set(),
     )
     content = pickle.dumps(baseline)
     with open(os.path.join(session.FOLDER, f"baseline-{report.save}.pickle"), "wb") as output:
@@ -51,27 +58,58 @@ def find(report: Report) -> Baseline | None:
 
 
 def compare_outputs(old: Baseline, sample: Sample, report: Report) -> bool:
+    """Leaves the old weights in the model, if they fit."""
     outcome, reason = _same_outputs(old, sample, report)
-    sample.reset()
     report.compared("same-outputs", outcome, reason)
     return outcome == "passed"
 
 
-def restore_old_weights(old: Baseline, save: SaveCall, sample: Sample, report: Report, same_outputs: bool) -> None:
+def restore_old_weights(old: Baseline, save: SaveCall, sample: Sample, same_outputs: bool) -> tuple[Fate, str] | None:
+    """What goes wrong when the live model takes its weights from the old code's file. They are the old ones by now."""
+    given = state.Snapshot()
     try:
         lost = restoring.restore_scrambled(save, old.file or "", sample.variables)
-        if lost:
-            culprits = sample.routes.culprits(lost, save.is_keras_format)
-            fault: str | None = f"loads without an error, but has no weights for {culprits[0].subject}"
-        else:
-            found = _difference(old, sample) if same_outputs else None
-            fault = found and f"loads, but {found}"
     except Exception as error:
-        fault = f"no longer loads: {frames.describe(error)}"
-    sample.reset()
-    report.compared(
-        "old-files-load", "failed" if fault else "passed", fault and f"a file that the old code saved {fault}"
-    )
+        return "refused", f"no longer loads: {frames.describe(error)}"
+    if lost:
+        subject = sample.routes.culprits(lost, save.is_keras_format)[0].subject
+        if old.restored is None:
+            return "misplaced", f"used to be refused, and now loads without an error but with no weights for {subject}"
+        held = old.restored.intersection(map(state.fingerprint, old.weights))
+        if not held <= set(restoring.fingerprints(sample.variables)):
+            return "misplaced", f"loads without an error, but no longer restores {subject}"
+        given.restore(lost)  # so that the outputs show whether the others are in their places
+    try:
+        found = _difference(old, sample) if same_outputs else None
+    except Exception as error:
+        found = f"the model then raises {frames.describe(error)}"
+    if found:
+        return "misplaced", f"loads without an error, but gives other outputs: {found}"
+    return ("incomplete", f"loads without an error, but has no weights for {subject}") if lost else None
+
+
+def _restored(save: SaveCall, sample: Sample, file: str, report: Report) -> set[str] | None:
+    """Also reports the state that inference does not read, such as a counter, whose loss fails no check."""
+    if save.format == "saved-model":
+        return set()
+    every = (*sample.variables, *(value for value in sample.routes.values() if _is_own_state(value, sample.routes)))
+    variables = list({id(variable): variable for variable in every}.values())
+    saved = restoring.fingerprints(variables)
+    try:
+        lost = set(map(id, restoring.restore_scrambled(save, file, variables)))
+    except Exception:
+        return None
+    finally:
+        sample.snapshot.restore(variables)
+    if lost:
+        report.has_fault("state-not-saved")
+    return {value for variable, value in zip(variables, saved) if id(variable) not in lost}
+
+
+def _is_own_state(value: Any, routes: Routes) -> bool:
+    if not isinstance(value, tf.Variable) or routes.is_transient(value) or routes.is_global(value):
+        return False
+    return all(step.name not in KERAS_2_COUNTERS for step in routes.route(value))
 
 
 def _comparable_forwards(sample: Sample) -> list[Any]:

@@ -9,7 +9,7 @@ from .. import frames
 from ..checks import pickling, restoring, state
 from ..checks.jobs import Job, Trial
 from ..checks.sample import Sample
-from ..report import Report
+from ..report import Fate, Report
 from ..saves import SaveCall
 from .baseline import Baseline
 from .comparison import Comparison
@@ -24,8 +24,12 @@ def check(old: Baseline, save: SaveCall, sample: Sample, comparison: Comparison,
         return
     name = f"the old code's {old.target!r} ({old.format})"
     fault = None if old.format == "saved-model" else _fault_in_weights(old, save, sample, comparison)
-    if old.scope in ("weights", "checkpoint") or (old.format != "saved-model" and save.scope != "model"):
-        report.compared(CHECK, "failed" if fault else "passed", fault and f"{name} {fault}")
+    is_weights_only = old.scope in ("weights", "checkpoint") or (old.format != "saved-model" and save.scope != "model")
+    if fault and (is_weights_only or fault[0] == "misplaced"):
+        report.old_file_failed(fault[0], f"{name} {fault[1]}")
+        return
+    if is_weights_only:
+        report.compared(CHECK, "passed")
         return
     replays = comparison.replays if comparison.pairing is not None else []
     trials = [Trial(r.forward.address, pickling.dumps(r.calls[0]), r.old.expected) for r in replays]
@@ -35,18 +39,18 @@ def check(old: Baseline, save: SaveCall, sample: Sample, comparison: Comparison,
     reload.submit()
 
 
-def _fault_in_weights(old: Baseline, save: SaveCall, sample: Sample, comparison: Comparison) -> str | None:
+def _fault_in_weights(old: Baseline, save: SaveCall, sample: Sample, comparison: Comparison) -> tuple[Fate, str] | None:
     inventory = comparison.inventory
     try:
         lost = restoring.restore_scrambled(save, old.file or "", sample.variables)
     except Exception as error:
-        return f"no longer loads: {frames.describe(error)}"
-    if lost:
-        return f"loads without an error, but has no weights for {sample.routes.owner_of(lost[0]).subject}"
-    read = set(map(id, sample.variables))
+        return "refused", f"no longer loads: {frames.describe(error)}"
+    read = set(map(id, sample.variables)) - set(map(id, lost))
     for before, weight in comparison.pairing or ():
         variable = inventory.variables[weight.number]
         expected = old.values[before.number].astype(variable.dtype.as_numpy_dtype)
         if id(variable) in read and state.fingerprint(expected) != state.fingerprint(state.value_of(variable)):
-            return f"loads without an error, but gives {weight.owner} the wrong weights"
+            return "misplaced", f"loads without an error, but gives {weight.owner} the wrong weights"
+    if lost:
+        return "incomplete", f"loads without an error, but has no weights for {sample.routes.owner_of(lost[0]).subject}"
     return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from savemend.analysis import classes, frameworks, inference, kinds, signatures, uses
 from savemend.analysis.keras_api import SEEDED_LAYERS
 from savemend.analysis.reloading import fate
-from savemend.analysis.tree import Def, call_of
+from savemend.analysis.tree import Def, call_of, last_name
 from savemend.analysis.uses import Role
 from savemend.analysis.values import Instance, Kind, Result, Value, Written, is_none
 
@@ -32,6 +32,8 @@ def _parameters(value: Value) -> tuple[str, ...]:
         return _BUILT_IN.get(value.callee, ("training", "mask") if ".applications." in value.callee else ())
     if not (isinstance(value, Instance) and classes.is_layer(value.cls)) or classes.find_method(value.cls, "__call__"):
         return ()
+    if classes.has_attribute(value.cls, "_allow_non_tensor_positional_args"):
+        return ()
     if forward := classes.find_method(value.cls, "call"):
         return () if forward.args.posonlyargs else tuple(parameter.arg for parameter in forward.args.args[2:])
     return next(filter(None, (_BUILT_IN.get(base.name) for base in classes.external_bases(value.cls))), ())
@@ -53,6 +55,24 @@ def is_always_given(forward: Def, parameter: ast.arg) -> bool:
         end and (signatures.passed_for(parameter, forward, end, True) or signatures.has_splat(end)) for end in ends
     )
     return bool(ends) and all(each.are_all for each in made) and all(is_passed)
+
+
+def seen(cls: ast.ClassDef) -> list[ast.Call]:
+    """The project's own applications of this layer or a subclass, and the calls that put one into a `Sequential`."""
+    makers = (call for member in (cls, *classes.subclasses(cls)) for call in fate.creations(member).calls)
+    used = [use.node for maker in makers for use in uses.follow(maker, through_self=True) if use.role is Role.USED]
+    return [call for node in used if (call := call_of(node) or _stack_taking(node))]
+
+
+def is_stacking(call: ast.Call) -> bool:
+    owners = inference.values_of(call.func.value) if isinstance(call.func, ast.Attribute) else ()
+    is_added = last_name(call.func) == "add" and any(getattr(v, "callee", "") == "keras.Sequential" for v in owners)
+    return is_added or inference.callee(call) == "keras.Sequential"
+
+
+def _stack_taking(layer: ast.expr) -> ast.Call | None:
+    call = signatures.call_passing(layer)
+    return call if call and is_stacking(call) else None
 
 
 def _ends(maker: ast.Call) -> Iterator[ast.Call | None]:

@@ -14,6 +14,7 @@ _TAKE_SHAPES = words(
     """broadcast_to eye fill normal ones random_normal random_uniform range repeat reshape tile truncated_normal uniform
     zeros"""
 )
+_DRAW = words("normal random_normal random_uniform truncated_normal uniform")
 _ELEMENTWISE = words("abs cast exp gelu identity relu sigmoid softmax square tanh")
 _MAX_STEPS = 40
 
@@ -21,17 +22,42 @@ _MAX_STEPS = 40
 class StaticBatch(NamedTuple):
     node: ast.expr  # `x.shape[0]`, or the first name in `batch, length = x.shape`
     tensor: ast.expr
+    misfit: ast.expr | None  # a use that takes a Python number, but no 32-bit tensor
 
 
 def static_batches(module: Module) -> Iterator[StaticBatch]:
     for item in (item for item in module.all(ast.Subscript) if isinstance(item.slice, ast.Constant)):
         if literal(item.slice) == 0 and (tensor := _shape_owner(item.value)):
-            yield from [StaticBatch(item, tensor)] if _only_shapes_tensors([item]) and _is_batched(tensor) else []
+            yield from _if_fault(item, [item], tensor)
     for statement in module.all(ast.Assign):
         first = getattr(statement.targets[0], "elts", [None])[0]
         if isinstance(first, ast.Name) and isinstance(tensor := _shape_owner(statement.value), ast.Name):
-            is_fault = _only_shapes_tensors(list(reads_of(first))) and _is_batched(tensor)
-            yield from [StaticBatch(first, tensor)] if is_fault else []
+            yield from _if_fault(first, list(reads_of(first)), tensor)
+
+
+def _if_fault(node: ast.expr, reads: list[ast.expr], tensor: ast.expr) -> Iterator[StaticBatch]:
+    if (route := _route_to_ops(reads)) and _is_batched(tensor):
+        yield StaticBatch(node, tensor, next(filter(_is_misfit, route), None))
+
+
+def _is_misfit(node: ast.expr) -> bool:
+    above, call = parent(node), signatures.call_passing(node)
+    if call:
+        is_shape = (
+            isinstance(node, ast.List | ast.Tuple) or node in call.args[:1] or getattr(above, "arg", "") == "shape"
+        )
+        if is_shape or last_name(call.func) not in _DRAW:
+            return False
+        # The bounds of random numbers must be of their type.
+        return not any(last_name(each) == "int32" or literal(each) == "int32" for each in signatures.arguments(call))
+    if not isinstance(above, ast.BinOp):
+        return False
+    other = above.right if above.left is node else above.left
+    is_fraction = isinstance(above.op, ast.Div) or type(literal(other)) is float
+    is_sliced = isinstance(other, ast.Subscript) and isinstance(other.slice, ast.Slice)
+    shape = other.value if isinstance(other, ast.Subscript) and is_sliced else other
+    # A `TensorShape` takes no tensor in.
+    return is_fraction or (last_name(shape) == "shape" and _shape_owner(shape) is not None)
 
 
 def _shape_owner(node: ast.expr) -> ast.expr | None:
@@ -83,23 +109,23 @@ def _sources(node: ast.AST) -> list[ast.AST]:
     return []
 
 
-def _only_shapes_tensors(pending: list[ast.expr]) -> bool:
-    """Whether a number goes into the shapes of TensorFlow ops, and nowhere that needs a Python number."""
+def _route_to_ops(pending: list[ast.expr]) -> list[ast.expr]:
+    """All that holds a number, if it goes into the shapes of TensorFlow ops and nowhere that needs a Python number."""
     is_used = False
     for node in pending:
         above, call = parent(node), signatures.call_passing(node)
         if call:
             name = inference.callee(call)
             if not name.startswith(("tensorflow.", "keras.backend.")) or last_name(call.func) not in _TAKE_SHAPES:
-                return False
+                return []
             is_used = True
         elif isinstance(above, ast.BinOp | ast.List | ast.Tuple) and not _repeats_a_list(above):
             pending.append(above)
         elif isinstance(above, ast.Assign) and (target := _target_of(node, above)):
             pending += [read for read in reads_of(target) if read not in pending]
         else:
-            return False
-    return is_used
+            return []
+    return pending if is_used else []
 
 
 def _target_of(value: ast.expr, statement: ast.Assign) -> ast.Name | None:

@@ -42,12 +42,12 @@ def require_convertible(forward: Def) -> None:
     """`to_graph` raises on these at import, where Keras 2 only warned and ran the code as it was."""
     magic = module_of(forward).source.cell_magic(span(forward)[0])
     if magic not in ("", "capture"):
-        raise NoFix("unnamed", f"AutoGraph needs the source, which a `%%{magic}` cell doesn't keep")
+        raise NoFix("autograph-lacks-source", f"AutoGraph needs the source, which a `%%{magic}` cell doesn't keep")
     for node in ast.walk(forward):
         is_mangled = re.fullmatch(r"__\w*[^\W_]_?", last_name(node) or "")
         has_else = isinstance(node, ast.For | ast.While) and node.orelse
         if is_mangled or has_else or isinstance(node, _UNSUPPORTED):
-            raise NoFix("unnamed", f"AutoGraph can't convert what is at {where(node)}")
+            raise NoFix("autograph-refuses-syntax", f"AutoGraph can't convert what is at {where(node)}")
 
 
 def _with_helpers(forward: Def) -> list[Def]:

@@ -13,16 +13,23 @@ from savemend.analysis.uses import Role
 _GIVE_NO_TENSOR = words("dtype int_shape is_keras_tensor is_sparse is_tensor ndim")
 
 
-def trusts_its_items(method: Def, mask: ast.arg) -> bool:
-    """Whether `method` tests only the whole mask for None, and then computes with an item of it."""
+def trusted_items(method: Def, mask: ast.arg) -> list[ast.expr]:
+    """The uses of the mask's items, if `method` tests only the whole mask for None."""
     reads = reads_of(mask)
     looks_inside = any(_is_tested(name) for loop in inside(method, ast.GeneratorExp) for name in inside(loop, ast.Name))
     if looks_inside or not any(map(_is_tested, reads)) or not takes_several(method):
-        return False
+        return []
     ends = [use.node for use in uses.follow_binding(mask, nesting=(None,)) if use.role is Role.USED and not use.nesting]
     tested = {code(node) for node in inside(method, ast.Subscript) if _is_tested(node)}
     own = [end for end in ends if end in inside(method, type(end))]
-    return bool(own) and not tested and not any(map(_is_tested, ends))
+    return [] if tested or any(map(_is_tested, ends)) else own
+
+
+def raises_on_none(item: ast.expr) -> bool:
+    """A layer, and many a function, takes None for a mask."""
+    if call := signatures.call_passing(item):
+        return item in call.args and frameworks.is_op(inference.callee(call))
+    return isinstance(parent(item), ast.BinOp | ast.Subscript | ast.Attribute)
 
 
 def may_not_arrive(method: Def, mask: ast.arg) -> bool:

@@ -53,6 +53,7 @@ _BUILT_IN = {
     *ACTIVATIONS,
     *ACTIVATIONS.values(),
     *words("celu glu hard_shrink hard_sigmoid hard_silu hard_swish hard_tanh log_sigmoid mish soft_shrink sparsemax"),
+    *words("sparse_plus sparse_sigmoid squareplus tanh_shrink threshold"),
 } - {"exp", "identity"}
 _SETTING = re.compile(r"\w*activation|act(?:ivation)?_f\w+|act|\w+_initializer")
 _FUNCTION = re.compile(r"tensorflow(\.nn|\.math)?\.[a-z]\w*")
@@ -118,7 +119,7 @@ def _is_under_setting_key(node: ast.expr) -> bool:
     return bool(_SETTING.fullmatch(str(literal(key))))
 
 
-def serves_once(maker: ast.Call) -> bool:
+def serves_once(maker: ast.expr) -> bool:
     """Whether an initializer goes to one place, each time that it is made."""
     found = uses.follow(maker, through_self=True)
     ends = [use for use in found if use.role in (Role.USED, Role.LOST, Role.STORED)]
@@ -135,6 +136,23 @@ def is_only_called_plainly(node: ast.expr) -> bool:
     """Keras's function of the same name may take other arguments."""
     calls = (call_of(use.node) for use in uses.follow(node, through_self=True) if use.role is Role.USED)
     return all(len(call.args) == 1 and not call.keywords for call in calls if call)
+
+
+def is_told_apart(node: ast.expr) -> bool:
+    """Whether code compares the function with another, looks it up, or reads its name."""
+    for use in uses.follow(node, through_self=True):
+        match parent(use.node) if use.role is Role.USED and not use.nesting else None:
+            case ast.Compare(left=left, comparators=others):
+                if all(literal(each) is ... for each in (left, *others)):
+                    return True
+            case ast.Subscript() | ast.Attribute(attr="__name__"):
+                return True
+    return False
+
+
+def is_only_a_setting(node: ast.expr) -> bool:
+    """Whether the project never calls it itself."""
+    return not any(call_of(use.node) for use in uses.follow(node, through_self=True) if use.role is Role.USED)
 
 
 def _is_written(node: ast.expr) -> bool:

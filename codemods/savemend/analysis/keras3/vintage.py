@@ -22,3 +22,8 @@ def is_for_keras_2(index: Index) -> bool:
 def has_keras_3_code(index: Index) -> bool:
     """Such a project has run on Keras 3, so what only may raise there is taken to work."""
     return any(index.mentioning(word, pattern) for word, pattern in _ONLY_KERAS_3.items())
+
+
+def is_being_ported(index: Index, rule: str) -> bool:
+    """Whether `rule` may presume that code counts on Keras 2, where the project doesn't show that it fails."""
+    return index.is_asked(rule) or is_for_keras_2(index) or (index.presumes_saves and not has_keras_3_code(index))

@@ -13,7 +13,9 @@ from savemend.errors import NoFix
 def name_arguments(editor: Editor, names: Mapping[ast.expr, str]) -> None:
     for node, name in names.items():
         if isinstance(node, ast.Starred | ast.GeneratorExp | ast.NamedExpr) or _is_in_parentheses(node):
-            raise NoFix("unnamed", f"`{fragments.fragment(node)}` can't be given a keyword where it stands")
+            raise NoFix(
+                "argument-cannot-take-keyword", f"`{fragments.fragment(node)}` can't be given a keyword where it stands"
+            )
         editor.surround(node, f"{name}=", "")
 
 

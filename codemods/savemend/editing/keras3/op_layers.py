@@ -7,10 +7,10 @@ Keras stores it in the model's config whether it is a tensor or a number.
 import ast
 
 from savemend.analysis import containers, inference, kinds, signatures
-from savemend.analysis.keras3 import symbols
+from savemend.analysis.keras3 import masks, symbols
 from savemend.analysis.keras_api import LAYERS, words
 from savemend.analysis.scopes import bindings_of, owner_of
-from savemend.analysis.tree import inside, literal, module_of, parent, place, statement_in
+from savemend.analysis.tree import inside, is_within, literal, module_of, parent, place, statement_in
 from savemend.analysis.values import Class, Closure, External, Instance
 from savemend.editing import fragments, layout, naming, spelling
 from savemend.editing.editor import Editor
@@ -21,6 +21,11 @@ from savemend.errors import NoFix
 
 # Keras gives these parameters of `call` a meaning.
 _RESERVED = words("inputs kwargs mask name self training")
+# Keras 2 made a chain of layers for each of these.
+_MADE_OF_SEVERAL = {
+    *(f"keras.backend.{name}" for name in words("all any batch_flatten dot hard_sigmoid relu softmax sqrt")),
+    "tensorflow.nn.moments",
+}
 _OTHER_FLOATS = words("bfloat16 double float16 float64 half mixed_bfloat16 mixed_float16 mixed_precision")
 
 
@@ -31,7 +36,7 @@ def replace_op(editor: Editor, op: ast.Call) -> str:
         _require_storable(leaf)
     first = next((leaf for leaf in leaves if symbols.is_symbolic(leaf)), None)
     if first is None:
-        raise NoFix("unnamed", "savemend can't tell which of its arguments are tensors")
+        raise NoFix("op-tensors-unknown", "savemend can't tell which of its arguments are tensors")
     taken = _RESERVED | {name.id for name in inside(op, ast.Name) if _is_imported(name)}
     names = {ast.dump(first): "inputs"}
     passed = [fragment(first)]
@@ -46,6 +51,18 @@ def replace_op(editor: Editor, op: ast.Call) -> str:
     lead, tail = fragments.surroundings(op)
     editor.replace(op, fragments.call(f"{cls}()", passed, op, lead=lead, tail=tail))
     return cls
+
+
+def may_reorder_layers(op: ast.Call) -> bool:
+    """Keras orders layers by their distance from the outputs, which shrinks when one layer stands for several ops."""
+    leaves = _leaves(op)
+    steps = (part for part in ast.walk(op) if isinstance(part, ast.Call | ast.BinOp | ast.UnaryOp | ast.Subscript))
+    inner = (step for step in steps if step is not op and not any(is_within(step, leaf) for leaf in leaves))
+    is_several = symbols.op_name(op) in _MADE_OF_SEVERAL or any(map(symbols.is_symbolic, inner))
+    if masks.is_in_compute_mask(op) or not is_several:
+        return False
+    sources = containers.contents(inference.values_of_any(filter(symbols.is_symbolic, leaves)))
+    return not all(containers.is_container(each) or getattr(each, "callee", "") == "keras.Input" for each in sources)
 
 
 def _define(editor: Editor, op: ast.Call, parameters: list[str], body: str) -> str:
@@ -73,11 +90,11 @@ def _keras_in_use(op: ast.Call) -> set[External]:
 def _leaves(node: ast.AST) -> list[ast.expr]:
     """The largest parts that are computed outside the layer, in the order in which Python evaluates them."""
     if isinstance(node, ast.Starred) or (isinstance(node, ast.keyword) and node.arg is None):
-        raise NoFix("unnamed", "its arguments are not all spelled out")
+        raise NoFix("op-has-starred-arguments", "its arguments are not all spelled out")
     if symbols.is_symbolic_op(node):
         assert isinstance(node, ast.Call)
         if not all(map(_is_imported, inside(node.func, ast.Name))):
-            raise NoFix("unnamed", f"`{ast.unparse(node.func)}` is not imported at the top of the file")
+            raise NoFix("op-imported-locally", f"`{ast.unparse(node.func)}` is not imported at the top of the file")
         given = [*node.args, *(keyword for keyword in node.keywords if keyword.arg != "name")]
         return [leaf for part in sorted(given, key=place) for leaf in _leaves(part)]
     if _is_constant(node):
@@ -118,11 +135,11 @@ def _is_imported(name: ast.Name) -> bool:
 def _require_storable(leaf: ast.expr) -> None:
     values = containers.contents(inference.values_of(leaf))
     if kinds.has_weights(values):
-        raise NoFix("unnamed", f"`{ast.unparse(leaf)}` holds weights, which the layer would have to own")
+        raise NoFix("op-takes-weights", f"`{ast.unparse(leaf)}` holds weights, which the layer would have to own")
     if any(isinstance(value, Closure | Class | Instance) for value in values):
-        raise NoFix("unnamed", f"`{ast.unparse(leaf)}` is nothing that a model's config can hold")
+        raise NoFix("op-takes-an-object", f"`{ast.unparse(leaf)}` is nothing that a model's config can hold")
     if isinstance(leaf, ast.GeneratorExp):
-        raise NoFix("unnamed", "it is given a generator")
+        raise NoFix("op-takes-a-generator", "it is given a generator")
 
 
 def _wish(leaf: ast.expr) -> str:

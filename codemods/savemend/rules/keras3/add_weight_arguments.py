@@ -11,8 +11,9 @@ After:
 
     self.kernel = self.add_weight(name="kernel", shape=(rows, columns))
 
-The fix is safe, and runs on both generations, but for an `aggregation`, which becomes a string that only Keras 3
-takes: that is unsafe. There is none for a setting that Keras 3 has no counterpart of.
+The fix is safe, and runs on both generations. It is unsafe for an `aggregation`, which becomes a string that only
+Keras 3 takes, and for `trainable=None`, since a weight that Keras 3 froze then trains and moves in saved files. There
+is none for a setting that Keras 3 has no counterpart of.
 """
 
 import ast
@@ -23,10 +24,10 @@ from pathlib import Path
 
 from savemend.analysis import classes, containers, inference, kinds
 from savemend.analysis.index import Index
-from savemend.analysis.keras3 import version_guards
+from savemend.analysis.keras3 import version_guards, vintage
 from savemend.analysis.module import Module
-from savemend.analysis.tree import call_of, last_name, literal
-from savemend.analysis.values import Closure, Instance, Kind, Super
+from savemend.analysis.tree import call_of, last_name, literal, module_of
+from savemend.analysis.values import Closure, Instance, Kind, Super, Written
 from savemend.editing.editor import Editor
 from savemend.editing.keras3.call_changes import CallEdit
 from savemend.editing.style import style_of
@@ -77,13 +78,30 @@ def _order_for(method: ast.Attribute) -> tuple[str, ...] | None:
 
 def _is_outdated(call: ast.Call, order: tuple[str, ...]) -> bool:
     given = {keyword.arg: keyword.value for keyword in call.keywords}
-    if call.args and ("shape" in given or not ("name" in given or _is_shape(call.args[0]))):
+    if _starts_with_name(call):
         return True
-    if given.keys() & {*_DROPPED, "experimental_autocast"} or isinstance(given.get("aggregation"), ast.Attribute):
+    if given.keys() & {*_DROPPED, "experimental_autocast"}:
+        return True
+    if "aggregation" in given and inference.imported_name(given["aggregation"]).startswith("tensorflow."):
         return True
     if order is METRIC_ORDER:
         return "aggregation" in given or not (call.args[1:] or given.keys() & {"initializer", None})
     return literal(given.get("trainable")) is None
+
+
+def _starts_with_name(call: ast.Call) -> bool:
+    given = {keyword.arg for keyword in call.keywords}
+    if not call.args or "name" in given:
+        return False
+    if "shape" in given or any(map(_is_text, inference.values_of(call.args[0]))):
+        return True
+    if _is_shape(call.args[0]):
+        return False
+    return any(map(_is_shape, call.args[1:2])) or vintage.is_for_keras_2(module_of(call).index)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, Written) and (isinstance(value.node, ast.JoinedStr) or type(literal(value.node)) is str)
 
 
 def _is_shape(node: ast.expr) -> bool:
@@ -94,30 +112,33 @@ def _is_shape(node: ast.expr) -> bool:
 
 
 def _fix(call: ast.Call, order: tuple[str, ...], editor: Editor) -> str:
-    by_position = order if call.args and not _is_shape(call.args[0]) else ("shape", "initializer")
+    by_position = order if _starts_with_name(call) else ("shape", "initializer", "dtype")
     if len(call.args) > len(by_position) or any(isinstance(node, ast.Starred) for node in call.args):
-        raise NoFix("unnamed", "its arguments are not all spelled out")
+        raise NoFix("add-weight-has-starred-arguments", "its arguments are not all spelled out")
     given = dict(zip(by_position, call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
     edit = CallEdit(call, names=dict(zip(call.args, by_position, strict=False)))
-    _adapt_settings(edit, given, order is METRIC_ORDER, editor)
+    changes = _adapt_settings(edit, given, order is METRIC_ORDER)
     editor.replace(call, edit.text())
-    caveat = " Its `aggregation` then suits Keras 3 only." if editor.safety == "unsafe" else ""
-    return f"Passes what Keras 3 takes, by keyword.{caveat}"
+    editor.safety = "unsafe" if changes else "safe"
+    return " ".join(["Passes what Keras 3 takes, by keyword.", *changes])
 
 
-def _adapt_settings(edit: CallEdit, given: dict[str, ast.expr], is_metric: bool, editor: Editor) -> None:
+def _adapt_settings(edit: CallEdit, given: dict[str, ast.expr], is_metric: bool) -> list[str]:
+    """Returns what makes the fix unsafe."""
+    changes = []
     for name, node in given.items():
         word = last_name(node) or ast.unparse(node)
-        if (
-            word in _DROPPED.get(name, ())
-            or (name, word) == ("trainable", "None")
-            or (name, word) == ("aggregation", "SUM" if is_metric else "NONE")
-        ):
+        if word in _DROPPED.get(name, ()) or (name, word) == ("aggregation", "SUM" if is_metric else "NONE"):
             edit.dropped.add(node)
+        elif (name, word) == ("trainable", "None"):
+            edit.dropped.add(node)
+            changes.append("The weight then trains, and may take another place than in files that Keras 3 has written.")
         elif name == "aggregation" and word.isupper() and not is_metric:
-            edit.values[node], editor.safety = style_of(node).string(word.lower()), "unsafe"
+            edit.values[node] = style_of(node).string(word.lower())
+            changes.append("Its `aggregation` then suits Keras 3 only.")
         elif name in (*_DROPPED, "experimental_autocast") or (name == "aggregation" and is_metric):
-            raise NoFix("unnamed", f"Keras 3 has no `{name}`")
+            raise NoFix("add-weight-setting-is-gone", f"Keras 3 has no `{name}`")
     if is_metric and not given.keys() & {"initializer", "None"}:
         is_whole = re.search("int|bool", ast.unparse(given["dtype"])) if "dtype" in given else None
         edit.added["initializer"] = style_of(edit.call).string("zeros" if is_whole else "glorot_uniform")
+    return changes

@@ -28,6 +28,7 @@ from savemend.analysis.tree import call_of, literal, parent
 from savemend.analysis.values import Closure, Frame, Kind, Result, Value, Written
 from savemend.editing import spelling
 from savemend.editing.editor import Editor
+from savemend.editing.keras3 import backends
 from savemend.rules import Fault, declined
 
 _BY_HAND = "Compute the loss in `call` and add it there, or give the weight a `regularizer`."
@@ -45,7 +46,7 @@ def check(module: Module) -> Iterator[Fault]:
             continue
         loss = call.args[0]
         if any(isinstance(value, Closure) for value in inference.values_of(loss)):
-            no_fix = declined("unnamed", "Keras 2 called it at each step")
+            no_fix = declined("loss-is-a-function", "Keras 2 called it at each step")
             yield Fault(loss, "Keras 3 takes no function for a loss, and raises.", _BY_HAND, no_fix)
         elif _may_be_number(loss, None, _MAX_DEPTH):
             message = "This can be a Python number, which Keras 3 doesn't take for a loss."
@@ -69,6 +70,8 @@ def _may_be_number(node: ast.expr, frame: Frame | None, depth: int) -> bool:
 def _convert(loss: ast.expr, editor: Editor) -> str:
     # Keras 2 made a whole number a float too.
     kinds = {type(literal(value.node)) for value in inference.values_of(loss) if isinstance(value, Written)}
-    hint = f", dtype_hint={spelling.spell(editor, 'tensorflow.float32', loss)}" if int in kinds else ""
-    editor.surround(loss, f"{spelling.spell(editor, 'tensorflow.convert_to_tensor', loss)}(", f"{hint})")
+    is_whole = int in kinds and not backends.may_be_any(loss)
+    hint = f", dtype_hint={spelling.spell(editor, 'tensorflow.float32', loss)}" if is_whole else ""
+    convert = backends.spell(editor, "tensorflow.convert_to_tensor", "keras.ops.convert_to_tensor", loss)
+    editor.surround(loss, f"{convert}(", f"{hint})")
     return "Makes it a tensor."

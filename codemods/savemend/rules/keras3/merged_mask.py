@@ -15,7 +15,8 @@ After:
             return super().call([tf.identity(x) for x in inputs])
 
         def compute_mask(self, inputs, mask=None):
-            return next((m for m in mask or () if m is not None), None)
+            masks = mask or [getattr(x, "_keras_mask", None) for x in inputs]
+            return next((m for m in masks if m is not None), None)
 
     x = MaskedAdd()([masked_words, positions])
 
@@ -38,6 +39,7 @@ from savemend.analysis.tree import call_of, module_of, statement_in
 from savemend.editing import fragments, naming, spelling, syntax
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import registration
+from savemend.editing.style import style_of
 from savemend.errors import NoFix
 from savemend.rules import Fault, declined
 
@@ -58,7 +60,12 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(mention, message, _BY_HAND, partial(_fix, mention))
     if merges.mask_switches(module) and (unseen := next(filter(merges.is_out_of_sight, mentions), None)):
         message = "If this merges a masked tensor with one that has no mask, Keras 3 silently drops the mask."
-        yield Fault(unseen, message, _BY_HAND, declined("unnamed", "savemend can't see what the layer is applied to"))
+        yield Fault(
+            unseen,
+            message,
+            _BY_HAND,
+            declined("merge-is-out-of-sight", "savemend can't see what the layer is applied to"),
+        )
 
 
 def _loses_mask(operands: list[ast.expr]) -> bool:
@@ -70,20 +77,27 @@ def _fix(mention: ast.expr, editor: Editor) -> str:
     call, like = call_of(mention), spelling.externals(mention)
     assert call
     if any(sum(map(merges.is_masked, each)) > 1 for each in merges.operands(mention)):
-        raise NoFix("unnamed", "the layer also merges several masks")
+        raise NoFix("merge-has-several-masks", "the layer also merges several masks")
     word = inference.callee(call).rpartition(".")[2]
     index, name, cls = module_of(call).index, word.lower(), word.title()
     by_name = index.mentioning("get_layer", rf"""get_layer\((?:name=)?['"]{name}(?:_\d+)?['"]""")
     if by_name or index.mentioning(cls, rf"(?:is|==) [\w.]*\b{cls}\b"):
-        raise NoFix("unnamed", "the project picks such a layer by its automatic name or its exact class")
+        raise NoFix(
+            "merge-is-picked-by-name", "the project picks such a layer by its automatic name or its exact class"
+        )
     top = statement_in(module_of(call).tree, call)
     base = spelling.spell(editor, f"keras.layers.{word.title()}", top, like)
     identity = spelling.spell(editor, "tensorflow.identity", top)
+    key = style_of(call).string("_keras_mask")
     methods = {
-        "def call(self, inputs):": f"return super().call([{identity}(x) for x in inputs])",
-        "def compute_mask(self, inputs, mask=None):": "return next((m for m in mask or () if m is not None), None)",
+        "def call(self, inputs):": [f"return super().call([{identity}(x) for x in inputs])"],
+        "def compute_mask(self, inputs, mask=None):": [
+            # Keras 3.3 passes no mask for a list of inputs.
+            f"masks = mask or [getattr(x, {key}, None) for x in inputs]",
+            "return next((m for m in masks if m is not None), None)",
+        ],
     }
-    body = "\n\n".join(fragments.block(header, [line], call) for header, line in methods.items())
+    body = "\n\n".join(fragments.block(header, lines, call) for header, lines in methods.items())
     name = naming.lasting(call, f"Masked{word.title()}", meaning=__name__ + word.title())
     registration.define(editor, call, name, fragments.block(f"class {name}({base}):", [body], call), like)
     if word.islower():

@@ -14,8 +14,9 @@ After:
         y_true = tf.cast(y_true, y_pred.dtype)
         return y_true * tf.round(y_pred)
 
-The fix is safe, and runs on both generations. There is a finding only where the labels are seen to be integers: the
-loss is a sparse one, or `fit` is given whole numbers in the same file.
+The fix runs on both generations. It is safe, unless other code calls the function too. There is a finding only where
+the labels are seen to be integers: the loss is a sparse one, or `fit` is given whole numbers in the same file. There
+is none in a project that is written for Keras 3.
 """
 
 import ast
@@ -24,15 +25,16 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import containers, inference, signatures
+from savemend.analysis import callers, containers, inference, signatures
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import vintage
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of
-from savemend.analysis.tree import Def, call_of, code, last_name, parent, place
-from savemend.analysis.values import Closure
-from savemend.editing import members, spelling
+from savemend.analysis.tree import Def, call_of, code, last_name, literal, parent, place
+from savemend.analysis.values import Closure, Result
+from savemend.editing import members
 from savemend.editing.editor import Editor
+from savemend.editing.keras3 import backends
 from savemend.rules import Fault
 
 _BY_HAND = "Cast the labels to the predictions' dtype at the start of the function."
@@ -43,14 +45,18 @@ _NEEDS_INTEGERS = re.compile(r"one_hot|gather|top_k|sparse|confusion")
 
 def may_apply(index: Index, path: Path) -> bool:
     text = index.text(path)
-    return ".compile(" in text and "metrics" in text and not vintage.has_keras_3_code(index)
+    return ".compile(" in text and "metrics" in text and _is_for_old_keras(index)
+
+
+def _is_for_old_keras(index: Index) -> bool:
+    return vintage.is_being_ported(index, "metric-labels") and not vintage.has_keras_3_code(index)
 
 
 def check(module: Module) -> Iterator[Fault]:
     seen: set[Def] = set()
     for call in filter(None, map(call_of, module.attributes("compile"))):
         given = signatures.argument(call, None, "metrics")
-        if given is None or vintage.has_keras_3_code(module.index) or not _has_integer_labels(call, module):
+        if given is None or not _is_for_old_keras(module.index) or not _has_integer_labels(call, module):
             continue
         values = containers.contents(inference.values_of(given))
         functions = (v.node for v in values if isinstance(v, Closure) and isinstance(v.node, Def) and not v.receiver)
@@ -77,9 +83,27 @@ def _expects_floats(function: Def) -> bool:
     is_cast_later = any(_is_cast(call) for call in calls.values() if call)
     return (
         not is_cast_later
+        and not any(map(_meets_integers, calls))
         and not any(map(_NEEDS_INTEGERS.search, names))
         and not all(map(_TAKES_ANY_TYPE.search, names))
     )
+
+
+def _meets_integers(labels: ast.expr) -> bool:
+    """As in `tf.equal(y_true, tf.argmax(y_pred, -1))`, which would raise on floats."""
+    above, call = parent(labels), signatures.call_passing(labels)
+    if call and any(_meets_integers(call) for name in ("reshape", "squeeze") if last_name(call.func) == name):
+        return True
+    is_operand = isinstance(above, ast.BinOp | ast.Compare)
+    others = call.args if call else list(ast.iter_child_nodes(above)) if above and is_operand else []
+    values = inference.values_of_any(node for node in others if isinstance(node, ast.expr) and node is not labels)
+    return any(map(_gives_integers, (value.call for value in values if isinstance(value, Result) and value.call)))
+
+
+def _gives_integers(call: ast.Call) -> bool:
+    dtype = signatures.argument(call, 1, "dtype") if last_name(call.func) == "cast" else None
+    is_whole = dtype is not None and str(last_name(dtype) or literal(dtype)).startswith("int")
+    return is_whole or last_name(call.func) in ("argmax", "argmin")
 
 
 def _is_cast(call: ast.Call) -> bool:
@@ -94,6 +118,10 @@ def _is_cast(call: ast.Call) -> bool:
 
 def _fix(function: Def, editor: Editor) -> str:
     labels, predictions = (parameter.arg for parameter in signatures.positional(function)[:2])
-    cast = spelling.spell(editor, "tensorflow.cast", function.body[0])
+    cast = backends.spell(editor, "tensorflow.cast", "keras.ops.cast", function.body[0])
     editor.witness = members.add_at_start(editor, function, f"{labels} = {cast}({labels}, {predictions}.dtype)")
-    return f"Casts them at the start of `{function.name}`, as Keras 2 did."
+    done = f"Casts them at the start of `{function.name}`, as Keras 2 did."
+    if any(map(call_of, callers.references(function).nodes)):
+        editor.safety = "unsafe"
+        return f"{done} Its other callers' labels are then cast too."
+    return done

@@ -29,10 +29,10 @@ from pathlib import Path
 from savemend.analysis import classes, containers, inference, invocation, outline, signatures
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index, summary
-from savemend.analysis.keras3 import vintage
+from savemend.analysis.keras3 import applications, symbols, vintage
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of, reads_of
-from savemend.analysis.tree import Def, last_name, parent
+from savemend.analysis.tree import Def, last_name, module_of, parent
 from savemend.editing import tracing
 from savemend.editing.editor import Editor
 from savemend.rules import Fault
@@ -52,6 +52,16 @@ def _files(index: Index) -> set[Path]:
 
 
 def check(module: Module) -> Iterator[Fault]:
+    is_ported = vintage.is_being_ported(module.index, "output-spec")
+    yield from (fault for cls, fault in _faults(module) if is_ported or _is_in_functional_model(cls))
+
+
+def _is_in_functional_model(cls: ast.ClassDef) -> bool:
+    calls = applications.seen(cls)
+    return any(applications.is_stacking(call) or any(map(symbols.is_symbolic, call.args)) for call in calls)
+
+
+def _faults(module: Module) -> Iterator[tuple[ast.ClassDef, Fault]]:
     for cls in module.all(ast.ClassDef):
         if not classes.is_layer(cls) or classes.find_method(cls, "compute_output_spec"):
             continue
@@ -61,16 +71,16 @@ def check(module: Module) -> Iterator[Fault]:
         shapes, forward = classes.own_method(cls, "compute_output_shape"), classes.own_method(cls, "call")
         if bases and shapes and any(map(_is_several_shapes, invocation.return_expressions(shapes))):
             message = f"Keras 3's `{min(bases)}` takes these shapes for one, so a functional model can't be built."
-            yield Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
+            yield cls, Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
         elif bases and forward and not shapes and any(map(_is_several, invocation.return_expressions(forward))):
             message = f"Keras 3's `{min(bases)}` reports one output in a functional model, and this returns several."
-            yield Fault(forward, message, _BY_HAND, partial(_fix, cls, forward))
+            yield cls, Fault(forward, message, _BY_HAND, partial(_fix, cls, forward))
         elif shapes and _echoes_several_inputs(shapes, classes.find_method(cls, "call")):
             message = "This gives a shape for each input, `call` returns one tensor, and Keras 3 believes this."
-            yield Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
+            yield cls, Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
         elif bases and forward and _takes_more(forward):
             message = f"In a functional model, Keras 3's `{min(bases)}` refuses the other arguments of this `call`."
-            yield Fault(forward, message, _BY_HAND, partial(_fix, cls, shapes or forward))
+            yield cls, Fault(forward, message, _BY_HAND, partial(_fix, cls, shapes or forward))
 
 
 def _is_several_shapes(result: ast.expr) -> bool:
@@ -112,4 +122,14 @@ def _takes_more(forward: Def) -> bool:
 
 def _fix(cls: ast.ClassDef, after: Def, editor: Editor) -> str:
     tracing.trace_call(editor, cls, after, keeps_shapes=False)
+    if _misleads_flatten(cls) and module_of(cls).index.oldest_keras_3 < (3, 11):
+        editor.safety = "unsafe"
+        return "Has Keras 3 trace `call`. It then needs Keras 3.11: an older `Flatten` reshapes to the declared shapes."
     return "Has Keras 3 trace `call`."
+
+
+def _misleads_flatten(cls: ast.ClassDef) -> bool:
+    forward = classes.find_method(cls, "call")
+    is_flatten = any(base.name == "keras.layers.Flatten" for base in classes.external_bases(cls))
+    runs_it = forward is None or bool(classes.super_calls(forward))
+    return is_flatten and runs_it and classes.find_method(cls, "compute_output_shape") is not None

@@ -53,7 +53,7 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(call.args[first], message, _BY_HAND, partial(_fix_application, call, first, options))
     for number in _numbers_among_inputs(module):
         message = "Keras 3 takes only tensors in a layer's list of inputs, and this can be a Python value."
-        no_fix = declined("unnamed", "the layer may need it to be a Python value")
+        no_fix = declined("number-among-inputs", "the layer may need it to be a Python value")
         yield Fault(number, message, "Wrap it in `tf.constant`, or pass it by keyword.", no_fix)
     for call, given in _base_constructors(module):
         message = "Keras 3's base class takes no positional settings, and raises."
@@ -92,7 +92,7 @@ def _first_refused(call: ast.Call, names: tuple[str, ...]) -> int | None:
 
 def _is_refused(node: ast.expr, name: str) -> bool:
     if name != "mask":
-        return "training" in name or last_name(node) == "training" or applications.may_be_plain(node)
+        return name in ("training", "is_training") or last_name(node) == "training" or applications.may_be_plain(node)
     # A mask that is a tensor passes. For None, Keras 3 adds a keyword of its own.
     values = inference.values_of(node)
     is_unseen = not values.isdisjoint({Kind.OPEN, Kind.UNKNOWN})
@@ -102,7 +102,7 @@ def _is_refused(node: ast.expr, name: str) -> bool:
 def _fix_application(call: ast.Call, first: int, options: set[tuple[str, ...]], editor: Editor) -> str:
     names = {each[first - 1 : len(call.args) - 1] for each in options}
     if len(names) > 1 or len(min(names)) < len(call.args) - first or any(isinstance(a, ast.Starred) for a in call.args):
-        raise NoFix("unnamed", "the names of the parameters are not certain")
+        raise NoFix("parameter-names-uncertain", "the names of the parameters are not certain")
     keywords.name_arguments(editor, dict(zip(call.args[first:], min(names), strict=True)))
     return "Passes it by keyword."
 
@@ -128,7 +128,7 @@ def _fix_constructor(call: ast.Call, given: list[ast.expr], editor: Editor) -> s
         return "Drops the stray `self`."
     if len(given) > len(_LAYER_SETTINGS) or "name" in ast.unparse(given[0]):
         raise NoFix(
-            "unnamed",
+            "base-settings-may-be-misplaced",
             "Keras 2 took these as `trainable`, `name`, `dtype` and `dynamic`, which may not be what was meant",
         )
     keywords.name_arguments(editor, dict(zip(given, _LAYER_SETTINGS, strict=False)))

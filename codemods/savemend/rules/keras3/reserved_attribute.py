@@ -25,14 +25,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import classes, frameworks, inference, kinds, outline
+from savemend.analysis import classes, containers, frameworks, inference, invocation, kinds, outline, signatures
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index, summary
 from savemend.analysis.keras3 import vintage
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_in, function_of
-from savemend.analysis.tree import inside, is_stored, module_of, parent, where
+from savemend.analysis.tree import inside, is_stored, last_name, module_of, parent, where
 from savemend.analysis.values import Kind
 from savemend.editing import fragments, naming
 from savemend.editing.editor import Editor
@@ -72,7 +72,7 @@ def check(module: Module) -> Iterator[Fault]:
     for name in set(_ASSIGNED.findall(module.source.text)):
         for cls in module.all(ast.ClassDef):
             stores = [use for use in classes.self_attributes(cls, name) if is_stored(use) and not _extends(use)]
-            if stores and _is_taken(cls, name):
+            if stores and _is_taken(cls, name) and not _stands_in_for_sublayers(cls, stores[0]):
                 message = f"Keras 3 keeps its own state in `{name}`, so this raises or makes the layer lose weights."
                 yield Fault(stores[0], message, _BY_HAND, partial(_fix, cls, name))
     for cls in module.all(ast.ClassDef):
@@ -104,6 +104,21 @@ def _is_taken(cls: ast.ClassDef, name: str) -> bool:
     return classes.is_layer(cls) and (name in TAKEN_BY_LAYER or (is_model and not is_meant))
 
 
+def _stands_in_for_sublayers(cls: ast.ClassDef, store: ast.Attribute) -> bool:
+    """A `_layers` that holds all the sublayers is saved if a property returns it, as a model's `layers` does."""
+    if store.attr != "_layers" or vintage.is_being_ported(module_of(cls).index, "reserved-attribute"):
+        return False
+    lineage = classes.lineage(cls)
+    properties = (m for member in lineage for m in classes.methods(member) if "property" in signatures.decorators(m))
+    is_returned = any(last_name(each) == "_layers" for m in properties for each in invocation.return_expressions(m))
+    is_model = any(base.name == frameworks.MODEL for base in classes.external_bases(cls))
+    others = (a for member in lineage for a in inside(member, ast.Attribute) if is_stored(a) and a.attr != "_layers")
+    held = containers.contents(
+        inference.values_of_any(filter(None, (getattr(parent(a), "value", None) for a in others)))
+    )
+    return (is_returned or is_model) and not any(map(kinds.is_layer, held))
+
+
 def _inherits_property(cls: ast.ClassDef, name: str, bases: re.Pattern[str]) -> bool:
     is_own = any(bindings_in(member, name) for member in classes.lineage(cls))
     return not is_own and any(bases.fullmatch(base.name) for base in classes.external_bases(cls))
@@ -111,7 +126,7 @@ def _inherits_property(cls: ast.ClassDef, name: str, bases: re.Pattern[str]) -> 
 
 def _fix_weight(cls: ast.ClassDef, name: str, stores: list[ast.Attribute], editor: Editor) -> str:
     if any(getattr(classes.method_around(store), "name", None) != "build" for store in stores):
-        raise NoFix("unnamed", "it replaces the weight outside `build`")
+        raise NoFix("weight-replaced-outside-build", "it replaces the weight outside `build`")
     for use in classes.self_attributes(cls, name):
         # The property raises until the layer is built.
         if getattr(classes.method_around(use), "name", None) == "build":
@@ -131,7 +146,7 @@ def _fix_callback(store: ast.Attribute, editor: Editor) -> str:
     statement, cls = parent(store), classes.class_around(store)
     assert cls
     if not (isinstance(statement, ast.Assign) and statement.targets == [store]):
-        raise NoFix("unnamed", "it is not assigned by itself")
+        raise NoFix("callback-model-not-assigned-alone", "it is not assigned by itself")
     method, lineage = classes.method_around(store), classes.lineage(cls)
     is_plain = {base.name for base in classes.external_bases(cls)} <= _PLAIN_CALLBACKS
     if is_plain and not any(classes.own_method(member, "set_model") for member in classes.family(cls)):
@@ -139,7 +154,7 @@ def _fix_callback(store: ast.Attribute, editor: Editor) -> str:
     elif is_plain and function_of(store) is method and not any(classes.own_method(c, "set_model") for c in lineage[1:]):
         setter = "super().set_model"
     else:
-        raise NoFix("unnamed", "a base class's `set_model` does more than set it")
+        raise NoFix("set-model-does-more", "a base class's `set_model` does more than set it")
     editor.replace(statement, f"{setter}({fragments.fragment(statement.value)})")
     return "Sets it through `set_model`."
 
@@ -147,7 +162,7 @@ def _fix_callback(store: ast.Attribute, editor: Editor) -> str:
 def _fix(cls: ast.ClassDef, name: str, editor: Editor) -> str:
     owner = [c for c in classes.lineage(cls) if any(map(is_stored, classes.self_attributes(c, name)))][-1]
     if name == "_layers" and any(base.name == "keras.Sequential" for base in classes.external_bases(owner)):
-        raise NoFix("unnamed", "a `Sequential` may mean Keras's own list")
+        raise NoFix("sequential-own-list", "a `Sequential` may mean Keras's own list")
     new = naming.attribute(editor, owner, f"{name[: name.startswith('_')]}own_{name.lstrip('_')}", meaning=name)
     for use in (*classes.references(owner, name), *_outside_uses(owner, name)):
         editor.replace(use, f"{fragments.operand(use.value)}.{new}")
@@ -160,10 +175,12 @@ def _outside_uses(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
     paths = {home.path, *(path for member in classes.family(cls) for path in home.index.mentioning(member.name))}
     for module in home.index.modules(sorted(paths.intersection(home.index.mentioning(name)))):
         if lookup := re.search(rf"""attr\(\s*\w+,\s*['"]{name}['"]""", module.source.text):
-            raise NoFix("unnamed", f"{module.path.name} looks the name up as a string, in `{lookup[0]})`")
+            raise NoFix(
+                "attribute-looked-up-by-string", f"{module.path.name} looks the name up as a string, in `{lookup[0]})`"
+            )
         for use in classes.foreign_attributes(module.tree, name):
             values = inference.values_of(use.value)
             if kinds.is_instance(values, cls):
                 yield use
             elif values & {Kind.OPEN, Kind.UNKNOWN} and module is home:
-                raise NoFix("unnamed", f"{where(use)} may use it, on an object of unknown class")
+                raise NoFix("attribute-on-unknown-object", f"{where(use)} may use it, on an object of unknown class")

@@ -12,7 +12,7 @@ After:
     tokens = tf.tile(self.token, [tf.shape(x)[0], 1, 1])
 
 The fix is safe, and runs on both generations. There is no finding where the number is also used as a Python number, as
-in a loop or a test.
+in a loop or a test, and no fix where a 32-bit tensor can't stand for it, as in a division.
 """
 
 import ast
@@ -26,9 +26,11 @@ from savemend.analysis.index import Index
 from savemend.analysis.keras3 import batches
 from savemend.analysis.keras3.batches import StaticBatch
 from savemend.analysis.module import Module
-from savemend.analysis.tree import statement_of
-from savemend.editing import fragments, spelling
+from savemend.analysis.tree import statement_of, where
+from savemend.editing import fragments
 from savemend.editing.editor import Editor
+from savemend.editing.keras3 import backends
+from savemend.errors import NoFix
 from savemend.rules import Fault
 
 _MESSAGE = "Keras 3 builds and exports with an unknown batch size, so this is None and the op that takes it raises."
@@ -49,7 +51,9 @@ def check(module: Module) -> Iterator[Fault]:
 
 
 def _fix(batch: StaticBatch, editor: Editor) -> str:
-    size = f"{spelling.spell(editor, 'tensorflow.shape', batch.node)}({fragments.fragment(batch.tensor)})[0]"
+    if batch.misfit:
+        raise NoFix("batch-size-is-no-plain-size", f"a 32-bit tensor can't stand for it at {where(batch.misfit)}")
+    size = f"{backends.spell(editor, 'tensorflow.shape', 'keras.ops.shape', batch.node)}({fragments.fragment(batch.tensor)})[0]"
     if isinstance(batch.node, ast.Name):
         editor.replace(batch.node, "_")
         editor.insert_after(statement_of(batch.node), f"{batch.node.id} = {size}")

@@ -20,8 +20,9 @@ After:
 The op stays TensorFlow's own, so the result is the same, and the code still runs on Keras 2, which has no `keras.ops`.
 An activation becomes Keras's function of the same name.
 
-The fix is safe. There is none where the op takes a variable or a function, or where the program uses the name that
-Keras 2 gave the op's layer.
+The fix is safe for a single op. It is unsafe where one layer takes the place of several: Keras orders layers by their
+depth, so those on parallel branches may change places in old files. There is none where the op takes a variable or a
+function, or where the program uses the name that Keras 2 gave the op's layer.
 """
 
 import ast
@@ -39,7 +40,7 @@ from savemend.analysis.tree import module_of, parent
 from savemend.analysis.values import External
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
-from savemend.editing.keras3 import op_layers
+from savemend.editing.keras3 import backends, op_layers
 from savemend.errors import NoFix
 from savemend.rules import Fault
 
@@ -83,8 +84,11 @@ def check(module: Module) -> Iterator[Fault]:
 def _fix_function(call: ast.Call, editor: Editor) -> str:
     values = kinds.known(inference.values_of(call.func))
     if len(call.args) != 1 or call.keywords or not all(isinstance(value, External) for value in values):
-        raise NoFix("unnamed", "it is not always a plain function of one tensor")
-    editor.surround(call.func, f"{spelling.spell(editor, 'keras.layers.Activation', call)}(", ")")
+        raise NoFix("passed-function-is-not-plain", "it is not always a plain function of one tensor")
+    editor.surround(call.func, f"{backends.spell_keras(editor, 'keras.layers.Activation', call)}(", ")")
+    if values != inference.values_of(call.func):
+        editor.safety = "unsafe"
+        return "Applies it through an `Activation` layer. If a caller passes a layer, its weights move in saved files."
     return "Applies it through an `Activation` layer."
 
 
@@ -102,15 +106,21 @@ def _fix(op: ast.Call, editor: Editor) -> str:
         editor.replace(op, f"len({fragments.operand(op.args[0])}.shape)")
         return "Reads the rank from the shape."
     if name == "dtype" and is_unary:
-        as_dtype = spelling.spell(editor, "tensorflow.as_dtype", op)
-        editor.replace(op, f"{as_dtype}({fragments.operand(op.args[0])}.dtype).name")
+        dtype = f"{fragments.operand(op.args[0])}.dtype"
+        if not backends.may_be_any(op):
+            dtype = f"{spelling.spell(editor, 'tensorflow.as_dtype', op)}({dtype}).name"
+        editor.replace(op, dtype)
         return "Reads the type from the tensor."
     if isinstance(parent(op), ast.Expr):
-        raise NoFix("unnamed", "its result is not used, so it would be no part of the model")
+        raise NoFix("op-result-is-unused", "its result is not used, so it would be no part of the model")
     automatic = rf"""['"]tf[._](?:op_layer_|(?:math|nn|linalg)\.)?{name}(?:_\d+)?['"]"""
     if module_of(op).index.containing(name, automatic):
-        raise NoFix("unnamed", "the project uses the name that Keras 2 gave this op's layer")
+        raise NoFix("op-layer-is-named", "the project uses the name that Keras 2 gave this op's layer")
     if name in _ACTIVATIONS and is_unary and not symbols.is_symbolic_op(op.args[0]):
-        editor.replace(op.func, spelling.spell(editor, f"keras.activations.{name}", op))
+        editor.replace(op.func, backends.spell_keras(editor, f"keras.activations.{name}", op))
         return "Uses Keras's activation of the same name."
-    return f"Moves it into a registered layer, `{op_layers.replace_op(editor, op)}`."
+    done = f"Moves it into a registered layer, `{op_layers.replace_op(editor, op)}`."
+    if op_layers.may_reorder_layers(op):
+        editor.safety = "unsafe"
+        return f"{done} Layers on parallel branches may change places, so load old `.h5` weights by name."
+    return done

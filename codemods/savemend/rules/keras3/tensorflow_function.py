@@ -12,10 +12,10 @@ After:
     keras.layers.Dense(8, activation="relu6", bias_initializer=keras.initializers.Ones())
 
 A function that Keras has no counterpart of gets a registered wrapper. A layer that its parent's `__init__` makes is
-never loaded from a config, and is no finding.
+never loaded from a config, and is no finding. Nor is one in a project that saves no whole model, unless you ask.
 
 The fix is safe, and runs on both generations. One of Keras's random initializers repeats its values, so each layer gets
-its own. There is no fix where that can't be arranged.
+its own. There is no fix where that can't be arranged, or where the code compares the function with another.
 """
 
 import ast
@@ -28,10 +28,13 @@ from savemend.analysis import containers, inference, signatures
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import tensorflow_functions as known
 from savemend.analysis.module import Module
+from savemend.analysis.reloading import files
 from savemend.analysis.scopes import bindings_of, function_of, reads_of
-from savemend.analysis.tree import code, literal, module_of, parent
+from savemend.analysis.tree import code, literal, module_of, parent, statement_in
+from savemend.analysis.values import External
 from savemend.editing import fragments, naming, spelling, syntax
 from savemend.editing.editor import Editor
+from savemend.editing.keras3 import backends
 from savemend.editing.reloading import registration
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
@@ -59,7 +62,9 @@ def may_apply(index: Index, path: Path) -> bool:
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for node, name in known.mentions(module):
+    index = module.index
+    is_saved = index.presumes_saves or index.is_asked("tensorflow-function") or files.uses_whole_model_files(index)
+    for node, name in known.mentions(module) if is_saved else ():
         if known.goes_into_config(node):
             message = f"Keras 3 saves TensorFlow's `{name}` in the model's config, and then fails to load it."
             fix = _fix_initializer if name in known.INITIALIZERS else _fix_activation
@@ -75,23 +80,21 @@ def check(module: Module) -> Iterator[Fault]:
 
 
 def _fix_custom_name(text: ast.Constant, editor: Editor) -> str:
-    editor.surround(text, f"{spelling.spell(editor, 'keras.utils.get_custom_objects', text)}()[", "]")
+    editor.surround(text, f"{backends.spell_keras(editor, 'keras.utils.get_custom_objects', text)}()[", "]")
     return "Looks it up there."
 
 
 def _fix_activation(node: ast.expr, name: str, editor: Editor) -> str:
+    if known.is_told_apart(node):
+        raise NoFix("activation-is-compared", "the code compares it with another function, or reads its name")
+    if not known.is_only_called_plainly(node):
+        raise NoFix("activation-called-with-options", "it is also called with arguments that a stand-in may not take")
     if name not in known.ACTIVATIONS:
-        wrapper = naming.lasting(node, f"{name}_activation", meaning=name)
-        text = fragments.block(f"def {wrapper}(x):", [f"return {code(node)}(x)"], node)
-        registration.define(editor, node, wrapper, text, None)
-        editor.replace(node, wrapper)
-        return f"Wraps it in a registered function, `{wrapper}`."
+        return _wrap(node, name, f"{code(node)}(x)", None, editor)
     own = known.ACTIVATIONS[name]
     string, call = style_of(node).string(own), signatures.call_passing(node)
     if call and inference.callee(call).startswith("keras.layers."):
         editor.replace(node, string)
-    elif not known.is_only_called_plainly(node):
-        raise NoFix("unnamed", "it is also called with arguments that Keras's function may not take")
     elif own in known.BY_NAME_ONLY:
         editor.replace(node, f"{spelling.spell(editor, 'keras.activations.get', node)}({string})")
     else:
@@ -99,12 +102,30 @@ def _fix_activation(node: ast.expr, name: str, editor: Editor) -> str:
     return f"Uses Keras's `{own}`."
 
 
+def _wrap(node: ast.expr, name: str, result: str, like: set[External] | None, editor: Editor) -> str:
+    wrapper = naming.lasting(node, f"{name}_activation", meaning=result)
+    registration.define(editor, node, wrapper, fragments.block(f"def {wrapper}(x):", [f"return {result}"], node), like)
+    editor.replace(node, wrapper)
+    return f"Wraps it in a registered function, `{wrapper}`."
+
+
+def _fix_initializer_class(node: ast.expr, name: str, editor: Editor) -> str:
+    cls, added = known.INITIALIZERS[name][0], _old_defaults(node, name, set())
+    own = spelling.spell(editor, f"keras.initializers.{cls}", node)
+    if known.serves_once(node):
+        editor.replace(node, f"{own}({', '.join(added)})")
+    elif known.is_only_a_setting(node) and not added:
+        editor.replace(node, own)  # each layer makes its own
+    else:
+        raise NoFix("initializer-class-is-handed-on", f"it is handed on, and Keras's `{cls}` may take other settings")
+    return f"Uses Keras's `{cls}`."
+
+
 def _fix_initializer(node: ast.expr, name: str, editor: Editor) -> str:
-    cls = known.INITIALIZERS[name][0]
     if not isinstance(node, ast.Call):
-        editor.replace(node, f"{spelling.spell(editor, f'keras.initializers.{cls}', node)}()")
-        return f"Uses Keras's `{cls}`."
-    added = _old_defaults(node, name)
+        return _fix_initializer_class(node, name, editor)
+    cls = known.INITIALIZERS[name][0]
+    added = _old_defaults(node.func, name, _given(node, cls))
     if cls in known.FIXED_VALUES or known.serves_once(node):
         if added:
             editor.replace(node, _in_keras(node, cls, added, node, editor))
@@ -115,14 +136,16 @@ def _fix_initializer(node: ast.expr, name: str, editor: Editor) -> str:
     return f"Gives each layer a `{cls}` of its own, since one that is shared repeats its values."
 
 
-def _old_defaults(maker: ast.Call, name: str) -> list[str]:
-    cls, defaults = known.INITIALIZERS[name]
+def _given(maker: ast.Call, cls: str) -> set[str | None]:
     given = {keyword.arg for keyword in maker.keywords}
     if given & {"dtype", "verify_shape", None} or (cls == "Constant" and not _is_number(maker)):
-        raise NoFix("unnamed", f"Keras's `{cls}` doesn't take these arguments")
-    is_old = name.startswith("truncated") or any(".v1." in value.spelling for value in spelling.externals(maker.func))
-    given |= set((("minval", "maxval") if cls == "RandomUniform" else ("mean", "stddev"))[: len(maker.args)])
-    return [f"{key}={value}" for key, value in defaults.items() if is_old and key not in given]
+        raise NoFix("initializer-arguments-differ", f"Keras's `{cls}` doesn't take these arguments")
+    return given | set((("minval", "maxval") if cls == "RandomUniform" else ("mean", "stddev"))[: len(maker.args)])
+
+
+def _old_defaults(cls: ast.expr, name: str, given: set[str | None]) -> list[str]:
+    is_old = name.startswith("truncated") or any(".v1." in value.spelling for value in spelling.externals(cls))
+    return [f"{key}={value}" for key, value in known.INITIALIZERS[name][1].items() if is_old and key not in given]
 
 
 def _in_keras(maker: ast.Call, cls: str, added: list[str], at: ast.expr, editor: Editor) -> str:
@@ -138,7 +161,8 @@ def _give_each_its_own(maker: ast.Call, cls: str, added: list[str], editor: Edit
     is_direct = saved and all(known.is_setting(read) and bindings_of(read) == [target] for read in saved)
     if not (is_direct and all(literal(given) is not ... for given in signatures.arguments(maker))):
         raise NoFix(
-            "unnamed", f"several weights may share it, and one `{cls}` of Keras's would give them all the same values"
+            "initializer-is-shared",
+            f"several weights may share it, and one `{cls}` of Keras's would give them all the same values",
         )
     for read in saved:
         editor.replace(read, _in_keras(maker, cls, added, read, editor))
@@ -158,9 +182,12 @@ def _fix_layer_name(text: ast.Constant, call: ast.Call, editor: Editor) -> str:
     if own := _LAYER_NAMES[str(text.value)]:
         editor.replace(text, style_of(text).string(own))
     elif text.value == "LeakyReLU":
-        editor.replace(
-            text, spelling.spell(editor, "keras.layers.LeakyReLU", text, spelling.externals(call.func)) + "()"
-        )
+        like = spelling.externals(call.func)
+        # Before Keras 3.10, a layer that is an activation doesn't load.
+        if module_of(text).index.oldest_keras_3 < (3, 10):
+            relu = spelling.spell(editor, "keras.activations.relu", statement_in(module_of(text).tree, text), like)
+            return _wrap(text, "leaky_relu", f"{relu}(x, 0.3)", like, editor)
+        editor.replace(text, spelling.spell(editor, "keras.layers.LeakyReLU", text, like) + "()")
     else:
-        raise NoFix("unnamed", "it has weights, so it should be a layer of its own")
+        raise NoFix("activation-has-weights", "it has weights, so it should be a layer of its own")
     return "Names the same activation in a way that both generations take."

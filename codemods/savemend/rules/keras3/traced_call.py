@@ -84,7 +84,7 @@ def _runs_eagerly(index: Index) -> bool:
 
 def _convert(forward: Def, editor: Editor) -> str:
     if forward.decorator_list:
-        raise NoFix("unnamed", "`call` has a decorator of its own")
+        raise NoFix("call-has-own-decorator", "`call` has a decorator of its own")
     control_flow.require_convertible(forward)
     editor.decorate(forward, f"@{spelling.spell(editor, _CONVERTER, forward)}")
     editor.safety = "unsafe"
@@ -94,7 +94,7 @@ def _convert(forward: Def, editor: Editor) -> str:
 def _untrace(forward: Def, tracer: ast.expr, editor: Editor) -> str:
     uses_trace = module_of(forward).index.mentioning("call", r"\.call\.get_concrete|signatures?\W*[=:].*\.call\b")
     if uses_trace or len(forward.decorator_list) > 1 or "jit_compile" in ast.unparse(tracer):
-        raise NoFix("unnamed", "the program may need `call` to be a `tf.function`")
+        raise NoFix("call-must-stay-traced", "the program may need `call` to be a `tf.function`")
     control_flow.require_convertible(forward)
     # Helpers in other files may count on AutoGraph too.
     editor.replace(tracer, spelling.spell(editor, _CONVERTER, forward))

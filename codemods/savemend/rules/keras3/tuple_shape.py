@@ -16,7 +16,8 @@ After:
         leading = list(input_shape)[:-1]
         width = input_shape[-1]
 
-The fix is safe, and runs on both generations.
+The fix is safe, and runs on both generations. There is none where it would bring TensorFlow into a file that may run
+on any backend.
 """
 
 import ast
@@ -34,6 +35,9 @@ from savemend.analysis.scopes import reads_of, scope_of
 from savemend.analysis.tree import ancestors, call_of, code, inside, last_name, literal, parent
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
+from savemend.editing.keras3 import backends
+from savemend.editing.style import style_of
+from savemend.errors import NoFix
 from savemend.rules import Fault
 
 _BY_HAND = "Wrap the shape in `tf.TensorShape(...)`."
@@ -131,13 +135,21 @@ def _is_unpacked(read: ast.Name) -> bool:
 
 
 def _fix_member(member: ast.Attribute, editor: Editor) -> str:
-    if member.attr == "value":
-        editor.replace(member, fragments.fragment(member.value))
+    whole = call_of(member) or member
+    if member.attr == "value" or (member.attr == "as_list" and _is_indexed(whole)):
+        editor.replace(whole, fragments.operand(member.value))
     elif member.attr in _BUILT_IN:
-        editor.replace(call_of(member) or member, f"{_BUILT_IN[member.attr]}({fragments.fragment(member.value)})")
+        editor.replace(whole, f"{_BUILT_IN[member.attr]}({fragments.fragment(member.value)})")
+    elif backends.may_be_any(member):
+        raise NoFix("shape-method-needs-tensorflow", "only TensorFlow has it, and this file may run on any backend")
     else:
         editor.surround(member.value, f"{spelling.spell(editor, 'tensorflow.TensorShape', member)}(", ")")
     return "Spells it to suit a tuple, a list and a `TensorShape`."
+
+
+def _is_indexed(shape: ast.expr) -> bool:
+    above = parent(shape)
+    return isinstance(above, ast.Subscript) and type(literal(above.slice)) is int
 
 
 def _fix_lost_method(member: ast.Attribute, editor: Editor) -> str:
@@ -152,6 +164,7 @@ def _fix_sum(shape: ast.expr, editor: Editor) -> str:
 
 
 def _fix_test(test: ast.Call, editor: Editor) -> str:
-    kinds = f"(list, tuple, {spelling.spell(editor, 'tensorflow.TensorShape', test)})"
-    editor.replace(test, f"isinstance({fragments.fragment(test.args[0])}[0], {kinds})")
-    return "Tests whether its first item is a shape."
+    # The first test stays, since a dict of shapes has no first item.
+    has_length = f"hasattr({fragments.fragment(test.args[0])}[0], {style_of(test).string('__len__')})"
+    editor.surround(test, "", f" and {has_length}")
+    return "Also tests whether its first item is a shape."

@@ -14,7 +14,8 @@ class MaskedAdd(keras.layers.Add):
         return super().call([tf.identity(x) for x in inputs])
 
     def compute_mask(self, inputs, mask=None):
-        return next((m for m in mask or () if m is not None), None)
+        masks = mask or [getattr(x, "_keras_mask", None) for x in inputs]
+        return next((m for m in masks if m is not None), None)
 
 
 x = MaskedAdd()([x, keras.layers.Embedding(3, 2)(places)])

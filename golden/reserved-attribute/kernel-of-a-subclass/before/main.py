@@ -12,4 +12,4 @@ class Ones(keras.layers.Dense):
         self.built = True
 
 
-reloads(applied(Ones(2), 3), data(2, 3), Ones=Ones)
+reloads(applied(Ones(2, use_bias=False), 3), data(2, 3), Ones=Ones)

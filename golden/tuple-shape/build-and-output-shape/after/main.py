@@ -12,7 +12,7 @@ class Project(keras.layers.Layer):
         self.kernel = self.add_weight(name="kernel", shape=(self.width(), 2))
 
     def width(self):
-        return list(self.given)[-1]
+        return self.given[-1]
 
     def call(self, x):
         assert x.get_shape().as_list()[-1] == 4  # a real tensor

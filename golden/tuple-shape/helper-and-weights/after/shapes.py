@@ -1,2 +1,2 @@
 def channels(shape):
-    return list(shape)[-1]
+    return shape[-1]

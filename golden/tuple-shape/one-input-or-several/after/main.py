@@ -6,7 +6,7 @@ from ported import applied, data, reloads
 
 class Shift(keras.layers.Layer):
     def build(self, input_shape):
-        if isinstance(input_shape[0], (list, tuple, tf.TensorShape)):
+        if isinstance(input_shape, list) and hasattr(input_shape[0], "__len__"):
             input_shape = input_shape[0]
         self.bias = self.add_weight(name="bias", shape=(input_shape[-1],))
 

@@ -6,6 +6,9 @@ from snippets import IMPORTS, Snippets
 
 MODEL = f"""{IMPORTS}
 class Net(keras.Model):
+    def build(self, shape):
+        self.gain = self.add_weight(name="gain")
+
     def call(self, x):
         return keras.layers.Dense(2)(x)
 
@@ -99,4 +102,10 @@ def test_loading_its_own_files_leaves_it_safe(rule, code):
     [finding] = rule.findings({"main.py": MODEL + code})
 
     assert finding.fix.safety == "safe"
-    assert "To carry one over" in finding.help
+    assert "To carry a file over" in finding.help
+
+
+def test_a_load_that_skips_mismatches_makes_it_unsafe(rule):
+    code = "model.save_weights('w.h5')\nmodel.load_weights('w.h5', by_name=True, skip_mismatch=True)"
+
+    assert rule.safety({"main.py": MODEL + code}) == "unsafe"

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from savemend.analysis import (
+    callers,
     classes,
+    constant_variables,
     containers,
     inference,
     kinds,
@@ -14,11 +16,17 @@ from savemend.analysis import (
     outsiders,
     parameters,
     phases,
+    signatures,
     tracking,
     uses,
 )
+from savemend.analysis.reloading import objects
 from savemend.analysis.scopes import bindings_in, owner_of, reads_of, scope_of
 from savemend.analysis.tree import (
+    Comprehension,
+    Loop,
+    ancestors,
+    call_of,
     inside,
     is_stored,
     literal,
@@ -97,6 +105,48 @@ def hides_a_copy(member: Member) -> bool:
     stores = filter(is_stored, classes.references(member.cls, member.name))
     given = (value for store in stores for value in names.assigned(store, None))
     return any(isinstance(value, Result) and value.callee == "keras.models.clone_model" for value in given)
+
+
+def is_filled_in_place(member: Member) -> bool:
+    """Whether instances add their layers to the one container in the class body."""
+    references = classes.references(member.cls, member.name)
+    return any(map(containers.is_container, member.values)) and not any(map(is_stored, references))
+
+
+def is_constant(member: Member) -> bool:
+    """Whether it is a variable that nothing trains or changes."""
+    if not isinstance(member.value, ast.Call) or inference.callee(member.value) not in kinds.VARIABLES:
+        return False
+    reads = [*classes.references(member.cls, member.name), *outsiders.attribute_uses(member.cls, member.name)]
+    is_changed = any(constant_variables.changes(use) for read in reads for use in uses.follow(read))
+    return not is_changed and constant_variables.is_constant(member.value)
+
+
+def is_frozen(values: Values) -> bool:
+    makers = (getattr(value, "call", None) for value in containers.contents(values))
+    return any(maker and literal(signatures.argument(maker, None, "trainable")) is False for maker in makers)
+
+
+def hides_a_frozen_layer(member: Member) -> bool:
+    references = classes.references(member.cls, member.name)
+    flags = (above for above in map(parent, references) if getattr(above, "attr", None) == "trainable")
+    is_switched_off = any(literal(getattr(parent(flag), "value", None)) is False for flag in flags if flag)
+    return is_switched_off or any(is_frozen(names.assigned(use, None)) for use in references if is_stored(use))
+
+
+def is_refiled(member: Member, *, is_shared: bool) -> bool:
+    """Whether tracking the layer gives it another place in `.keras` and `.weights.h5` files.
+
+    Those go by the first attribute that leads to a layer, and a model's `layers` leads to all that it tracks. Keras 2
+    takes attributes from z to a.
+    """
+    heirs = [member.cls, *classes.subclasses(member.cls)]
+    is_model = any(objects.sort_of(cls) is objects.Sort.MODEL for cls in heirs)
+    is_on_keras_3 = is_shared and module_of(member.cls).index.keras != 2
+    if is_model and (is_on_keras_3 or member.name < "layers"):
+        return True
+    makers = [node for cls in heirs for node in callers.references(cls).nodes if call_of(node)] if is_shared else []
+    return len(makers) > 1 or any(isinstance(a, Loop | Comprehension) for node in makers for a in ancestors(node))
 
 
 def _are_tracked(values: Values, member: Member) -> bool:

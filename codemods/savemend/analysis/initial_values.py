@@ -3,10 +3,10 @@
 import ast
 from dataclasses import dataclass, field, replace
 
-from savemend.analysis import containers, frameworks, inference, kinds, signatures
+from savemend.analysis import callers, classes, containers, frameworks, inference, kinds, phases, signatures
 from savemend.analysis.index import Index
 from savemend.analysis.scopes import bindings_of, function_of, owner_of
-from savemend.analysis.tree import inside, is_stored, literal, module_of, place, statement_of
+from savemend.analysis.tree import call_of, inside, is_stored, literal, module_of, parent, place, statement_of
 from savemend.analysis.values import Kind, Result, Written, is_none
 from savemend.errors import NoFix
 
@@ -62,20 +62,18 @@ class Plain:
 def read(call: ast.Call) -> Variable:
     maker = inference.callee(call)
     given = signatures.bind(call, _PARAMETERS[maker])
-    if given is None:
-        raise NoFix("unnamed", "its arguments are not all named")
+    value = given and (given.get("initial_value") or given.get("value"))
+    if not (given and value):
+        raise NoFix("variable-arguments-hidden", "its arguments are not all named, or give no initial value")
     given = {name: node for name, node in given.items() if literal(node) is not None}
     for name, node in given.items():
         shape = literal(node) if name == "shape" else None
         is_whole_shape = isinstance(shape, list | tuple) and None not in shape
         if name not in _CARRIED_OVER and not is_whole_shape and literal(node) is not True:
             raise NoFix(
-                "unnamed",
+                "variable-has-odd-argument",
                 "its shape may be open" if "shape" in name else f"`add_weight` has no `{name}` that suits both",
             )
-    value = given.get("initial_value") or given.get("value")
-    if value is None:
-        raise NoFix("unnamed", "it has no initial value")
     dtype = given.get("dtype") or (FLOATX if maker == frameworks.BACKEND_VARIABLE else None)
     return Variable(call, value, dtype, given.get("name"), given.get("trainable"), given.get("constraint"))
 
@@ -141,6 +139,28 @@ def feeders(node: ast.expr) -> list[ast.stmt]:
     # Arithmetic on such a tensor is a tensor too.
     derived = [s for s in seen - set(found) if any(place(s) > place(f) and _reads_from(s, f) for f in found)]
     return sorted({*found, *derived} - {statement_of(node)}, key=place)
+
+
+def unliftable(call: ast.Call, cls: ast.ClassDef) -> list[ast.stmt]:
+    """The statements that make a variable from tensors in a nested `build`, which Keras 3 runs in a graph."""
+    value = signatures.argument(call, 0, "initial_value")
+    if value is None or not any(entry.method.name == "build" for entry in phases.entries(call)):
+        return []
+    needed = [*feeders(value), statement_of(call)]
+    in_graph = [statement for statement in needed if not is_eager(statement)]
+    is_simple = all(
+        isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr) for statement in needed
+    )
+    is_computed = (len(needed) > 1 and needed[0] in in_graph) or (needed[-1] in in_graph and _computes_tensors(value))
+    makers = (node for heir in (cls, *classes.subclasses(cls)) for node in callers.references(heir).nodes)
+    owners = (classes.class_around(maker) for maker in makers if call_of(maker))
+    return in_graph if is_simple and is_computed and any(owner and classes.is_layer(owner) for owner in owners) else []
+
+
+def is_eager(statement: ast.stmt) -> bool:
+    holder = parent(statement)
+    items = holder.items if isinstance(holder, ast.With) else []
+    return any(inference.callee(item.context_expr) == "tensorflow.init_scope" for item in items)
 
 
 def _reads_from(statement: ast.stmt, feeder: ast.stmt) -> bool:

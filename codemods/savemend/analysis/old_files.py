@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
-from savemend.analysis import inference, signatures
+from savemend.analysis import inference, saves, signatures, target
 from savemend.analysis.index import Index, summary
 from savemend.analysis.keras3 import path_matching, path_text
 from savemend.analysis.module import Module
-from savemend.analysis.tree import call_of, inside, last_name, module_of, where
+from savemend.analysis.tree import call_of, inside, last_name, literal, module_of, where
 from savemend.analysis.values import Closure, Kind, Result, Values
 
 _CHECKPOINT = "tensorflow.train.Checkpoint"
@@ -23,6 +24,7 @@ _WRITERS = {
     _MANAGER: (1, "directory"),
 }
 _WRITING_METHODS = ("save", "save_weights", "write")
+_WRITING_WORDS = ("save", "save_weights", "save_model", "Checkpoint", "CheckpointManager", "ModelCheckpoint")
 
 
 class _Access(NamedTuple):
@@ -36,9 +38,51 @@ def relied_on(index: Index) -> str | None:
     if held := index.project.trained_file:
         return f"the project holds `{held.relative_to(index.project.root).as_posix()}`"
     words = ("load_model", "load_weights", "restore", "Checkpoint", "set_weights")
-    modules = index.modules(dict.fromkeys(path for word in words for path in index.mentioning(word)))
-    foreign = (read.call for module in modules for read in _reads(module) if not _is_written_here(read))
-    return next((f"{where(call)} loads weights that the project doesn't write" for call in foreign), None)
+    for read in (read for module in _mentioning(index, *words) for read in _reads(module)):
+        if not _is_written_here(read):
+            return f"{where(read.call)} loads weights that the project doesn't write"
+        if literal(signatures.argument(read.call, None, "skip_mismatch")) is True:
+            return f"{where(read.call)} skips what doesn't fit, with no error"
+    return None
+
+
+@summary
+def checkpoint_writer(index: Index) -> str | None:
+    """A place that may write a TensorFlow checkpoint."""
+    for module in _mentioning(index, "Checkpoint", "save_weights", "save_weights_only"):
+        writers = inference.calls_of(module, _CHECKPOINT)
+        writers += [write.call for write in _weight_writes(module) if not all(_ends(write, *saves.GRAPHLESS))]
+        if writers:
+            return where(writers[0])
+    return None
+
+
+@summary
+def attribute_file_writer(index: Index) -> str | None:
+    """A place that writes a `.keras` or a `.weights.h5` file, which Keras fills by walking over attributes."""
+    writes = (write for module in _mentioning(index, *_WRITING_WORDS) for write in _writes(module))
+    return next((where(write.call) for write in writes if any(_ends(write, ".keras", ".weights.h5"))), None)
+
+
+def may_have_keras_2_files(index: Index) -> bool:
+    """False only where the project's own pins, and not just an option, say Keras 3."""
+    return index.keras != 3 or target.detect(index).keras != 3
+
+
+def _mentioning(index: Index, *words: str) -> Iterator[Module]:
+    return index.modules(dict.fromkeys(path for word in words for path in index.mentioning(word)))
+
+
+def _ends(write: _Access, *suffixes: str) -> list[bool]:
+    endings = saves.endings(write.path) if write.path else []
+    return [ending.endswith(suffixes) for ending in endings or [""]]
+
+
+def _weight_writes(module: Module) -> Iterator[_Access]:
+    for write in _writes(module):
+        only_weights = signatures.argument(write.call, 4, "save_weights_only")
+        if last_name(write.call.func) == "save_weights" or (only_weights and literal(only_weights) is not False):
+            yield write
 
 
 def _reads(module: Module) -> Iterator[_Access]:
@@ -92,10 +136,8 @@ def _is_written_here(read: _Access) -> bool:
     if isinstance(read.path, ast.Attribute) and _is_made_by(read.path.value, _MANAGER):
         saved = (receiver for _, receiver in _method_calls(module_of(read.call), "save"))
         return any(inference.values_of(each) & inference.values_of(read.path.value) for each in saved)
-    index = module_of(read.call).index
-    words = (*_WRITING_METHODS[:2], *(name.rpartition(".")[2] for name in (*_WRITERS, _CHECKPOINT)))
-    paths = dict.fromkeys([module_of(read.call).path, *(path for word in words for path in index.mentioning(word))])
-    return any(_is_source_of(write, read.path) for module in index.modules(paths) for write in _writes(module))
+    modules = chain([module_of(read.call)], _mentioning(module_of(read.call).index, *_WRITING_WORDS))
+    return any(_is_source_of(write, read.path) for module in modules for write in _writes(module))
 
 
 def _is_source_of(write: _Access, path: ast.expr) -> bool:

@@ -15,6 +15,19 @@ def is_tracked_through(found: Iterable[Use]) -> bool:
     return any(_joins(use) and phases.during_construction(use.node) for use in found)
 
 
+def surely_has_weights(cls: ast.ClassDef) -> bool:
+    """Whether every instance has a weight that Keras 2 sees."""
+    methods = filter(None, (classes.own_method(member, "__init__") for member in classes.lineage(cls)))
+    for method in (*methods, *filter(None, [classes.find_method(cls, "build")])):
+        for statement in (each for each in method.body if isinstance(each, ast.Assign)):
+            value, stored = statement.value, Use(Role.STORED, statement.targets[0], ())
+            is_stock = any(isinstance(v, Result) and kinds.is_weighted_layer(v) for v in inference.values_of(value))
+            is_made = isinstance(value, ast.Call) and (is_stock or last_name(value.func) == "add_weight")
+            if is_made and _joins(stored):
+                return True
+    return False
+
+
 def is_applied_in_graph(node: ast.AST) -> bool:
     """Whether `node` is called on a Keras tensor, which makes a layer part of a functional model."""
     call = call_of(node)

@@ -25,7 +25,7 @@ from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import is_none
 from savemend.errors import NoFix
 
-_PLAIN_BASES = frozenset({frameworks.LAYER, frameworks.MODEL, "builtins.object"})
+PLAIN_BASES = frozenset({frameworks.LAYER, frameworks.MODEL, "builtins.object"})
 
 
 def is_layer_state(call: ast.Call) -> bool:
@@ -45,21 +45,23 @@ def require_place_for_weight(call: ast.Call, cls: ast.ClassDef) -> Def:
     """The method in which `call` stands, if `add_weight` can be called there."""
     method = classes.method_around(call)
     if method is None or classes.self_name(method) is None:
-        raise NoFix("unnamed", "it is made in a method that has no `self`")
+        raise NoFix("variable-in-static-method", "it is made in a method that has no `self`")
     if not classes.is_layer(cls) and not all(map(classes.is_layer, classes.subclasses(cls))):
-        raise NoFix("unnamed", f"`{cls.name}` is also mixed into classes that are no layers")
+        raise NoFix("variable-in-shared-mixin", f"`{cls.name}` is also mixed into classes that are no layers")
     if not phases.during_construction(call):
-        raise NoFix("unnamed", "it can be made after the layer is built, when Keras 3 takes no more weights")
+        raise NoFix(
+            "variable-made-after-build", "it can be made after the layer is built, when Keras 3 takes no more weights"
+        )
     if phases.before_super_init(call):
-        raise NoFix("unnamed", "it is made before `super().__init__()`")
+        raise NoFix("variable-before-super-init", "it is made before `super().__init__()`")
     constructor = classes.find_method(cls, "__init__")
     if constructor and classes.is_layer(cls) and not classes.super_calls(constructor):
-        raise NoFix("unnamed", "`__init__` doesn't call `super().__init__()`")
+        raise NoFix("variable-without-super-init", "`__init__` doesn't call `super().__init__()`")
     function = function_of(call)
     if function and function is not method and not _is_only_called(function):
-        raise NoFix("unnamed", "it is made in a function that runs at another time")
+        raise NoFix("variable-in-deferred-function", "it is made in a function that runs at another time")
     if classes.find_method(cls, "add_weight"):
-        raise NoFix("unnamed", "the class has an `add_weight` of its own")
+        raise NoFix("add-weight-is-overridden", "the class has an `add_weight` of its own")
     return method
 
 
@@ -67,19 +69,22 @@ def require_sole_owner(call: ast.Call, cls: ast.ClassDef) -> None:
     """A weight stays in its layer for good, so it must neither replace another one nor be replaced."""
     found = uses.follow(call, through_self=True)
     if not (_is_captured(call, found) or any(use.role is Role.STORED or _is_set_by_name(use) for use in found)):
-        raise NoFix("unnamed", "the layer keeps only what is computed from it, and not the variable")
+        raise NoFix("variable-is-not-kept", "the layer keeps only what is computed from it, and not the variable")
     for use in found:
         if use.role is not Role.STORED or use.nesting or not classes.is_self_attribute(use.node):
             continue
         name = str(last_name(use.node))
-        if name in BUILT_IN_WEIGHTS and {base.name for base in classes.external_bases(cls)} - _PLAIN_BASES:
-            raise NoFix("unnamed", f"it may replace the `{name}` of the Keras layer that the class extends")
+        if name in BUILT_IN_WEIGHTS and {base.name for base in classes.external_bases(cls)} - PLAIN_BASES:
+            raise NoFix(
+                "variable-replaces-stock-weight",
+                f"it may replace the `{name}` of the Keras layer that the class extends",
+            )
         for store in classes.references(cls, name):
             if is_stored(store) and store is not use.node and not are_alternatives(store, use.node):
                 values = names.assigned(store, None)
                 is_placeholder = all(map(is_none, values)) and phases.during_construction(store)
                 if not is_placeholder and not isinstance(parent(store), ast.AugAssign):
-                    raise NoFix("unnamed", f"`self.{name}` is also assigned at {where(store)}")
+                    raise NoFix("variable-is-reassigned", f"`self.{name}` is also assigned at {where(store)}")
 
 
 def require_free_to_rename(name: ast.expr | None) -> None:
@@ -95,7 +100,10 @@ def require_free_to_rename(name: ast.expr | None) -> None:
             overlaps = is_part and (str(node.value) in f"{text}:0" or text in str(node.value))
             is_a_name = getattr(parent(node), "arg", None) == "name" or isinstance(parent(node), ast.Expr)
             if overlaps and node is not name and not is_a_name:
-                raise NoFix("unnamed", f"Keras 3 refuses the `/` in its name, by which {where(node)} may look for it")
+                raise NoFix(
+                    "variable-is-found-by-name",
+                    f"Keras 3 refuses the `/` in its name, by which {where(node)} may look for it",
+                )
 
 
 def are_alternatives(one: ast.AST, other: ast.AST) -> bool:

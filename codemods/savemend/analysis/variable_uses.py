@@ -155,7 +155,9 @@ def _refuse_if_variable_only(read: ast.expr, nesting: uses.Nesting) -> None:
         called = inference.callee(call) if call else ""
         is_needed = frameworks.is_framework(called) and _NEEDS_THE_VARIABLE.search(called)
         if use.role is Role.USED and (is_missing or is_needed or (call and last_name(call.func) == "watch")):
-            raise NoFix("unnamed", f"{where(use.node)} may use it in a way that needs a real `tf.Variable`")
+            raise NoFix(
+                "variable-may-be-used-outside", f"{where(use.node)} may use it in a way that needs a real `tf.Variable`"
+            )
 
 
 def _adapt(use: Use, is_float: bool) -> Iterator[Adaptation]:
@@ -165,7 +167,7 @@ def _adapt(use: Use, is_float: bool) -> Iterator[Adaptation]:
     elif use.role is Role.LOST:
         name = getattr(function_of(node), "name", "")
         if _WEIGHT_LISTS.fullmatch(name):
-            raise NoFix("unnamed", f"`{name}` lists it by hand, at {where(node)}")
+            raise NoFix("variable-listed-by-property", f"`{name}` lists it by hand, at {where(node)}")
         if name == "call" and isinstance(parent(node), ast.Return) and not use.nesting:
             yield Adaptation(Change.CONVERT, node)
     elif use.role is Role.USED and (call := signatures.call_passing(node)):
@@ -176,13 +178,16 @@ def _adapt(use: Use, is_float: bool) -> Iterator[Adaptation]:
 
 def _stored(target: ast.expr) -> Iterator[Adaptation]:
     if not classes.is_self_attribute(target):
-        raise NoFix("unnamed", f"`{ast.unparse(target)}` is assigned from outside its layer, at {where(target)}")
+        raise NoFix(
+            "variable-assigned-from-outside",
+            f"`{ast.unparse(target)}` is assigned from outside its layer, at {where(target)}",
+        )
     name, statement = str(last_name(target)), statement_of(target)
     if _WEIGHT_LISTS.fullmatch(name) and name != "_weights":
         calls = inside(statement, ast.Call)
         listed = containers.contents(inference.values_of_any(calls[0].args if calls else inside(statement, ast.List)))
         if "non_" in name or len(calls) > 1 or not listed or not all(map(kinds.is_variable, listed)):
-            raise NoFix("unnamed", f"it is listed in `self.{name}` by hand, at {where(target)}")
+            raise NoFix("variable-listed-by-hand", f"it is listed in `self.{name}` by hand, at {where(target)}")
         yield Adaptation(Change.REMOVE, statement)
 
 
@@ -208,7 +213,9 @@ def _passed(use: Use, call: ast.Call) -> Iterator[Adaptation]:
         else:
             yield Adaptation(Change.CONVERT_EACH, node)
     else:
-        raise NoFix("unnamed", f"`{ast.unparse(call.func)}` may need a real `tf.Variable`, at {where(call)}")
+        raise NoFix(
+            "variable-passed-to-unknown", f"`{ast.unparse(call.func)}` may need a real `tf.Variable`, at {where(call)}"
+        )
 
 
 def _only_reads(call: ast.Call, called: str) -> bool:
@@ -226,7 +233,9 @@ def _operand(node: ast.expr, is_float: bool) -> Iterator[Adaptation]:
         case ast.Attribute():
             yield from _attribute(above)
         case ast.AugAssign(target=target) if target is node:
-            raise NoFix("unnamed", f"it is replaced by the result of an operator, at {where(node)}")
+            raise NoFix(
+                "variable-replaced-by-operator", f"it is replaced by the result of an operator, at {where(node)}"
+            )
         case ast.Subscript(value=value) if value is node:
             pass
         case ast.BinOp(left=left, op=operator):
@@ -242,7 +251,7 @@ def _operand(node: ast.expr, is_float: bool) -> Iterator[Adaptation]:
         ):
             pass
         case _ if _may_be_none(node):
-            raise NoFix("unnamed", f"its truth is tested at {where(node)}, which Keras 3 refuses")
+            raise NoFix("variable-tested-for-truth", f"its truth is tested at {where(node)}, which Keras 3 refuses")
         case _:
             # An index, a condition, or something to iterate over.
             yield Adaptation(Change.CONVERT, node)
@@ -258,9 +267,14 @@ def _attribute(attribute: ast.Attribute) -> Iterator[Adaptation]:
         yield Adaptation(Change.METHOD, call)
     elif name in ASSIGNING_METHODS and call and is_plain_call and len(call.args) == 1:
         if isinstance(parent(call), ast.Attribute) and last_name(parent(call) or call) != "numpy":
-            raise NoFix("unnamed", f"the result of `{name}` is used as a variable, at {where(call)}")
+            raise NoFix(
+                "variable-assign-result-used", f"the result of `{name}` is used as a variable, at {where(call)}"
+            )
     elif name not in SHARED_ATTRIBUTES or is_stored(attribute):
-        raise NoFix("unnamed", f"a Keras 3 variable has no `{name}` that works as it is used at {where(attribute)}")
+        raise NoFix(
+            "variable-member-is-missing",
+            f"a Keras 3 variable has no `{name}` that works as it is used at {where(attribute)}",
+        )
 
 
 def _is_array(node: ast.expr) -> bool:

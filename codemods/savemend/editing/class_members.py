@@ -27,10 +27,13 @@ def move_to_init(editor: Editor, member: Member) -> None:
         _require_free_of_class(each)
         early = class_state.is_used_during_super_init(each)
         if early and (literal(each.value) is ... or isinstance(each.value, ast.List | ast.Dict | ast.Set)):
-            raise NoFix("unnamed", f"`{each.name}` is used before the base class's `__init__` has run")
+            raise NoFix(
+                "member-used-during-base-init", f"`{each.name}` is used before the base class's `__init__` has run"
+            )
         if use := class_state.assigned_before_init(each):
             raise NoFix(
-                "unnamed", f"a subclass uses `{each.name}` before it calls `super().__init__()`, at {where(use)}"
+                "member-used-early-by-subclass",
+                f"a subclass uses `{each.name}` before it calls `super().__init__()`, at {where(use)}",
             )
         target = f"{members.self_in_init(each.cls)}.{each.name}"
         value = fragments.fragment(each.value, _qualified_names(each, group))
@@ -43,17 +46,17 @@ def move_to_init(editor: Editor, member: Member) -> None:
 def _require_free_of_class(member: Member) -> None:
     name = member.name
     if not classes.is_trackable(member.cls):
-        raise NoFix("unnamed", f"`{member.cls.name}` is a mixin, and its `__init__` may never run")
+        raise NoFix("member-of-mixin", f"`{member.cls.name}` is a mixin, and its `__init__` may never run")
     if parent(member.statement) is not member.cls or not _is_plain(member):
-        raise NoFix("unnamed", f"`{name}` is not set by a plain statement of the class body")
+        raise NoFix("member-not-plainly-set", f"`{name}` is not set by a plain statement of the class body")
     if any("dataclass" in ast.unparse(decorator) for decorator in member.cls.decorator_list):
-        raise NoFix("unnamed", f"`{name}` is a field of a dataclass")
+        raise NoFix("member-is-dataclass-field", f"`{name}` is a field of a dataclass")
     if use := class_state.use_through_class(member):
-        raise NoFix("unnamed", f"`{name}` is used through the class, at {where(use)}")
+        raise NoFix("member-used-through-class", f"`{name}` is used through the class, at {where(use)}")
     if other := class_state.rival(member):
-        raise NoFix("unnamed", f"`{other.name}` gives `{name}` another value")
+        raise NoFix("member-has-rival", f"`{other.name}` gives `{name}` another value")
     if subclass := class_state.skips_init(member.cls):
-        raise NoFix("unnamed", f"`{subclass.name}` doesn't call `{member.cls.name}.__init__`")
+        raise NoFix("subclass-skips-init", f"`{subclass.name}` doesn't call `{member.cls.name}.__init__`")
 
 
 def _is_plain(member: Member) -> bool:
@@ -70,7 +73,9 @@ def _group(member: Member) -> list[Member]:
         for statement in dict.fromkeys([each.statement, *class_state.readers_in_body(each)]):
             found = [other for other in everyone if other.statement is statement]
             if not found:
-                raise NoFix("unnamed", f"the class body goes on to use `{each.name}`, at {where(statement)}")
+                raise NoFix(
+                    "member-used-by-class-body", f"the class body goes on to use `{each.name}`, at {where(statement)}"
+                )
             group += [other for other in found if other not in group]
         parts = [other for other in everyone if each.statement in class_state.readers_in_body(other)]
         group += [other for other in parts if other not in group and kinds.has_weights(other.values)]
@@ -106,10 +111,10 @@ def _qualified_names(member: Member, group: list[Member]) -> dict[ast.AST, str]:
         if any(owner_of(binding) is cls for binding in bindings):
             moved = any(other.name == name.id for other in group)
             if len(bindings_in(cls, name.id)) > 1 or (isinstance(scope_of(cls), ast.ClassDef) and not moved):
-                raise NoFix("unnamed", f"`{name.id}` would not mean the same in `__init__`")
+                raise NoFix("member-reads-ambiguous-name", f"`{name.id}` would not mean the same in `__init__`")
             spelled[name] = f"{members.self_in_init(cls) if moved else cls.name}.{name.id}"
         elif inherited and bindings_in(inherited, name.id):
-            raise NoFix("unnamed", f"`{name.id}` means something else in `__init__`")
+            raise NoFix("member-reads-shadowed-name", f"`{name.id}` means something else in `__init__`")
         elif bindings and any(place(other) > place(cls) for other in bindings_in(owner_of(bindings[0]), name.id)):
-            raise NoFix("unnamed", f"`{name.id}` is assigned again after the class is defined")
+            raise NoFix("member-reads-rebound-name", f"`{name.id}` is assigned again after the class is defined")
     return spelled

@@ -27,12 +27,14 @@ def add_to_init(editor: Editor, cls: ast.ClassDef, fragment: str, rank: int, *, 
     if constructor is None:
         return _add_init(editor, cls, fragment, rank, before_super)
     if classes.self_name(constructor) is None:
-        raise NoFix("unnamed", f"`{cls.name}.__init__` doesn't name its `self`")
+        raise NoFix("init-has-no-self", f"`{cls.name}.__init__` doesn't name its `self`")
     calls = [statement_of(call) for call in classes.super_calls(constructor)]
     if before_super or not calls:
         return add_at_start(editor, constructor, fragment, rank)
     if any(parent(call) is not constructor for call in calls):
-        raise NoFix("unnamed", f"`{cls.name}.__init__` calls its base's `__init__` only on a condition")
+        raise NoFix(
+            "super-init-is-conditional", f"`{cls.name}.__init__` calls its base's `__init__` only on a condition"
+        )
     editor.insert_after(calls[-1], fragment, rank)
     return _point(cls, statements.last_offset(calls[-1]))
 
@@ -41,7 +43,7 @@ def add_build(editor: Editor, cls: ast.ClassDef, fragment: str, rank: int) -> No
     """Write a `build` before `call`. Several fixes can each put a line into the same one."""
     forward, indent = classes.own_method(cls, "call"), style_of(cls).indent
     if forward is None:
-        raise NoFix("unnamed", f"`{cls.name}` has no `call` of its own")
+        raise NoFix("build-needs-own-call", f"`{cls.name}` has no `call` of its own")
     is_inherited = (
         classes.find_method(cls, "build") or not {base.name for base in classes.external_bases(cls)} <= _ROOTS
     )
@@ -96,7 +98,7 @@ def add_method(editor: Editor, after: ast.stmt, fragment: str, order: int = 0) -
 
 def _add_init(editor: Editor, cls: ast.ClassDef, fragment: str, rank: int, before_super: bool) -> Span:
     if any("dataclass" in ast.unparse(node) or "attr" in ast.unparse(node) for node in cls.decorator_list):
-        raise NoFix("unnamed", f"a decorator writes `{cls.name}.__init__`")
+        raise NoFix("init-written-by-decorator", f"a decorator writes `{cls.name}.__init__`")
     parameters, forwarded = _inherited_signature(cls)
     indent = style_of(cls).indent
     header = fragments.call(
@@ -129,13 +131,17 @@ def _inherited_signature(cls: ast.ClassDef) -> tuple[list[str], list[str]]:
         by_position = any(c.args for c in calls) or any(c.args for c in inner if "__init__" in ast.unparse(c.func))
         if by_position and not plain:
             raise NoFix(
-                "unnamed", f"`{cls.name}` has no `__init__`, and a new one would hide its base's parameters from Keras"
+                "new-init-hides-parameters",
+                f"`{cls.name}` has no `__init__`, and a new one would hide its base's parameters from Keras",
             )
         names = ["*args", "**kwargs"] if by_position or not plain else ["**kwargs"]
         return names, names
     spec, defaults = inherited.args, signatures.defaults(inherited)
     if spec.vararg or spec.posonlyargs or any(literal(value) is ... for value in defaults.values()):
-        raise NoFix("unnamed", f"`{cls.name}` has no `__init__`, and its base's signature can't be repeated there")
+        raise NoFix(
+            "base-signature-not-repeatable",
+            f"`{cls.name}` has no `__init__`, and its base's signature can't be repeated there",
+        )
 
     def declared(parameter: ast.arg) -> str:
         return f"{parameter.arg}={fragments.fragment(defaults[parameter])}" if parameter in defaults else parameter.arg

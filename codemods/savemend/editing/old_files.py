@@ -2,20 +2,48 @@
 
 import ast
 
-from savemend.analysis import old_files
+from savemend.analysis import classes, old_files, tracking
 from savemend.analysis.tree import module_of
 from savemend.editing.editor import Editor
 
-_REFUSED = "Weight files written before the fix lack those weights, and may be refused at load"
+FROZEN = "It is frozen: if each instance is given the same values, those files lost nothing."
+_LACKING = (
+    "files written before the fix may lack those weights: Keras then refuses them, and a checkpoint loads in part"
+)
 _CARRY_OVER = (
-    "To carry one over, load it with the old code, keep what `get_weights()` returns, "
+    "To carry a file over, load it with the old code, keep what `get_weights()` returns, "
     "and assign that in order to the weights that are not new."
 )
 
 
-def adds_weights(editor: Editor, at: ast.AST) -> str:
-    """Call from a fix that makes a model keep state that it was losing. Returns sentences for the fix's summary."""
-    if evidence := old_files.relied_on(module_of(at).index):
-        editor.safety = "unsafe"
-        return f"{_REFUSED}, and {evidence}. {_CARRY_OVER}"
-    return f"{_REFUSED}. {_CARRY_OVER}"
+def adds_weights(editor: Editor, at: ast.AST, *, only_on: int | None = None) -> str:
+    """Call from a fix that makes a model keep state that it was losing. Returns sentences for the fix's summary.
+
+    `only_on` is the generation of Keras that was losing it, if the other was not.
+    """
+    index = module_of(at).index
+    sentences = [f"On Keras {only_on}, {_LACKING}." if only_on else f"Weight {_LACKING}."]
+    if evidence := old_files.relied_on(index):
+        sentences.append(unsafe(editor, f"That matters here, since {evidence}."))
+    elif 3 not in (only_on, index.keras) and not _has_weights(at) and (writer := old_files.checkpoint_writer(index)):
+        reason = f"{writer} writes checkpoints, in which Keras 2 numbers the layers that have weights"
+        sentences.append(unsafe(editor, f"{reason}: with one more, an old one loads into the wrong layers."))
+    return " ".join([*sentences, _CARRY_OVER])
+
+
+def refiles_layer(editor: Editor, cls: ast.ClassDef) -> list[str]:
+    """Call from a fix that tracks a layer which `.keras` and `.weights.h5` files held anyway, but in another place."""
+    writer = old_files.attribute_file_writer(module_of(cls).index)
+    sentence = f"The files that {writer} writes did hold it, in another place, and no longer load."
+    return [unsafe(editor, sentence)] if writer else []
+
+
+def unsafe(editor: Editor, sentence: str) -> str:
+    """Marks the fix, and returns the sentence that says why."""
+    editor.safety = "unsafe"
+    return sentence
+
+
+def _has_weights(at: ast.AST) -> bool:
+    cls = at if isinstance(at, ast.ClassDef) else classes.class_around(at)
+    return cls is not None and tracking.surely_has_weights(cls)

@@ -31,7 +31,7 @@ def move_out_of_call(editor: Editor, maker: ast.Call, cls: ast.ClassDef) -> str:
     assert method is not None
     _require_once(maker, method, cls)
     if builder := next((use for use in classes.references(cls, "call") if call_of(use)), None):
-        raise NoFix("unnamed", f"{where(builder)} runs `call` itself, and may want new layers each time")
+        raise NoFix("call-is-run-directly", f"{where(builder)} runs `call` itself, and may want new layers each time")
     build = classes.own_method(cls, "build")
     shape = build.args.args[1].arg if build and len(build.args.args) > 1 else "input_shape"
     substitutes = _substitutes(maker, method, shape)
@@ -43,16 +43,18 @@ def move_out_of_call(editor: Editor, maker: ast.Call, cls: ast.ClassDef) -> str:
         is_stored(use) and use is not own and literal(getattr(parent(use), "value", use)) is not None
         for use in classes.references(cls, own.attr)
     ):
-        raise NoFix("unnamed", f"`self.{own.attr}` is also assigned elsewhere")
+        raise NoFix("layer-attribute-also-assigned", f"`self.{own.attr}` is also assigned elsewhere")
     name = (
         own.attr
         if own
         else naming.attribute(editor, cls, *filter(None, [local]), naming.snake_case(last_name(maker.func) or "layer"))
     )
+    # What `call` assigned came after all that `build` makes, and old files place weights by order.
+    needs_build = needs_build or bool(own and build)
     line = f"self.{name} = {fragments.fragment(maker, substitutes)}"
     target = build if needs_build else classes.own_method(cls, "__init__")
     if classes.self_name(method) != "self" or (target and classes.self_name(target) != "self"):
-        raise NoFix("unnamed", "the methods don't all call their instance `self`")
+        raise NoFix("instance-is-not-self", "the methods don't all call their instance `self`")
     line = layout.wrapped(line, statements.indent_of(method.body[0]), method)
     if target:
         _add_to(editor, target, line, maker)
@@ -89,12 +91,15 @@ def _add_to(editor: Editor, method: Def, line: str, maker: ast.Call) -> None:
 
 def _require_once(maker: ast.expr, method: Def, cls: ast.ClassDef) -> None:
     if function_of(maker) is not method or any(isinstance(a, Loop | Comprehension) for a in ancestors(maker, method)):
-        raise NoFix("unnamed", "it is made in a loop or a nested function, so there may be several")
+        raise NoFix("layer-made-in-loop", "it is made in a loop or a nested function, so there may be several")
     if method.name != "call":
         users = phases.users_of(method, cls)
         caller = classes.method_around(users[0])
         if len(users) > 1 or caller is None:
-            raise NoFix("unnamed", f"`{method.name}` is used in several places, and each makes a layer of its own")
+            raise NoFix(
+                "layer-helper-is-shared",
+                f"`{method.name}` is used in several places, and each makes a layer of its own",
+            )
         _require_once(users[0], caller, cls)
 
 
@@ -117,7 +122,10 @@ def _substitutes(node: ast.expr, method: Def, shape: str) -> dict[ast.AST, str]:
                 else text
             )
         else:
-            raise NoFix("unnamed", f"its arguments depend on `{name.id}`, which is known only during the call")
+            raise NoFix(
+                "layer-needs-call-time-value",
+                f"its arguments depend on `{name.id}`, which is known only during the call",
+            )
     return found
 
 
@@ -145,7 +153,7 @@ def _reads_what_build_sets(maker: ast.Call, substitutes: dict[ast.AST, str], cls
     }
     stores = [use for name in read for use in classes.references(cls, name) if is_stored(use)]
     if not all(map(phases.during_construction, stores)):
-        raise NoFix("unnamed", "its arguments may change after the layer is built")
+        raise NoFix("layer-arguments-change", "its arguments may change after the layer is built")
     if outside := next(
         (
             use
@@ -155,16 +163,16 @@ def _reads_what_build_sets(maker: ast.Call, substitutes: dict[ast.AST, str], cls
         ),
         None,
     ):
-        raise NoFix("unnamed", f"{where(outside)} may change one of its arguments")
+        raise NoFix("layer-arguments-changed-outside", f"{where(outside)} may change one of its arguments")
     is_guarded = any(isinstance(above, ast.If | ast.IfExp) for above in ancestors(maker, classes.method_around(maker)))
     holders = {function_of(store) for store in stores}
     is_sure = all(isinstance(parent(statement_of(s)), Def) for s in stores) and not any(
         h and inside(h, ast.Return) for h in holders
     )
     if is_guarded and read and not (is_sure and _reads_only_settings(maker, cls)):
-        raise NoFix("unnamed", "it is made on a condition, without which its arguments may not exist")
+        raise NoFix("layer-made-on-condition", "it is made on a condition, without which its arguments may not exist")
     if any(classes.class_around(store) not in classes.lineage(cls) for store in stores):
-        raise NoFix("unnamed", "a subclass sets one of its arguments")
+        raise NoFix("layer-argument-set-by-subclass", "a subclass sets one of its arguments")
     return any(entry.method.name == "build" for store in stores for entry in phases.entries(store))
 
 

@@ -31,11 +31,11 @@ def store_on_self(editor: Editor, hidden: Hidden, method: Def, cls: ast.ClassDef
     """Returns the name of the new attribute."""
     this = classes.self_name(method)
     if this is None:
-        raise NoFix("unnamed", "the method has no `self`")
+        raise NoFix("closure-in-static-method", "the method has no `self`")
     if isinstance(hidden.source, ast.arg):
         name = hidden.source.arg
         if len(bindings_in(method, name)) > 1:
-            raise NoFix("unnamed", f"`{name}` is assigned again in `__init__`")
+            raise NoFix("closure-parameter-reassigned", f"`{name}` is assigned again in `__init__`")
         attribute = naming.attribute(editor, cls, name, f"{name}_layer")
         editor.witness = members.add_to_init(editor, cls, f"{this}.{attribute} = {name}", hidden.source.lineno)
         return attribute
@@ -43,7 +43,7 @@ def store_on_self(editor: Editor, hidden: Hidden, method: Def, cls: ast.ClassDef
     name, after, is_container = _local_holding(editor, hidden, hidden.source)
     if phases.before_super_init(after):
         if parent(after) is not method or method.name != "__init__":
-            raise NoFix("unnamed", "it is made before `super().__init__()`")
+            raise NoFix("closure-layer-before-super-init", "it is made before `super().__init__()`")
         after = statement_of(classes.super_calls(method)[-1])
     loops = [above for above in ancestors(after, method) if isinstance(above, Loop | Def)]
     is_repeated = bool(loops) and not (closures.is_late_bound(hidden) and function_of(after) is method)
@@ -71,9 +71,11 @@ def _local_holding(editor: Editor, hidden: Hidden, call: ast.Call) -> tuple[str,
     if bound and local and isinstance(statement, _SIMPLE) and scope_of(local) is scope_of(statement):
         return local.id, _completed(local, statement) if bound.nesting else statement, bool(bound.nesting)
     if not (runs_whenever(call, statement) or (is_default and _default_runs_once(call, statement))):
-        raise NoFix("unnamed", "it is made inside a comprehension or a condition, and has no name there")
+        raise NoFix(
+            "closure-layer-has-no-name", "it is made inside a comprehension or a condition, and has no name there"
+        )
     if not isinstance(statement, _SIMPLE | ast.Return | Def):
-        raise NoFix("unnamed", "it is made in the head of a block, and has no name there")
+        raise NoFix("closure-layer-in-block-head", "it is made in the head of a block, and has no name there")
     name = naming.lasting(call, naming.snake_case(last_name(call.func) or "layer"))
     editor.insert_before(statement, f"{name} = {fragments.fragment(call)}", statement.lineno)
     editor.replace(call, name, moves_comments=True)
@@ -90,10 +92,10 @@ def _completed(container: ast.Name, filling: ast.stmt) -> ast.stmt:
     mentions = [node for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == container.id]
     changes = [filling, *(n for n in mentions if function_of(n) is function and _changes(n))]
     if holder is None or not all(holder in ancestors(change) for change in changes):
-        raise NoFix("unnamed", f"`{container.id}` is filled in several places")
+        raise NoFix("closure-list-filled-elsewhere", f"`{container.id}` is filled in several places")
     last = max((statement_in(holder, change) for change in changes), key=place)
     if last not in block:
-        raise NoFix("unnamed", f"`{container.id}` is filled in several places")
+        raise NoFix("closure-list-filled-in-other-branch", f"`{container.id}` is filled in several places")
     return last
 
 

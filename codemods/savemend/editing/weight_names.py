@@ -3,6 +3,7 @@
 import ast
 
 from savemend.analysis import classes, kinds
+from savemend.analysis.reloading import weights
 from savemend.analysis.scopes import function_of, reads_of
 from savemend.analysis.signatures import call_passing
 from savemend.analysis.tree import (
@@ -26,28 +27,35 @@ from savemend.errors import NoFix
 def stem(call: ast.Call, found: list[Use]) -> str:
     """What the program calls the variable."""
     holders = sorted((use for use in found if use.role in (Role.STORED, Role.BOUND)), key=lambda u: u.role.value)
+    beside = (
+        other for other in inside(function_of(call) or call, ast.Call) if ast.dump(other.func) == ast.dump(call.func)
+    )
+    if holders and holders[0].nesting and len(list(beside)) > 1:
+        holders.sort(key=lambda use: bool(use.nesting))  # the others may go into the same container
     is_shared = isinstance(statement_of(call), ast.Return) and len({last_name(use.node) for use in holders}) > 1
     return (str(last_name(holders[0].node)).strip("_") if holders and not is_shared else "") or "weight"
 
 
 def name_code(editor: Editor, call: ast.Call, given: ast.expr | None, base: str) -> str:
-    string, cls = style_of(call).string, classes.class_around(call)
     text = literal(given)
-    if isinstance(text, str) and text:
-        # On Keras 2 the name is also a key in checkpoints, where it would displace the attribute of that name.
-        is_other_attribute = text != base and cls is not None and bool(classes.references(cls, text))
-        if not is_other_attribute:
-            return fragments.fragment(given) if given and "/" not in text else string(text.replace("/", "_"))
+    if given and isinstance(text, str) and text:
+        if weights.is_free_key(text.replace("/", "_"), call):
+            return style_of(call).string(text.replace("/", "_")) if "/" in text else fragments.fragment(given)
     elif given is not None:
         return _computed(given)
-    return unique_code(editor, call, base)
+    return unique_code(editor, call, base, is_key=True)
 
 
-def unique_code(editor: Editor, call: ast.Call, base: str, *, strict: bool = False) -> str:
-    """Code for a name that differs for each thing that `call` makes. With `strict`, a loop may get a counter."""
+def unique_code(editor: Editor, call: ast.Call, base: str, *, strict: bool = False, is_key: bool = False) -> str:
+    """Code for a name that differs for each thing that `call` makes.
+
+    With `strict`, a loop may get a counter. With `is_key`, the name must be free among the layer's checkpoint keys.
+    """
     string = style_of(call).string
     fixed = "".join(f"_{part}" for part in _positions(call))
     counters = "".join(f"_{{{counter}}}" for counter in _counters(editor, call, strict))
+    while is_key and not counters and not weights.is_free_key(f"{base}{fixed}", call):
+        fixed += "_weight"
     return string(f"{base}{counters}{fixed}", "f" if counters else "")
 
 
@@ -132,7 +140,7 @@ def _counters(editor: Editor, call: ast.Call, strict: bool) -> list[str]:
         return [f"len({dotted(container)})", *inner]
     for loop in (above for above in ancestors(call, function_of(call)) if strict and None in counters):
         if isinstance(loop, ast.While):
-            raise NoFix("unnamed", "it is made in a loop that has no counter")
+            raise NoFix("name-in-uncounted-loop", "it is made in a loop that has no counter")
         if isinstance(loop, ast.For) and not _index_of(editor, loop):
             counters.append(_enumerate(editor, loop))
     return [counter for counter in reversed(counters) if counter]

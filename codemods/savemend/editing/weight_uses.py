@@ -3,7 +3,7 @@
 import ast
 
 from savemend.analysis.tree import is_lookup, where
-from savemend.analysis.variable_uses import Adaptation, Change
+from savemend.analysis.variable_uses import SCATTERING_METHODS, Adaptation, Change
 from savemend.editing import fragments, naming, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.fragments import fragment, operand
@@ -34,9 +34,13 @@ def adapt(editor: Editor, adaptation: Adaptation) -> None:
             editor.replace(node, f"{spell('convert_to_tensor')}({fragment(variable)})")
         case _, ast.Call(func=ast.Attribute(value=variable, attr="sparse_read"), args=[indices]):
             editor.replace(node, f"{spell('gather')}({fragment(variable)}, {fragment(indices)})")
-        case _, ast.Call(func=ast.Attribute(value=variable, attr=method), args=[_, _] as given) if is_lookup(variable):
+        case _, ast.Call(func=ast.Attribute(value=variable, attr=method), args=[_, _] as given) if (
+            method in SCATTERING_METHODS and is_lookup(variable)
+        ):
             scattered = f"{spell(f'tensor_{method}')}({', '.join(map(fragment, [variable, *given]))})"
             lead, tail = fragments.surroundings(node)
             editor.replace(node, fragments.call(f"{operand(variable)}.assign", [scattered], node, lead=lead, tail=tail))
         case _:
-            raise NoFix("unnamed", f"the use at {where(node)} has no equivalent on a Keras 3 variable")
+            raise NoFix(
+                "variable-use-has-no-equivalent", f"the use at {where(node)} has no equivalent on a Keras 3 variable"
+            )

@@ -2,11 +2,11 @@
 
 import ast
 
-from savemend.analysis import classes, inference, initial_values, kinds
-from savemend.analysis.initial_values import FLOATX, DType, Plain, Variable
+from savemend.analysis import classes, frameworks, inference, initial_values, kinds
+from savemend.analysis.initial_values import FLOATX, DType, Plain, Variable, is_eager
 from savemend.analysis.scopes import function_of
-from savemend.analysis.tree import Def, block_of, inside, parent, runs_whenever, statement_of
-from savemend.analysis.values import Closure
+from savemend.analysis.tree import Def, block_of, inside, runs_whenever, statement_of
+from savemend.analysis.values import Closure, External, Result, Value, is_none
 from savemend.editing import fragments, members, naming, spelling, statements
 from savemend.editing.editor import Editor
 from savemend.editing.fragments import fragment
@@ -15,22 +15,24 @@ from savemend.errors import NoFix
 
 
 class WeightWriter:
-    def __init__(self, editor: Editor, variable: Variable, method: Def, cls: ast.ClassDef) -> None:
+    def __init__(self, editor: Editor, variable: Variable, method: Def, cls: ast.ClassDef, slot: ast.expr) -> None:
+        """The weight is written in place of `slot`, which is in the same statement as the variable."""
         self._editor, self._variable, self._method, self._cls = editor, variable, method, cls
-        self._call = variable.call
+        self._call, self._slot = variable.call, slot
         self._self = str(classes.self_name(method))
         self._string = style_of(method).string
 
     def write(self, name: str, hint: str, extra: list[str]) -> None:
         """Replace the variable. `name` is the code of the weight's name, and `hint` a word for local names."""
         variable = self._variable
-        optional = {"trainable": variable.trainable, "constraint": variable.constraint}
-        extra = [*(f"{key}={fragment(node)}" for key, node in optional.items() if node), *extra]
+        optional = [f"trainable={fragment(variable.trainable)}"] if variable.trainable else []
+        optional += [f"constraint={self._constraint(variable.constraint)}"] if variable.constraint else []
+        extra = [*optional, *extra]
         statement = statement_of(self._call)
         if plain := initial_values.plain(variable):
             self._replace("add_weight", [f"name={name}", *self._plain_arguments(plain), *extra])
         elif initial_values.is_text_or_complex(variable):
-            raise NoFix("unnamed", "Keras 3 can't initialize a weight of this dtype from a value")
+            raise NoFix("variable-is-text-or-complex", "Keras 3 can't initialize a weight of this dtype from a value")
         elif runs_whenever(self._call, statement) and self._is_independent_of(statement):
             # Keras 3 may run `build` inside a scratch graph, whose tensors have no values.
             local = naming.local(statement, *(f"initial_{hint}{end}" for end in self._suffixes(statement)))
@@ -40,10 +42,29 @@ class WeightWriter:
             self._compute_eagerly(None)
             self._replace(self._helper(), [f"lambda: {self._as_tensor(None)}", f"name={name}", *extra])
 
+    def _constraint(self, constraint: ast.expr) -> str:
+        """Older releases of Keras 3 take only a `Constraint`, where TensorFlow takes any function."""
+        values = inference.values_of(constraint)
+        if not any(map(_is_function, values)):
+            return fragment(constraint)
+        if not all(map(_is_function, kinds.known(values))) or any(map(is_none, values)):
+            raise NoFix("constraint-is-not-always-a-function", "its constraint is a function only some of the time")
+        name = naming.lasting(self._call, "FunctionConstraint", meaning=_is_function)
+
+        def definition(at: ast.stmt) -> str:
+            base = spelling.spell(self._editor, "keras.constraints.Constraint", at, classes.external_bases(self._cls))
+            convert = spelling.spell(self._editor, "tensorflow.convert_to_tensor", at)
+            constructor = fragments.block("def __init__(self, function):", ["self.function = function"], self._call)
+            forward = fragments.block("def __call__(self, w):", [f"return self.function({convert}(w))"], self._call)
+            return fragments.block(f"class {name}({base}):", [f"{constructor}\n\n{forward}"], self._call)
+
+        members.add_definition(self._editor, self._call, name, definition)
+        return f"{name}({fragment(constraint)})"
+
     def _replace(self, method: str, arguments: list[str]) -> None:
-        lead, tail = fragments.surroundings(self._call)
-        new = fragments.call(f"{self._self}.{method}", arguments, self._call, lead=lead, tail=tail)
-        self._editor.replace(self._call, new)
+        lead, tail = fragments.surroundings(self._slot)
+        new = fragments.call(f"{self._self}.{method}", arguments, self._slot, lead=lead, tail=tail)
+        self._editor.replace(self._slot, new)
 
     def _spell(self, name: str) -> str:
         return spelling.spell(self._editor, name, self._call, classes.external_bases(self._cls))
@@ -89,9 +110,9 @@ class WeightWriter:
         """Put `assignment`, and the statements that feed the value, under `tf.init_scope()`."""
         statement, feeders = statement_of(self._call), initial_values.feeders(self._variable.value)
         header = f"with {self._spell('tensorflow.init_scope')}():" if assignment or feeders else ""
-        plain = [f for f in feeders if not _is_eager(f) and not any(map(_makes_variable, inside(f, ast.Call)))]
+        plain = [f for f in feeders if not is_eager(f) and not any(map(_makes_variable, inside(f, ast.Call)))]
         self._editor.wrap_together(plain, header)
-        if assignment and _is_eager(statement):
+        if assignment and is_eager(statement):
             self._editor.insert_before(statement, assignment)
         elif assignment:
             block = block_of(statement)
@@ -130,11 +151,10 @@ class WeightWriter:
 _HELPER_NAMES = ("tensorflow.init_scope", "keras.initializers.Constant")
 
 
+def _is_function(value: Value) -> bool:
+    is_partial = isinstance(value, Result) and value.callee == "functools.partial"
+    return is_partial or isinstance(value, Closure) or (isinstance(value, External) and frameworks.is_op(value.name))
+
+
 def _makes_variable(call: ast.Call) -> bool:
     return inference.callee(call) in kinds.VARIABLES
-
-
-def _is_eager(statement: ast.stmt) -> bool:
-    holder = parent(statement)
-    items = holder.items if isinstance(holder, ast.With) else []
-    return any(inference.callee(item.context_expr) == "tensorflow.init_scope" for item in items)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from savemend.analysis import attributes, classes, containers, inference, kinds, outsiders, phases
 from savemend.analysis.reloading import files, objects
-from savemend.analysis.scopes import bindings_of
+from savemend.analysis.scopes import bindings_of, function_of
 from savemend.analysis.tree import (
     Comprehension,
     Def,
@@ -19,8 +19,10 @@ from savemend.analysis.tree import (
     module_of,
     parent,
     place,
+    statement_in,
+    statement_of,
 )
-from savemend.analysis.values import Instance, Result, Values, Written
+from savemend.analysis.values import Instance, Kind, Result, Values, Written
 
 
 class Flaw(Enum):
@@ -89,6 +91,71 @@ def last_method_to_fill(holder: Holder) -> Def | None:
     return (by_name.get("build") or by_name.get("__init__")) if is_clear else None
 
 
+def has_assigned_item(holder: Holder) -> bool:
+    return any(isinstance(item := parent(use), ast.Subscript) and is_stored(item) for use in holder.references)
+
+
+def last_filling(holder: Holder, method: Def) -> ast.stmt:
+    """The statement of `method` after which the container is complete."""
+    changing = (use for use in holder.references if is_stored(use) or _changes(use))
+    sites = (entry.site for use in changing for entry in phases.entries(use) if entry.method is method)
+    return max((statement_in(method, site) for site in sites), key=place)
+
+
+def overtaken(holder: Holder, cls: ast.ClassDef, method: Def) -> list[str] | None:
+    """The lists of layers that Keras 2 would put ahead of this one, if it were assigned again once it is complete.
+
+    None if anything else with weights could be among them.
+    """
+    stores = [use for use in holder.references if is_stored(use)]
+    if len(stores) > 1 or parent(statement_of(stores[0])) is not method:
+        return None
+    if any(map(kinds.is_variable, containers.contents(attributes.of_instance(Instance(cls), holder.name)))):
+        return None
+    first, last = (method.body.index(each) for each in (statement_of(stores[0]), last_filling(holder, method)))
+    between = method.body[first + 1 : last + 1]
+    calls = [call for statement in between for call in inside(statement, ast.Call)]
+    helpers = [classes.find_method(cls, str(last_name(c.func))) for c in calls if classes.is_self_attribute(c.func)]
+    hidden = [*(helper for helper in helpers if helper and _may_assign(helper)), *classes.super_calls(method)]
+    if any(each in helpers or each in calls for each in hidden) or any(map(_is_setattr, calls)):
+        return None
+    names = []
+    for store in (use for statement in between for use in inside(statement, ast.Attribute) if is_stored(use)):
+        if classes.is_self(store.value) and _may_have_weights(attributes.of_instance(Instance(cls), store.attr)):
+            is_list = isinstance(_value(store), ast.List | ast.ListComp) and statement_of(store) in between
+            held = containers.contents(attributes.of_instance(Instance(cls), store.attr))
+            if not is_list or any(map(kinds.is_variable, held)):
+                return None
+            names.append(store.attr)
+    later = {ast.unparse(statement) for statement in method.body[last + 1 :]}
+    this = classes.self_name(method)
+    return [] if all(f"{this}.{name} = list({this}.{name})" in later for name in names) else names
+
+
+def _may_assign(method: Def) -> bool:
+    stores = (use for use in inside(method, ast.Attribute) if is_stored(use) and classes.is_self(use.value))
+    calls = inside(method, ast.Call)
+    return any(stores) or any(classes.is_self_attribute(call.func) or _is_setattr(call) for call in calls)
+
+
+def _is_setattr(call: ast.Call) -> bool:
+    return inference.callee(call) == "builtins.setattr"
+
+
+def _may_have_weights(values: Values) -> bool:
+    held = containers.contents(values)
+    return kinds.has_weights(values) or any(v is Kind.UNKNOWN or getattr(v, "callee", None) == "" for v in held)
+
+
+def integer_keys(holder: Holder) -> list[int | None] | None:
+    """What the dict's keys can be, with None for an integer that isn't known. None if some are no integers."""
+    values = kinds.known(inference.values_of_any(keys(holder.references)))
+    if not all(map(containers.is_integer, values)):
+        return None
+    numbers = (literal(value.node) if isinstance(value, Written) else None for value in values)
+    return [number if isinstance(number, int) else None for number in numbers]
+
+
 def _value(store: ast.Attribute) -> ast.expr:
     return getattr(parent(store), "value", None) or store
 
@@ -139,7 +206,8 @@ def _last_change(references: list[ast.Attribute]) -> ast.expr | None:
             changes.append(call)
     last = max(changes, key=place, default=None)
     renewals = (use for use in references if is_stored(use) and ast.unparse(_value(use)) == f"list({ast.unparse(use)})")
-    return None if any(renewals) else last
+    is_cured = last and any(place(use) > place(last) or function_of(use) is not function_of(last) for use in renewals)
+    return None if is_cured else last
 
 
 def _matters(change: ast.expr, store: ast.Attribute) -> bool:

@@ -21,7 +21,7 @@ from savemend.analysis.keras_api import RESERVED_ATTRIBUTES, words
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files
 from savemend.analysis.scopes import bindings_in
-from savemend.analysis.tree import call_of, inside, is_stored, last_name, module_of, where
+from savemend.analysis.tree import block_of, call_of, inside, is_stored, last_name, module_of, where
 from savemend.analysis.uses import Role
 from savemend.analysis.values import Class
 from savemend.errors import NoFix
@@ -79,28 +79,49 @@ def layers_holding(cls: ast.ClassDef) -> list[ast.ClassDef]:
     return [owner for owner in owners if owner and classes.is_layer(owner)]
 
 
+def weight_stores(cls: ast.ClassDef) -> list[ast.Assign]:
+    stores = (each for each in inside(cls, ast.Assign) if classes.is_self_attribute(each.targets[0]))
+    return [store for store in stores if kinds.has_weights(inference.values_of(store.value))]
+
+
+def are_interchangeable(stores: list[ast.Assign]) -> bool:
+    """Whether these follow one another, with no comments, and none reads what another sets."""
+    block, source = block_of(stores[0]), module_of(stores[0]).source
+    start = block.index(stores[0])
+    targets = {last_name(store.targets[0]) for store in stores}
+    reads = {use.attr for store in stores for use in inside(store.value, ast.Attribute) if classes.is_self(use.value)}
+    lines = map(source.line, range(stores[0].lineno - 1, (stores[-1].end_lineno or 0) + 1))
+    return block[start : start + len(stores)] == stores and not reads & targets and not any("#" in x for x in lines)
+
+
 def require_fit_for_layer(cls: ast.ClassDef) -> None:
     if len(cls.bases) != 1 or classes.lineage(cls) != [cls] or classes.has_subclass(cls) or cls.decorator_list:
-        raise NoFix("unnamed", "it has other bases, subclasses or a decorator")
+        raise NoFix("module-has-relatives", "it has other bases, subclasses or a decorator")
     for use in inside(cls, ast.Attribute):
         is_own = classes.is_self(use.value) and is_stored(use) and use.attr in RESERVED_ATTRIBUTES
         if is_own or use.attr in _MODULE_ONLY:
-            raise NoFix("unnamed", f"a layer has no use for, or has its own, `{use.attr}`, at {where(use)}")
+            raise NoFix(
+                "module-uses-clashing-attribute",
+                f"a layer has no use for, or has its own, `{use.attr}`, at {where(use)}",
+            )
     if taken := next((name for name in sorted(RESERVED_ATTRIBUTES) if bindings_in(cls, name)), None):
-        raise NoFix("unnamed", f"a layer has its own `{taken}`")
+        raise NoFix("module-defines-layer-member", f"a layer has its own `{taken}`")
     forward, constructor = classes.own_method(cls, "__call__"), classes.own_method(cls, "__init__")
     if forward and any(isinstance(decorator, ast.Call) for decorator in forward.decorator_list):
-        raise NoFix("unnamed", "its `__call__` has a signature of its own")
+        raise NoFix("module-call-has-signature", "its `__call__` has a signature of its own")
     ends = (use.node for made in fate.creations(cls).calls for use in uses.follow(made, through_self=True))
     for given in (given for call in filter(None, map(call_of, ends)) for given in call.args):
         if kinds.constants(given):
-            raise NoFix("unnamed", f"{where(given)} passes it a number by position, which a Keras 3 layer refuses")
+            raise NoFix(
+                "module-given-number-by-position",
+                f"{where(given)} passes it a number by position, which a Keras 3 layer refuses",
+            )
     for call in classes.super_calls(constructor) if constructor else ():
         if len(call.args) > 1 or any(map(classes.is_self, call.args)):
-            raise NoFix("unnamed", "it calls `tf.Module.__init__` by name")
+            raise NoFix("module-init-called-by-name", "it calls `tf.Module.__init__` by name")
     for call in (call for call in inside(cls, ast.Call) if inference.callee(call) in kinds.VARIABLES):
         if not phases.during_construction(call):
-            raise NoFix("unnamed", f"it makes a variable outside `__init__`, at {where(call)}")
+            raise NoFix("module-makes-variable-late", f"it makes a variable outside `__init__`, at {where(call)}")
         # Without weights in place of its variables, the change would cure nothing on Keras 3.
         is_float = initial_values.may_be_float(initial_values.read(call))
         variable_uses.adaptations(variable_uses.all_uses(call), is_float=is_float, is_trainable=False)

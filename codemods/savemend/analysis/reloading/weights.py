@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, phases, signatures
+from savemend.analysis import classes, inference, phases, signatures, uses
 from savemend.analysis.index import Index
+from savemend.analysis.keras_api import BUILT_IN_WEIGHTS
 from savemend.analysis.reloading import files
 from savemend.analysis.reloading.files import FileKind
 from savemend.analysis.tree import (
@@ -15,13 +16,15 @@ from savemend.analysis.tree import (
     ancestors,
     call_of,
     inside,
+    last_name,
     literal,
     module_of,
     parent,
     per_project,
 )
+from savemend.analysis.uses import Role
 from savemend.analysis.values import Written
-from savemend.analysis.variable_state import are_alternatives
+from savemend.analysis.variable_state import PLAIN_BASES, are_alternatives
 
 
 class Weight(NamedTuple):
@@ -61,14 +64,61 @@ def _writes_h5(index: Index) -> bool:
     return bool(with_old_weights) or files.may_use(index, FileKind.H5)
 
 
+def is_free_key(name: str, call: ast.Call) -> bool:
+    """On Keras 2 a weight's name is also a key in checkpoints, where it displaces whatever else has that key."""
+    cls = classes.class_around(call)
+    if cls is None or name in _attributes_holding(call):
+        return True
+    is_stock = name in BUILT_IN_WEIGHTS and {base.name for base in classes.external_bases(cls)} - PLAIN_BASES
+    others = (other for member in classes.family_mentioning(cls, name) for other in _made_in(member))
+    is_named = any(other.call is not call and _text(other) == name for other in others)
+    return not (is_stock or is_named or classes.references(cls, name))
+
+
+def to_rename(weight: Weight, cls: ast.ClassDef) -> list[Weight]:
+    """Of weights with one name, the last has it as its key in old checkpoints, so no other may keep it."""
+    twins = _twins(weight, cls)
+    if len(twins) > 1 and (owner := next(filter(_is_named_after_attribute, twins), None)):
+        return [twin for twin in twins if twin != owner]
+    is_in_order = len({classes.method_around(twin.call) for twin in twins}) == 1
+    return twins[:-1] if len(twins) > 1 and is_in_order and not twins[-1].is_repeated else twins
+
+
+def takes_an_attribute(weight: Weight, cls: ast.ClassDef) -> bool:
+    """Whether its name is also an earlier weight's attribute, which leaves that one no key in checkpoints."""
+    return any(map(_is_named_after_attribute, _twins(weight, cls)[:-1]))
+
+
+def _twins(weight: Weight, cls: ast.ClassDef) -> list[Weight]:
+    """The weights with its name, itself included."""
+    every = (other for member in reversed(classes.lineage(cls)) for other in _made_in(member))
+    alike = (other for other in every if other == weight or (weight.name and _text(other) == _text(weight)))
+    return [other for other in alike if other == weight or not are_alternatives(other.call, weight.call)]
+
+
+def _is_named_after_attribute(weight: Weight) -> bool:
+    return _text(weight) in _attributes_holding(weight.call)
+
+
+def is_on_self(weight: Weight) -> bool:
+    """If not, checkpoints know it by its name alone."""
+    found = uses.follow(weight.call)
+    return any(use.role is Role.STORED or (use.role is Role.USED and uses.is_set_on_self(use.node)) for use in found)
+
+
+def _attributes_holding(call: ast.Call) -> list[str | None]:
+    stores = (use.node for use in uses.follow(call) if use.role is Role.STORED and not use.nesting)
+    return [last_name(store) for store in stores if classes.is_self_attribute(store)]
+
+
 def free_name(weight: Weight, stem: str, cls: ast.ClassDef) -> str:
     """`stem`, or one like it, that no other weight of the layer has or is about to be given."""
     text = _text(weight)
-    if isinstance(text, str) and weight.is_repeated:
-        stem = text
+    if isinstance(text, str) and weight.is_repeated and not any(t.is_repeated for t in _twins(weight, cls)[:-1]):
+        return text  # a counter will follow it
     others = (other for member in classes.family(cls) for other in _made_in(member) if other.call is not weight.call)
     taken: dict[object, ast.Call] = module_of(cls).index.memo.setdefault((free_name, cls), {})
-    used = {*map(_text, others), *(name for name, call in taken.items() if call is not weight.call)}
+    used = {text, *map(_text, others), *(name for name, call in taken.items() if call is not weight.call)}
     chosen = next(name for name in (stem if n == 1 else f"{stem}{n}" for n in count(1)) if name not in used)
     taken[chosen] = weight.call
     return chosen

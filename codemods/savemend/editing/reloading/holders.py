@@ -11,6 +11,7 @@ from savemend.editing.editor import LAST, Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
 
+_ANY_COUNT_WIDTH = 4
 _ONLY_COUNT_OR_WALK = frozenset(f"builtins.{name}" for name in ("enumerate", "len", "list", "sorted", "tuple", "zip"))
 
 
@@ -25,10 +26,14 @@ def set_to_list(editor: Editor, holder: Holder, cls: ast.ClassDef) -> None:
         elif not (
             isinstance(above, ast.For | ast.comprehension) or (call and inference.callee(call) in _ONLY_COUNT_OR_WALK)
         ):
-            raise NoFix("unnamed", f"{where(use)} may need it to be a set")
+            raise NoFix("set-is-needed", f"{where(use)} may need it to be a set")
 
 
-def keys_to_text(editor: Editor, holder: Holder, cls: ast.ClassDef) -> None:
+def keys_to_text(editor: Editor, holder: Holder, cls: ast.ClassDef) -> bool:
+    """Returns whether the keys sort as they did, which is the order of the weights on Keras 2."""
+    numbers = holders.integer_keys(holder)
+    width = _padding(numbers or [])
+    padding = f".zfill({width})" if width else ""
     found = set(holders.keys(holder.references))
     for use in (*holder.references, *holders.outside_uses(cls, holder.name)):
         above, call = parent(use), signatures.call_passing(use)
@@ -41,20 +46,36 @@ def keys_to_text(editor: Editor, holder: Holder, cls: ast.ClassDef) -> None:
         elif getting := method_call_on(use, "get"):
             found.add(getting.args[0])
         elif not (method_call_on(use, "values") or (call and inference.callee(call) == "builtins.len")):
-            raise NoFix("unnamed", f"{where(use)} may use its keys as they are")
+            raise NoFix("keys-are-used-as-they-are", f"{where(use)} may use its keys as they are")
     for key in found:
         if any(isinstance(part.op, ast.Div) for part in inside(key, ast.BinOp)):
-            raise NoFix("unnamed", f"the key at {where(key)} is a float, which finds an integer key but not its text")
+            raise NoFix(
+                "key-is-a-quotient", f"the key at {where(key)} is a float, which finds an integer key but not its text"
+            )
         if type(value := literal(key)) in (int, float):
-            editor.replace(key, style_of(key).string(str(value)))
+            editor.replace(key, style_of(key).string(str(value).zfill(width)))
         elif not isinstance(value, str):
             is_bare = isinstance(key, ast.Tuple) and not code(key).startswith("(")
-            editor.surround(key, "str((" if is_bare else "str(", "))" if is_bare else ")")
+            editor.surround(key, "str((" if is_bare else "str(", "))" if is_bare else f"){padding}")
+    return numbers is not None and all(number is None or number >= 0 for number in numbers)
 
 
-def renew(editor: Editor, holder: Holder) -> None:
+def _padding(numbers: list[int | None]) -> int:
+    """The width at which these sort as text in the same order, or 0 if they do anyway."""
+    widths = {_ANY_COUNT_WIDTH if number is None else len(str(number)) for number in numbers}
+    return max(widths) if len(widths) > 1 or None in numbers else 0
+
+
+def renew(editor: Editor, holder: Holder, cls: ast.ClassDef) -> bool:
+    """Returns whether the list keeps its place. Keras 2 moves it to the end, so the lists after it are copied too."""
     this, method = _after_filling(holder)
-    members.add_at_end(editor, method, f"{this}.{holder.name} = list({this}.{holder.name})", LAST - 4)
+    overtaken = holders.overtaken(holder, cls, method)
+    lines = [f"{this}.{name} = list({this}.{name})" for name in (holder.name, *(overtaken or ()))]
+    lines[:0] = ["# In their first order, which is that of the weights on Keras 2."] if overtaken else []
+    editor.insert_after(holders.last_filling(holder, method), "\n".join(lines))
+    # One list's fix may copy another, and so cure it.
+    editor.claims.add((f"order of {cls.name}.{method.name}", holder.name))
+    return overtaken is not None
 
 
 def keep_flat(editor: Editor, holder: Holder, cls: ast.ClassDef) -> str:
@@ -70,10 +91,10 @@ def _after_filling(holder: Holder) -> tuple[str, Def]:
     method = holders.last_method_to_fill(holder)
     this = method and classes.self_name(method)
     if not (method and this):
-        raise NoFix("unnamed", "it is filled in several places, or after the layer is built")
+        raise NoFix("container-filled-in-several-places", "it is filled in several places, or after the layer is built")
     stores = (statement_of(use) for use in holder.references if is_stored(use))
     if not any(isinstance(parent(store), ast.FunctionDef) for store in stores):
-        raise NoFix("unnamed", "it is made only on a condition")
+        raise NoFix("container-made-on-condition", "it is made only on a condition")
     return this, method
 
 
@@ -83,4 +104,4 @@ def _listed(editor: Editor, value: ast.expr) -> None:
     elif isinstance(value, ast.Call) and inference.callee(value) in ("builtins.set", "builtins.frozenset"):
         editor.replace(*((value.func, "list") if value.args else (value, "[]")))
     else:
-        raise NoFix("unnamed", f"the set is not made where it is stored, at {where(value)}")
+        raise NoFix("set-made-elsewhere", f"the set is not made where it is stored, at {where(value)}")

@@ -18,7 +18,7 @@ After:
 
 Where a list on `self` holds the layer anyway, and nothing reads the attribute, the `setattr` is removed instead.
 
-The fix is unsafe: older `.keras` and `.weights.h5` files have the old names, and no longer load.
+The fix is unsafe: older files have the old names. Keras may refuse them, and a checkpoint may skip the layer.
 """
 
 import ast
@@ -42,7 +42,9 @@ _MESSAGE = (
     "so a `.keras` or `.weights.h5` file may fail to load, on Keras 2 and Keras 3."
 )
 _BY_HAND = "Keep the layers in a list on `self`, or give each a name of its own."
-_OLD_FILES = "Files written before the fix have the old names, and no longer load."
+_OLD_FILES = (
+    "Files written before the fix have the old names: Keras may refuse them, and a checkpoint may skip the layer."
+)
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -62,7 +64,7 @@ def _fix(found: Naming, cls: ast.ClassDef, editor: Editor) -> str:
         return f"Removes it, since a container on `self` holds the layer. {_OLD_FILES}"
     for maker in found.makers:
         if not auto_names.can_be_named(maker, cls):
-            raise NoFix("unnamed", "the layer is made where it can't be given a name of its own")
+            raise NoFix("layer-cannot-be-named", "the layer is made where it can't be given a name of its own")
         stem = naming.lasting(maker, f"{naming.snake_case(last_name(maker.func) or '')}_layer", meaning=maker)
         editor.replace(
             maker,

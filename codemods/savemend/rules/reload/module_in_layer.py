@@ -15,7 +15,7 @@ After:
         def call(self, x):
             return x + self.delta
 
-`raw-variable` then turns its variables into weights.
+`raw-variable` then turns its variables into weights. Their assignments are sorted, which is how a module lists them.
 
 The fix is unsafe: a layer casts its float inputs to its own dtype, and on Keras 3 takes only tensors by position. There
 is none for a module with other bases or with subclasses, or that uses what only `tf.Module` has.
@@ -28,12 +28,13 @@ from functools import partial
 from savemend.analysis import classes, outline
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import modules
-from savemend.editing import members, spelling
+from savemend.editing import fragments, members, old_files, spelling
 from savemend.editing.editor import Editor
 from savemend.findings import AtLoad
 from savemend.rules import Fault, declined
 
 AT_LOAD = AtLoad.WRONG
+_MOVES = "It also reorders the weights, so Keras 2's `.h5` files load wrong, with no error."
 _BY_HAND = "Make the class a Keras layer, and its variables weights."
 
 may_apply = outline.may_define_trackable
@@ -50,7 +51,7 @@ def check(module: Module) -> Iterator[Fault]:
     for layer in filter(classes.is_layer, module.all(ast.ClassDef)) if modules.may_hold_plain(module) else ():
         for store, cls in modules.plain_holders(layer):
             message = f"`{cls.name}` is a plain object, so the layers in it are never trained or saved, on any Keras."
-            no_fix = declined("unnamed", "its users may count on its being no layer")
+            no_fix = declined("holder-is-plain-object", "its users may count on its being no layer")
             yield Fault(store, message, "Make that class a Keras layer, with `call` for `__call__`.", no_fix)
 
 
@@ -64,4 +65,19 @@ def _fix(cls: ast.ClassDef, holder: ast.ClassDef, editor: Editor) -> str:
         members.add_at_start(editor, constructor, "super().__init__()")
     for name in (given for call in (classes.super_calls(constructor) if constructor else ()) for given in call.args):
         editor.surround(name, "name=", "")
-    return "Makes it a Keras layer, which casts float inputs to its dtype. Weight files written before no longer load."
+    summary = "Makes it a Keras layer, which casts float inputs to its dtype."
+    notes = [old_files.adds_weights(editor, cls), *([] if _keep_order(editor, cls) else [_MOVES])]
+    return " ".join([summary, *notes])
+
+
+def _keep_order(editor: Editor, cls: ast.ClassDef) -> bool:
+    """A module lists its weights by the names of its attributes, and a layer in the order of their assignment."""
+    stores = modules.weight_stores(cls)
+    in_order = sorted(stores, key=lambda store: ast.unparse(store.targets[0]))
+    if in_order == stores:
+        return True
+    if not modules.are_interchangeable(stores):
+        return False
+    for old, new in zip(stores, in_order, strict=True):
+        editor.replace(old, fragments.fragment(new), moves_comments=True)
+    return True

@@ -15,12 +15,14 @@ Before:
 
 After:
 
-    self.heads = {str(days): keras.layers.Dense(1) for days in (7, 30)}
+    self.heads = {str(days).zfill(2): keras.layers.Dense(1) for days in (7, 30)}
     ...
-    return self.heads[str(days)](x)
+    return self.heads[str(days).zfill(2)](x)
 
-The fix for a dict is unsafe, because Keras 2 orders weights by key, and old `.h5` files load by position. The others
-are safe. There is no fix where the code needs a real set, or walks over the keys.
+Keras 2's files place weights by order, so numbers are padded to sort as before, and a copied list keeps its place among
+the attributes. A fix that can't keep the order is unsafe. So are those for a set, whose old files have no known order,
+and for a dict, whose keys other code may use. A fix that adds weights is unsafe in a project that holds trained files
+or loads someone else's. There is no fix where the code needs a real set, or walks over the keys.
 """
 
 import ast
@@ -29,8 +31,11 @@ from functools import partial
 
 from savemend.analysis import classes, outline
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import holders
+from savemend.analysis.old_files import may_have_keras_2_files
+from savemend.analysis.reloading import holders, objects
 from savemend.analysis.reloading.holders import Flaw, Holder
+from savemend.analysis.tree import module_of
+from savemend.editing import old_files
 from savemend.editing.editor import Editor
 from savemend.editing.reloading import holders as rewriting
 from savemend.findings import AtLoad
@@ -43,6 +48,9 @@ _EFFECTS = {
     Flaw.CHANGED: "is changed other than by appending: Keras 2 can't export it, and Keras 3 won't train a new item",
     Flaw.NESTED: "holds layers in nested containers, which Keras 2 silently leaves out of `.keras` and `.weights.h5`",
 }
+_WAS_UNORDERED = "Files written before the fix have its layers in an unknown order, and still load wrong with no error."
+_KEYS_CHANGE = "The weights keep their order, but code that savemend can't see must use the new keys."
+_MOVES = "That may reorder the weights, so that Keras 2's `.h5` and `.keras` files load wrong, with no error."
 _BY_HAND = "Keep the layers in one flat list, or in a dict with string keys, and only ever add to it."
 
 may_apply = outline.may_define_trackable
@@ -52,20 +60,29 @@ def check(module: Module) -> Iterator[Fault]:
     for cls in filter(classes.is_layer, module.all(ast.ClassDef)):
         for holder in holders.flawed(cls):
             message = f"`self.{holder.name}` {_EFFECTS[holder.flaw]}."
-            yield Fault(holder.node, message, _BY_HAND, partial(_fix, holder, cls), holder.references)
+            at_load = AtLoad.FILE_WRONG if holder.flaw is Flaw.SET else None
+            yield Fault(holder.node, message, _BY_HAND, partial(_fix, holder, cls), holder.references, at_load)
 
 
 def _fix(holder: Holder, cls: ast.ClassDef, editor: Editor) -> str:
     match holder.flaw:
         case Flaw.SET:
             rewriting.set_to_list(editor, holder, cls)
-            return "Makes it a list."
+            return f"Makes it a list. {old_files.unsafe(editor, _WAS_UNORDERED)}"
         case Flaw.KEYS:
-            rewriting.keys_to_text(editor, holder, cls)
-            editor.safety = "unsafe"
-            return "Makes its keys strings. On Keras 2 that can reorder the weights: check old `.h5` files."
+            keeps_order = rewriting.keys_to_text(editor, holder, cls)
+            return f"Makes its keys strings. {old_files.unsafe(editor, _KEYS_CHANGE if keeps_order else _MOVES)}"
         case Flaw.CHANGED:
-            rewriting.renew(editor, holder)
-            return "Assigns a fresh copy of the list once it is complete."
+            return " ".join(["Assigns a fresh copy of the list once it is complete.", *_renew(holder, cls, editor)])
     name = rewriting.keep_flat(editor, holder, cls)
-    return f"Also keeps them in `self.{name}`. On Keras 2, such files written before the fix no longer load."
+    return f"Also keeps them in `self.{name}`. {old_files.adds_weights(editor, cls, only_on=2)}"
+
+
+def _renew(holder: Holder, cls: ast.ClassDef, editor: Editor) -> Iterator[str]:
+    index = module_of(cls).index
+    if not rewriting.renew(editor, holder, cls) and may_have_keras_2_files(index):
+        yield old_files.unsafe(editor, _MOVES)
+    if index.keras != 2 and holders.has_assigned_item(holder):
+        yield old_files.adds_weights(editor, cls, only_on=3)
+        if objects.sort_of(cls) is objects.Sort.MODEL:
+            yield from old_files.refiles_layer(editor, cls)

@@ -10,10 +10,13 @@ Before:
 
 After:
 
-    self.slope = self.add_weight(name="coef", shape=(size,))
-    self.intercept = self.add_weight(name="intercept", shape=(size,))
+    self.slope = self.add_weight(name="slope", shape=(size,))
+    self.intercept = self.add_weight(name="coef", shape=(size,))
 
-The fix is safe. There is none for a weight that a helper makes several times.
+The last weight keeps the name, because Keras 2's checkpoints have it under that key.
+
+The fix is safe, unless old checkpoints know a weight by its name alone, or lack it. There is none for a weight that a
+helper makes several times.
 """
 
 import ast
@@ -24,15 +27,20 @@ from pathlib import Path
 from savemend.analysis import classes, outline, uses
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
+from savemend.analysis.old_files import checkpoint_writer, relied_on
 from savemend.analysis.reloading import weights
 from savemend.analysis.reloading.weights import Weight
-from savemend.editing import syntax, weight_names
+from savemend.analysis.tree import module_of
+from savemend.editing import old_files, syntax, weight_names
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 from savemend.rules import Fault
 
 _UNNAMED = "This weight has no name, so Keras 2 fails to write a SavedModel, or an `.h5` file with two of them."
 _REPEATED = "Another weight of this layer has the same name, so `.h5` fails, and a Keras 2 SavedModel loads wrong."
+_RENAMES_OTHER = "Renames the other, since Keras 2's checkpoints have this one under that name."
+_KNOWN_BY_NAME = "No attribute holds it, so Keras 2's old checkpoints know it by name alone, and won't restore it."
+_WAS_LOST = "Keras 2's old checkpoints lack the other weight, and load this one in its place with no error ({})."
 _BY_HAND = "Give each weight a name that no other in its layer has."
 
 
@@ -47,10 +55,25 @@ def check(module: Module) -> Iterator[Fault]:
 
 
 def _fix(weight: Weight, cls: ast.ClassDef, editor: Editor) -> str:
+    renamed = weights.to_rename(weight, cls)
+    for each in renamed:
+        _rename(editor, each, classes.class_around(each.call) or cls)
+    summary = "Gives it a name of its own." if weight in renamed else _RENAMES_OTHER
+    if weight.name and not all(map(weights.is_on_self, renamed)):
+        return f"{summary} {old_files.unsafe(editor, _KNOWN_BY_NAME)}"
+    if weights.takes_an_attribute(weight, cls) and (place := _checkpoints(module_of(cls).index)):
+        return f"{summary} {old_files.unsafe(editor, _WAS_LOST.format(place))}"
+    return summary
+
+
+def _checkpoints(index: Index) -> str | None:
+    return None if index.keras == 3 else relied_on(index) or checkpoint_writer(index)
+
+
+def _rename(editor: Editor, weight: Weight, cls: ast.ClassDef) -> None:
     if weight.is_shared:
-        raise NoFix("unnamed", "the method that makes it runs several times")
+        raise NoFix("weight-made-by-shared-helper", "the method that makes it runs several times")
     stem = weights.free_name(weight, weight_names.stem(weight.call, uses.follow(weight.call)), cls)
-    name = weight_names.unique_code(editor, weight.call, stem, strict=True)
+    name = weight_names.unique_code(editor, weight.call, stem, strict=True, is_key=True)
     changes, added = ({weight.name: name}, []) if weight.name else ({}, [f"name={name}"])
     editor.replace(weight.call, syntax.changed_call(weight.call, changes, added))
-    return "Gives it a name of its own."

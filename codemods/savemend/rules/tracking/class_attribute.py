@@ -27,9 +27,13 @@ After:
         def build(self, input_shape):
             self.encoder = keras.layers.Dense(8)
 
-The fix is safe. Each instance gets a layer of its own, and weight files written before the fix lack that layer's
-weights. There is no fix when the attribute is used through the class, or when a related class gives it another value.
-A layer that `__init__` also puts where Keras looks, as in `self.embed = self.table`, is no finding.
+Each instance gets a layer of its own. Most files written before the fix lack that layer's weights, so it is unsafe in a
+project that holds trained files or loads someone else's. `.keras` and `.weights.h5` files did hold the layer, so it is
+unsafe too where the project writes those and the layer's place in them changes.
+
+There is no fix when the attribute is used through the class, or when a related class gives it another value. A layer
+that `__init__` also puts where Keras looks, as in `self.embed = self.table`, is no finding. In a project on Keras 3, a
+default is reported only when the rule is selected.
 """
 
 import ast
@@ -41,14 +45,14 @@ from savemend.analysis import class_state, classes, kinds, outline
 from savemend.analysis.class_state import Member
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.editing import class_members
+from savemend.analysis.tree import module_of
+from savemend.editing import class_members, old_files
 from savemend.editing.editor import Editor, span_of
 from savemend.errors import NoFix
 from savemend.findings import AtLoad
 from savemend.rules import Fault
 
 AT_LOAD = AtLoad.WRONG
-_OLD_FILES = "Weight files written before the fix lack its weights, and will no longer load."
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -56,6 +60,7 @@ def may_apply(index: Index, path: Path) -> bool:
 
 
 def check(module: Module) -> Iterator[Fault]:
+    is_asked = module.index.is_asked("class-attribute")
     for cls in module.all(ast.ClassDef):
         members = class_state.members(cls)
         if not members or not (classes.is_trackable(cls) or classes.is_mixed_into_layer(cls)):
@@ -63,7 +68,7 @@ def check(module: Module) -> Iterator[Fault]:
         for member in members:
             by_hand = f"Assign `self.{member.name}` in `__init__`, and remove it from the class body."
             if kinds.has_weights(member.values):
-                if class_state.is_handed_to_instances(member):
+                if class_state.is_handed_to_instances(member) or (not is_asked and class_state.is_constant(member)):
                     continue
                 message = (
                     f"`{member.name}` is made in the class body, so all instances share it, "
@@ -71,6 +76,8 @@ def check(module: Module) -> Iterator[Fault]:
                 )
                 yield Fault(member.target, message, by_hand, partial(_move, member))
             elif hidden := class_state.hidden_assignments(member):
+                if module.index.keras == 3 and not is_asked and not class_state.is_filled_in_place(member):
+                    continue
                 message = (
                     f"The class attribute `{member.name}` stops Keras 2 from tracking what is assigned to "
                     f"`self.{member.name}`: its weights are not trained, checkpoints lose them, and SavedModel fails."
@@ -80,14 +87,23 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _move(member: Member, editor: Editor) -> str:
     class_members.move_to_init(editor, member)
-    return f"Makes `{member.name}` in `__init__`, once for each instance. {_OLD_FILES}"
+    notes = [old_files.adds_weights(editor, member.cls)]
+    notes += old_files.refiles_layer(editor, member.cls) if class_state.is_refiled(member, is_shared=True) else []
+    notes += [old_files.unsafe(editor, old_files.FROZEN)] if class_state.is_frozen(member.values) else []
+    return " ".join([f"Makes `{member.name}` in `__init__`, once for each instance.", *notes])
 
 
 def _uncover(member: Member, assignment: ast.stmt, editor: Editor) -> str:
     if class_state.hides_a_copy(member):
-        raise NoFix("unnamed", "it hides a copy of a model, which may be kept from training on purpose")
+        raise NoFix("default-hides-a-copy", "it hides a copy of a model, which may be kept from training on purpose")
     is_needed = not class_state.is_always_assigned_first(member)
     (class_members.move_to_init if is_needed else class_members.drop)(editor, member)
     editor.witness = span_of(assignment)
     action = "Moves the default into `__init__`." if is_needed else "Removes the default, which nothing reads."
-    return f"{action} On Keras 2, weight files written before the fix lack the layer, and will no longer load."
+    is_shared = class_state.is_filled_in_place(member)
+    if module_of(member.cls).index.keras == 3 and not is_shared:
+        return action
+    notes = [old_files.adds_weights(editor, member.cls, only_on=None if is_shared else 2)]
+    notes += old_files.refiles_layer(editor, member.cls) if class_state.is_refiled(member, is_shared=is_shared) else []
+    notes += [old_files.unsafe(editor, old_files.FROZEN)] if class_state.hides_a_frozen_layer(member) else []
+    return " ".join([action, *notes])

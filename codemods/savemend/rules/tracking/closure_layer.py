@@ -19,8 +19,9 @@ After:
 
 Layers made in a loop, or by a helper that runs several times, are collected in a list on `self`.
 
-The fix is safe. Weight files written before it lack the layer's weights. A layer that only the loss or outside code
-uses may be hidden on purpose: a frozen one is no finding, and the fix for any other is unsafe. There is no fix when the
+Files written before the fix lack the layer's weights, so it is unsafe in a project that holds trained files or loads
+someone else's, and for a frozen layer, whose files may have been whole. A layer that only the loss or outside code uses
+may be hidden on purpose: a frozen one is no finding, and the fix for any other is unsafe. There is no fix when the
 layer is made where there is no `self`, or inside a comprehension without a name.
 """
 
@@ -34,17 +35,17 @@ from savemend.analysis.closures import Hidden
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.tree import Def
-from savemend.editing import sublayers
+from savemend.editing import old_files, sublayers
 from savemend.editing.editor import Editor
-from savemend.errors import NoFix
 from savemend.findings import AtLoad
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 
 AT_LOAD = AtLoad.WRONG
 _EFFECT = (
     "so neither Keras 2 nor Keras 3 tracks it: it is never trained, weight files lose it silently, "
     "and `tf.saved_model.save` fails."
 )
+_UNUSED = "The forward pass doesn't use it: if it is a teacher, or the like, it will now be trained."
 _BY_HAND = "Assign the layer to an attribute of `self` too, or to a list that is one."
 
 
@@ -62,17 +63,13 @@ def check(module: Module) -> Iterator[Fault]:
                 yield Fault(hidden.source, message, _BY_HAND, partial(_fix, hidden, method, cls), hidden.holders)
             for call, layers in closures.hidden_by_factory(method):
                 message = f"This call makes a layer that only the closure it returns holds, {_EFFECT}"
-                yield Fault(call, message, "Return the layer too, and store it on `self`.", _no_fix, layers)
+                no_fix = declined("closure-from-factory", "the function that makes it has no `self`")
+                yield Fault(call, message, "Return the layer too, and store it on `self`.", no_fix, layers)
 
 
 def _fix(hidden: Hidden, method: Def, cls: ast.ClassDef, editor: Editor) -> str:
     attribute = sublayers.store_on_self(editor, hidden, method, cls)
-    summary = f"Also keeps it in `self.{attribute}`. Weight files written before the fix lack it, and no longer load."
-    if closures.is_part_of_model(hidden, cls):
-        return summary
-    editor.safety = "unsafe"
-    return f"{summary} The forward pass doesn't use it: if it is a teacher, or the like, it will now be trained."
-
-
-def _no_fix(editor: Editor) -> str:
-    raise NoFix("unnamed", "the function that makes it has no `self`")
+    summary = f"Also keeps it in `self.{attribute}`. {old_files.adds_weights(editor, cls)}"
+    if not closures.is_part_of_model(hidden, cls):
+        return f"{summary} {old_files.unsafe(editor, _UNUSED)}"
+    return f"{summary} {old_files.unsafe(editor, old_files.FROZEN)}" if closures.is_frozen(hidden) else summary

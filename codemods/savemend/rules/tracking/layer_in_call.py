@@ -19,8 +19,8 @@ After:
 
 A layer whose arguments need the input's shape goes to `build`.
 
-The fix is safe. Weight files written before it lack the layer. There is no fix in a loop, or where the arguments are
-known only during the call.
+Files written before the fix lack the layer, so it is unsafe in a project that holds trained files or loads someone
+else's. There is no fix in a loop, or where the arguments are known only during the call.
 """
 
 import ast

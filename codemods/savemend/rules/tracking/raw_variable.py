@@ -23,9 +23,17 @@ The weight keeps the variable's shape, dtype, initial distribution, trainability
 initializer makes is computed under `tf.init_scope()`, and so is a random one if the project seeds only TensorFlow. Uses
 that a Keras 3 variable doesn't support, such as `read_value()` and `tf.stack`, are rewritten to work on both.
 
-The fix is safe. On Keras 3, weight files written before it lack the weight. There is no fix for a variable that is
-made outside `__init__` and `build`, has an open shape, replaces another weight, or goes where a real `tf.Variable`
-may be needed. Nor is there one under mixed precision, which casts weights, unless the target is Keras 3.
+On Keras 2 the weight keeps its place, so old files load as before. The fix is unsafe where it can't, as for two lists
+that are filled in turn. On Keras 3, files written before the fix lack the weight, so it is unsafe too in a project that
+holds trained files or loads someone else's.
+
+A constant, which nothing trains or changes, loses nothing. It is reported only when the rule is selected or the code
+moves to Keras 3, and its fix is unsafe. One that a nested `build` can't lift is put under `tf.init_scope()` instead. In
+a project on Keras 2, a variable that Keras 2 tracks is reported only when the rule is selected.
+
+There is no fix for a variable that is made outside `__init__` and `build`, has an open shape, replaces another weight,
+or goes where a real `tf.Variable` may be needed. Nor is there one under mixed precision, which casts weights, unless
+the target is Keras 3.
 """
 
 import ast
@@ -33,16 +41,23 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis import classes, inference, initial_values, kinds, outline, phases, variable_state, variable_uses
+from savemend.analysis import (
+    classes,
+    constant_variables,
+    inference,
+    initial_values,
+    kinds,
+    outline,
+    phases,
+    variable_state,
+    weight_order,
+)
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
-from savemend.analysis.precision import mixed_precision_at
+from savemend.analysis.old_files import may_have_keras_2_files
 from savemend.analysis.tree import module_of
-from savemend.analysis.uses import Role
-from savemend.editing import members, weight_names, weight_uses
+from savemend.editing import old_files, spelling, variables
 from savemend.editing.editor import Editor
-from savemend.editing.weights import WeightWriter
-from savemend.errors import NoFix
 from savemend.findings import AtLoad
 from savemend.rules import Fault
 
@@ -51,10 +66,14 @@ _BY_HAND = "Make it with `self.add_weight(...)` in `__init__` or `build`."
 _UNTRACKED = (
     "Keras 3 doesn't track this `{}`: it is never trained, and `.keras` and `.weights.h5` files lose it silently."
 )
+_CONSTANT = "Keras 3 doesn't count this constant `{}` among the weights, so a file that Keras 2 wrote won't load."
+_UNLIFTED = "Keras 3 can't make this `{}` in the `build` of a nested layer: a functional model raises an error."
 _SCRATCH = (
     "This `{}` is made anew on each call, so no Keras trains or saves it, and tracing the layer for `fit` or for a "
     "SavedModel fails."
 )
+_MOVES = "It changes places among the layer's weights, so Keras 2's `.h5` and `.keras` files load wrong, with no error."
+_WAS_WHOLE = "Where it is a constant, Keras 3's files were whole without it, and no longer load."
 
 
 def may_apply(index: Index, path: Path) -> bool:
@@ -66,47 +85,41 @@ def check(module: Module) -> Iterator[Fault]:
         cls = classes.class_around(call)
         if not (cls and (classes.is_layer(cls) or classes.is_mixed_into_layer(cls))):
             continue
-        maker = ast.unparse(call.func)
         if variable_state.is_layer_state(call):
-            yield Fault(call, _UNTRACKED.format(maker), _BY_HAND, partial(_fix, call, cls))
+            yield from _state(call, cls, module.index)
         elif phases.is_in_call(call):
             by_hand = f"Use a tensor for a scratch value. If it is a weight: {_BY_HAND}"
-            yield Fault(call, _SCRATCH.format(maker), by_hand, partial(_fix, call, cls))
+            yield Fault(call, _SCRATCH.format(ast.unparse(call.func)), by_hand, partial(_fix, call, cls))
+
+
+def _state(call: ast.Call, cls: ast.ClassDef, index: Index) -> Iterator[Fault]:
+    maker, is_asked = ast.unparse(call.func), index.is_asked("raw-variable")
+    if index.keras == 2 and not is_asked and weight_order.is_listed(call, cls):
+        return
+    is_moving = index.keras == 3 and may_have_keras_2_files(index)
+    if not (
+        phases.during_construction(call) and weight_order.is_listed(call, cls) and constant_variables.is_constant(call)
+    ):
+        yield Fault(call, _UNTRACKED.format(maker), _BY_HAND, partial(_fix, call, cls))
+    elif index.keras != 2 and not is_moving and (statements := initial_values.unliftable(call, cls)):
+        yield Fault(call, _UNLIFTED.format(maker), _BY_HAND, partial(_lift, statements), at_load=AtLoad.NOTHING)
+    elif is_asked or is_moving:
+        yield Fault(call, _CONSTANT.format(maker), _BY_HAND, partial(_fix, call, cls), at_load=AtLoad.NOTHING)
+
+
+def _lift(statements: list[ast.stmt], editor: Editor) -> str:
+    editor.wrap_together(statements, f"with {spelling.spell(editor, 'tensorflow.init_scope', statements[0])}():")
+    return "Makes it under `tf.init_scope()`. It stays out of the weights, as old files expect."
 
 
 def _fix(call: ast.Call, cls: ast.ClassDef, editor: Editor) -> str:
-    method = variable_state.require_place_for_weight(call, cls)
-    variable = initial_values.read(call)
-    variable_state.require_sole_owner(call, cls)
-    uses = variable_uses.all_uses(call)
-    variable_state.require_free_to_rename(variable.name)
-    is_float = initial_values.may_be_float(variable)
-    extra = []
-    if is_float and not variable_uses.is_only_cast(uses) and (place := mixed_precision_at(cls)):
-        if module_of(call).index.keras != 3:
-            raise NoFix(
-                "unnamed",
-                f"the project uses mixed precision ({place}), under which a weight reads as float16, "
-                "and Keras 2 and 3 turn that off in different ways: with `--keras 3` there is a fix",
-            )
-        extra = ["autocast=False"]
-    adaptations = variable_uses.adaptations(uses, is_float=is_float, is_trainable=variable.trainable is None)
-    for adaptation in adaptations:
-        weight_uses.adapt(editor, adaptation)
-    if variable.trainable is None and any(map(variable_uses.lists_only_if_trainable, adaptations)):
-        extra.append(f"trainable={classes.self_name(method)}.trainable")
-    stem = weight_names.stem(call, uses)
-    writer = WeightWriter(editor, variable, method, cls)
-    writer.write(weight_names.name_code(editor, call, variable.name, stem), stem, extra)
-    summary = "Makes it with `add_weight`. On Keras 3, weight files written before the fix lack it, and no longer load."
-    if "autocast=False" in extra:
-        summary += " Its `autocast=False`, for mixed precision, runs on Keras 3 only."
-    if variable.name and "/" in ast.unparse(variable.name):
-        summary += " The `/` in its name becomes `_`."
-    if any(use.role is Role.STORED and not use.nesting for use in uses):
-        return summary
-    if any(entry.method.name == "build" for entry in phases.entries(call)):
-        members.mark_built(editor, cls)
-    return (
-        f"{summary} On Keras 2 its place among the weights may change: check old `.h5` files, which load by position."
-    )
+    index = module_of(call).index
+    is_listed = weight_order.is_listed(call, cls)
+    notes, keeps_place = variables.to_weight(editor, call, cls)
+    if not keeps_place and is_listed and may_have_keras_2_files(index):
+        notes.append(old_files.unsafe(editor, _MOVES))
+    if index.keras != 2 and is_listed and constant_variables.may_be_constant(call):
+        notes.append(old_files.unsafe(editor, _WAS_WHOLE))
+    elif index.keras != 2 or not is_listed:
+        notes.append(old_files.adds_weights(editor, call, only_on=3 if is_listed else None))
+    return " ".join(["Makes it with `add_weight`.", *notes])

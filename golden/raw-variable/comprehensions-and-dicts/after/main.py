@@ -12,17 +12,17 @@ class Mixture(layers.Layer):
             for i, scale in enumerate((1.0, 0.5))
         ]
         self.gains = {
-            "low": self.add_weight(
-                name="gains_low",
-                shape=(),
-                dtype="float32",
-                initializer=tf.keras.initializers.Constant(0.5),
-            ),
             "high": self.add_weight(
                 name="gains_high",
                 shape=(),
                 dtype="float32",
                 initializer=tf.keras.initializers.Constant(2.0),
+            ),
+            "low": self.add_weight(
+                name="gains_low",
+                shape=(),
+                dtype="float32",
+                initializer=tf.keras.initializers.Constant(0.5),
             ),
         }
         self.offsets = []

@@ -2,6 +2,14 @@ import numpy as np
 import tensorflow as tf
 
 
+class FunctionConstraint(tf.keras.constraints.Constraint):
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, w):
+        return self.function(tf.convert_to_tensor(w))
+
+
 class Gate(tf.keras.Model):
     def __init__(self):
         super().__init__()
@@ -15,7 +23,7 @@ class Gate(tf.keras.Model):
             dtype="float32",
             initializer=tf.keras.initializers.Constant(0.5),
             trainable=True,
-            constraint=lambda t: tf.clip_by_value(t, 0.0, 1.0),
+            constraint=FunctionConstraint(lambda t: tf.clip_by_value(t, 0.0, 1.0)),
         )
 
     def call(self, x):

@@ -6,10 +6,8 @@ from tensorflow import keras
 class Affine(keras.layers.Layer):
     def build(self, input_shape):
         size = input_shape[-1]
-        self.slope = self.add_weight(name="coef", shape=(size,), initializer="ones")
-        self.intercept = self.add_weight(
-            name="intercept", shape=(size,), initializer="zeros"
-        )
+        self.slope = self.add_weight(name="slope", shape=(size,), initializer="ones")
+        self.intercept = self.add_weight(name="coef", shape=(size,), initializer="zeros")
 
     def call(self, x):
         return x * self.slope + self.intercept

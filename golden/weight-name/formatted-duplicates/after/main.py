@@ -6,8 +6,8 @@ from tensorflow.keras import layers
 @keras.utils.register_keras_serializable(package="main")
 class Context(layers.Layer):
     def build(self, input_shape):
-        self.W = self.add_weight(shape=(4,), name="{}_W".format(self.name))
-        self.u = self.add_weight(shape=(4,), name="u")
+        self.W = self.add_weight(shape=(4,), name="W")
+        self.u = self.add_weight(shape=(4,), name="{}_W".format(self.name))
 
     def call(self, x):
         return x * self.W + self.u

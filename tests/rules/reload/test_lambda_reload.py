@@ -300,3 +300,24 @@ def test_one_captured_value_may_index_another(rule, body, made):
         layer = make([2.0, 3.0], [1, 0])
         """
     assert made in rule.fixed(code + SAVE)["main.py"]
+
+
+def captured(value, body):
+    return (
+        f"def make():\n    given = {value}\n    return keras.layers.Lambda(lambda t: {body})\n\nlayer = make()\n{SAVE}"
+    )
+
+
+@pytest.mark.parametrize("value", ["{1: 2.0}", "{n: 2.0 for n in range(3)}", "[{1: 2.0}]", "{1, 2}", "range(2)"])
+def test_a_value_that_json_would_change_stays_out_of_a_config(rule, value):
+    rule.refuses("setting-is-changed-by-json", captured(value, "t * (1 in given)"))
+
+
+def test_tuples_in_a_tuple_are_written_as_lists(rule):
+    fixed = rule.fixed(captured("((0, 0), (1, 1))", "tf.pad(t, given)"))["main.py"]
+    assert "self.given = tuple(map(tuple, given))" in fixed
+    assert '"given": [list(part) for part in self.given]' in fixed
+
+
+def test_a_parameter_called_self_does_not_go_into_call(rule):
+    rule.refuses("lambda-function-has-other-parameters", "layer = keras.layers.Lambda(lambda self: self * 2)\n" + SAVE)

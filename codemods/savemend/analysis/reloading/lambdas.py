@@ -25,7 +25,7 @@ from savemend.analysis.tree import (
     statement_of,
 )
 from savemend.analysis.uses import Role
-from savemend.analysis.values import Closure, Values
+from savemend.analysis.values import NOTHING, Closure, Values
 
 
 @dataclass(frozen=True)
@@ -193,6 +193,32 @@ def is_wrapped(layer: LambdaLayer) -> bool:
     """Whether it goes into a wrapper such as `TimeDistributed`, which asks for its output shape."""
     calls = (signatures.call_passing(use.node) for use in uses.follow(layer.call) if use.role is Role.USED)
     return any(call and inference.callee(call).startswith("keras.layers.") for call in calls)
+
+
+def tuple_depth(values: Values) -> int:
+    """2 if `values` are always tuples of tuples, 1 if always tuples, and otherwise 0."""
+
+    def are_tuples(found: Values) -> bool:
+        return bool(found) and all(isinstance(getattr(value, "node", None), ast.Tuple) for value in found)
+
+    return are_tuples(values) * (1 + are_tuples(containers.item(values, None)))
+
+
+def is_changed_by_json(values: Values, levels: int = 3) -> bool:
+    """JSON has no sets or ranges, and turns the keys of a dict into strings."""
+    for value in values:
+        node = getattr(value, "node", None)
+        keys = inference.values_of_any(filter(None, node.keys)) if isinstance(node, ast.Dict) else NOTHING
+        if isinstance(node, ast.DictComp):
+            keys = inference.values_of(node.key)
+        has_numbers = any(
+            containers.is_integer(key) or type(literal(getattr(key, "node", None))) is float for key in keys
+        )
+        is_built_in = getattr(value, "callee", None) in ("builtins.range", "builtins.set", "builtins.frozenset")
+        if has_numbers or is_built_in or isinstance(node, ast.Set | ast.SetComp):
+            return True
+    inner = containers.item(frozenset(filter(containers.is_container, values)), None)
+    return bool(levels and inner) and is_changed_by_json(inner, levels - 1)
 
 
 def makes_weights(function: Function) -> bool:

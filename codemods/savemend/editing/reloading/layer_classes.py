@@ -27,7 +27,7 @@ class _Setting(NamedTuple):
     name: str
     argument: str
     codec: Codec
-    is_tuple: bool
+    kept: str  # a template for what the layer keeps of the argument
 
 
 def replace_lambda(editor: Editor, layer: LambdaLayer) -> str:
@@ -100,11 +100,19 @@ class _Writer:
         ):
             raise NoFix("setting-is-out-of-reach", f"`{ast.unparse(node)}` can't be reached where the layer is made")
         name = self._free_name(wish)
-        codec = codecs.for_values(self._editor, ast.unparse(node), inference.values_of(node), self._top, self._like)
+        values = inference.values_of(node)
+        if lambdas.is_changed_by_json(values):
+            raise NoFix(
+                "setting-is-changed-by-json", f"`{ast.unparse(node)}` would not come back from a config as it is"
+            )
+        codec = codecs.for_values(self._editor, ast.unparse(node), values, self._top, self._like)
         is_clear = last_name(node) == name and not any("=" in setting.argument for setting in self._settings)
         argument = fragment(node) if is_clear else f"{name}={fragment(node)}"
-        is_tuple = all(isinstance(getattr(value, "node", None), ast.Tuple) for value in inference.values_of(node))
-        self._settings.append(_Setting(name, argument, codec, is_tuple and name != "output_dims"))
+        # A tuple comes back from JSON as a list, and Keras 2 can't read one inside another.
+        depth = 0 if name == "output_dims" else lambdas.tuple_depth(values)
+        if depth == 2:
+            codec = Codec("[list(part) for part in {0}]")
+        self._settings.append(_Setting(name, argument, codec, ("{0}", "tuple({0})", "tuple(map(tuple, {0}))")[depth]))
         return f"self.{name}"
 
     def _free_name(self, wish: str) -> str:
@@ -145,7 +153,13 @@ class _Writer:
         is_plain = not (
             function.args.vararg or function.args.kwarg or signatures.decorators(function) - {"staticmethod"}
         )
-        if not parameters or not is_plain or any(p.arg not in {*given, "training"} for p in parameters[1:]):
+        hides_self = any(parameter.arg == "self" for parameter in parameters)
+        if (
+            not parameters
+            or hides_self
+            or not is_plain
+            or any(p.arg not in {*given, "training"} for p in parameters[1:])
+        ):
             raise NoFix(
                 "lambda-function-has-other-parameters",
                 "its function has parameters or decorators that a layer's `call` can't take over",
@@ -232,8 +246,7 @@ class _Writer:
 
     def _constructor(self) -> list[str]:
         names = [setting.name for setting in self._settings]
-        # A tuple comes back from JSON as a list.
-        body = [f"self.{s.name} = {f'tuple({s.name})' if s.is_tuple else s.name}" for s in self._settings]
+        body = [f"self.{s.name} = {s.kept.format(s.name)}" for s in self._settings]
         body += [f"self.{name} = {fragment(statement.value)}" for name, statement in self._variables.items()]
         header = f"def __init__({', '.join(['self', *names, '**kwargs'])}):"
         return [self._method(header, ["super().__init__(**kwargs)", *body])] if body else []

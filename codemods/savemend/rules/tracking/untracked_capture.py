@@ -37,6 +37,7 @@ from savemend.analysis.tree import module_of
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.saves import free_attribute, reached_from, statement_saving
+from savemend.editing.style import style_of
 from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
@@ -77,8 +78,11 @@ def _fix(export: Export, editor: Editor) -> str:
             assert isinstance(call.func, ast.Attribute)
             archive = fragments.operand(call.func.value)
             lines.append(f"{archive}.track({code})")
-            if module_of(call).index.keras != 3 and not kinds.has_weights(inference.values_of(read)):
-                lines.append(f"{archive}.{read.id.lower()}_resource = {code}  # TensorFlow 2.15 needs this too")
+            if not kinds.has_weights(inference.values_of(read)):
+                lines += [
+                    "# Older releases of Keras track only their own tables.",
+                    _attached(archive, read, code, call),
+                ]
             continue
         name = free_attribute(editor, save, code, read.id.lower(), f"{read.id.lower()}_resource")
         if kinds.has_weights(inference.values_of(read)) and any(map(kinds.is_layer, save.model)):
@@ -86,3 +90,9 @@ def _fix(export: Export, editor: Editor) -> str:
         lines.append(f"{save.handle}.{name} = {code}")
     editor.insert_before(statement_saving(call), "\n".join(lines))
     return "Attaches it to the saved object." if save else "Has the archive track it."
+
+
+def _attached(archive: str, read: ast.Name, code: str, at: ast.AST) -> str:
+    """Keras 2 saves the archive itself, and Keras 3 an object inside it."""
+    inner = f"getattr({archive}, {style_of(at).string('_tf_trackable')}, {archive})"
+    return f"{archive if module_of(at).index.keras == 2 else inner}.{read.id.lower()}_resource = {code}"

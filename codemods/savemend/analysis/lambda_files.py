@@ -47,7 +47,8 @@ def saves_models(index: Index) -> bool:
 @summary
 def _writes_saved_model(index: Index) -> bool:
     savers = _using(index, "save", "save_model", "ModelCheckpoint")
-    return any(save.format is not saves.Format.EXPORT for module in savers for save in saves.graph_saves(module))
+    found = (save for module in savers for save in saves.graph_saves(module))
+    return any(save.format is not saves.Format.EXPORT and files.is_counted(save.call) for save in found)
 
 
 def _is_at_edge(call: ast.Call) -> bool:

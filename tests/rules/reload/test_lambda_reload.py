@@ -308,7 +308,7 @@ def captured(value, body):
     )
 
 
-@pytest.mark.parametrize("value", ["{1: 2.0}", "{n: 2.0 for n in range(3)}", "[{1: 2.0}]", "{1, 2}", "range(2)"])
+@pytest.mark.parametrize("value", ["{1: 2.0}", "{n: 2.0 for n in range(3)}", "[{1: 2.0}]", "{1, 2}"])
 def test_a_value_that_json_would_change_stays_out_of_a_config(rule, value):
     rule.refuses("setting-is-changed-by-json", captured(value, "t * (1 in given)"))
 

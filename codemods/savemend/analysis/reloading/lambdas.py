@@ -205,7 +205,7 @@ def tuple_depth(values: Values) -> int:
 
 
 def is_changed_by_json(values: Values, levels: int = 3) -> bool:
-    """JSON has no sets or ranges, and turns the keys of a dict into strings."""
+    """JSON has no sets, and turns the keys of a dict into strings."""
     for value in values:
         node = getattr(value, "node", None)
         keys = inference.values_of_any(filter(None, node.keys)) if isinstance(node, ast.Dict) else NOTHING
@@ -214,7 +214,7 @@ def is_changed_by_json(values: Values, levels: int = 3) -> bool:
         has_numbers = any(
             containers.is_integer(key) or type(literal(getattr(key, "node", None))) is float for key in keys
         )
-        is_built_in = getattr(value, "callee", None) in ("builtins.range", "builtins.set", "builtins.frozenset")
+        is_built_in = getattr(value, "callee", None) in ("builtins.set", "builtins.frozenset")
         if has_numbers or is_built_in or isinstance(node, ast.Set | ast.SetComp):
             return True
     inner = containers.item(frozenset(filter(containers.is_container, values)), None)

@@ -74,7 +74,7 @@ def _has_it_made_elsewhere(call: ast.Call) -> bool:
     if not any(isinstance(node, ast.Lambda) for node in given) or fate.is_rebuilt_by_parent(call):
         return False
     is_handed_on = any(inference.imported_name(node) == captures.LAMBDA for node in given)
-    return is_handed_on and files.rebuilds_from_configs(module_of(call).index)
+    return is_handed_on and files.is_counted(call) and files.rebuilds_from_configs(module_of(call).index)
 
 
 def _fix(layer: LambdaLayer, editor: Editor) -> str:

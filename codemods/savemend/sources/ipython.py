@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from savemend.sources import syntax
 
@@ -80,10 +80,11 @@ def _first_magic(text: str) -> tuple[int, int] | None:
     """What follows a magic may be tokenized wrongly, so they are found one at a time, as IPython itself does."""
     from IPython.core import inputtransformer2 as library
 
+    kinds: list[Any] = [library.MagicAssign, library.SystemAssign, library.EscapedCommand, library.HelpEnd]
     lines = re.findall(r".*\n", text)
     with suppress(SyntaxError, IndexError):  # from a cell that can't be tokenized, or that ends in a backslash
         tokens = library.make_tokens_by_line(lines)
-        found = (kind.find(tokens) for kind in library.TransformerManager().token_transformers)
+        found = (kind.find(tokens) for kind in kinds)
         for magic in sorted(filter(None, found), key=library.TokenTransformBase.sortby):
             with suppress(SyntaxError):  # a question mark that asks for no help
                 magic.transform(lines)

@@ -142,8 +142,8 @@ def _setup_py(path: Path) -> _Groups:
     given = {node.arg: node.value for node in ast.walk(tree) if isinstance(node, ast.keyword)}
     extras = given.get("extras_require")
     groups = zip(extras.keys, extras.values, strict=True) if isinstance(extras, ast.Dict) else ()
-    optional = {ast.unparse(key or value): value for key, value in groups} or {"extras": extras}
-    optional["tests"] = given.get("tests_require")
+    named: dict[str, ast.expr | None] = {ast.unparse(key or value): value for key, value in groups}
+    optional = (named or {"extras": extras}) | {"tests": given.get("tests_require")}
     by_extra = {extra: _strings_behind(value, tree) for extra, value in optional.items() if value}
     if "install_requires" in given:
         yield "", _strings_behind(given["install_requires"], tree)

@@ -17,6 +17,7 @@ from savemend.analysis.tree import (
     is_stored,
     last_name,
     method_call_on,
+    module_of,
     parent,
     per_file,
     place,

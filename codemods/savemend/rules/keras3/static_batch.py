@@ -53,7 +53,8 @@ def check(module: Module) -> Iterator[Fault]:
 def _fix(batch: StaticBatch, editor: Editor) -> str:
     if batch.misfit:
         raise NoFix("batch-size-is-no-plain-size", f"a 32-bit tensor can't stand for it at {where(batch.misfit)}")
-    size = f"{backends.spell(editor, 'tensorflow.shape', 'keras.ops.shape', batch.node)}({fragments.fragment(batch.tensor)})[0]"
+    shape = backends.spell(editor, "tensorflow.shape", "keras.ops.shape", batch.node)
+    size = f"{shape}({fragments.fragment(batch.tensor)})[0]"
     if isinstance(batch.node, ast.Name):
         editor.replace(batch.node, "_")
         editor.insert_after(statement_of(batch.node), f"{batch.node.id} = {size}")

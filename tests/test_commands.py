@@ -138,7 +138,7 @@ def test_output_is_the_same_for_any_number_of_jobs(workspace):
     assert len(json.loads(outputs.pop())["fixed"]) == 30
 
 
-@pytest.mark.parametrize(("shape", "fix"), [("[2]", "safe"), ("([2])", "safe"), (" # a pair\n([2])", None)])
+@pytest.mark.parametrize(("shape", "fix"), [("[2]", "safe"), ("([2])", "safe"), (" # a pair\n([2])", "safe")])
 def test_check_promises_only_the_rewrites_that_fix_makes(workspace, shape, fix):
     workspace.write("net.py", FAULTY.replace("tf.Variable(1.0)", f"self.add_weight('gain', {shape})"))
     options = "--keras", "3", "--select", "add-weight-arguments"

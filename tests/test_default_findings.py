@@ -1,5 +1,7 @@
 """A plain `check` reports the `reload` faults that the project's own code will meet, and others when asked."""
 
+import textwrap
+
 import pytest
 
 LAYERS = """
@@ -107,3 +109,23 @@ def test_what_tests_save_counts_only_when_asked(reported, name):
 def test_a_script_that_tests_a_model_is_no_test_code(reported):
     code = "def test_model():\n    layers.with_gain().save('a.keras')\ntest_model()"
     assert reported({"test_model.py": code}) == ["Gain"]
+
+
+def test_a_model_that_cannot_be_followed_is_none_of_another_scripts(reported):
+    other = "class Own(keras.Layer):\n    pass\nkeras.Sequential([Own()]).fit()"
+    assert reported({"train.py": "getattr(layers, sys.argv[1])().save('a.keras')", "try.py": other}) == [
+        "Gain",
+        "Shift",
+    ]
+
+
+def test_a_place_that_is_at_fault_twice_over_is_reported_once(workspace):
+    code = """
+        def losses(a):
+            return {"x": lambda y, p: a * p, "y": lambda y, p: a * y}
+        model = keras.Sequential()
+        model.compile(loss=losses(2))
+        model.save("a.keras")
+        """
+    workspace.write("train.py", HEADER + textwrap.dedent(code))
+    assert [finding["rule"] for finding in workspace.report("check")["findings"]] == ["unregistered"]

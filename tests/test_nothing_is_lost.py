@@ -8,6 +8,7 @@ from collections import namedtuple
 import pytest
 
 from savemend import fixing
+from savemend.findings import AtLoad
 from savemend.rules import Fault, all_rules
 from savemend.sources.source import MAX_CODE_SIZE
 from workspace import FAULTY, FIXED
@@ -146,8 +147,9 @@ def test_ctrl_c_waits_for_the_whole_fix(workspace, monkeypatch):
 
 
 def add_rule(monkeypatch, name, check):
-    stand_in = namedtuple("StandIn", "name group may_apply check load")
-    monkeypatch.setitem(all_rules(), name, stand_in(name, "tracking", lambda index, path: True, check, lambda: None))
+    stand_in = namedtuple("StandIn", "name group may_apply check load at_load")
+    rule = stand_in(name, "tracking", lambda index, path: True, check, lambda: None, AtLoad.NOTHING)
+    monkeypatch.setitem(all_rules(), name, rule)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,9 @@ def check_file(index: Index, path: Path, rules: Sequence[str]) -> list[Finding] 
 def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
     source = module.source
     ignored = ignored_lines(source, rule)
-    for fault in sorted(rule.check(module), key=lambda fault: span_of(fault.node)):
+    # One place may be at fault in several ways that read alike.
+    faults = {(fault.node, fault.message): fault for fault in reversed(list(rule.check(module)))}
+    for fault in sorted(reversed(faults.values()), key=lambda fault: span_of(fault.node)):
         span = _shown_span(fault.node)
         first, last = source.line_at(span.start), source.line_at(span.end)
         if first in ignored or not _is_met(fault, rule):

@@ -58,7 +58,6 @@ class ProjectSurvey:
         self._progress, self._review = progress, review
         with processes.collector_paused():
             index = Index(self.project, self.settings.layer_bases).updated(piped)
-            index.only_reports = not self.fix
             plan = self._plan(index, changed_elsewhere)
             # Freeing takes time, and after the last check nothing needs the memory.
             if self.fix or not is_last:

@@ -17,6 +17,7 @@ _SELF_CONTAINED = (
     "Normalization",
     "TimeDistributed",
 )
+_WEIGHTS_ARE_GIVEN = ("RNN", "Sequential", "StackedRNNCells", "TimeDistributed")
 _WEIGHTLESS_BY_DEFAULT = ("Attention", "IntegerLookup", "StringLookup")
 
 
@@ -38,7 +39,7 @@ def _is_class_name(call: ast.Call) -> bool:
 
 def _has_weights(call: ast.Call) -> bool:
     for value in inference.values_of(call):
-        if isinstance(value, Result) and value.callee.rpartition(".")[2] in ("Sequential", "TimeDistributed"):
+        if isinstance(value, Result) and value.callee.rpartition(".")[2] in _WEIGHTS_ARE_GIVEN:
             return any(_has_weights(inner) for inner in inside(call, ast.Call)[1:] if _is_class_name(inner))
         is_builtin = isinstance(value, Result) and value.callee.startswith("keras.layers.")
         if is_builtin and last_name(call.func) not in _SELF_CONTAINED + _WEIGHTLESS_BY_DEFAULT:

@@ -46,7 +46,6 @@ class Index:
         self.keras = keras  # the target generation, if it is known
         self.asked: frozenset[str] = frozenset()  # the rules that the user selected, by name or by group
         self.presumes_saves = False  # whether a library's classes count as saved, by its users
-        self.only_reports = False  # no fix will be applied, so the text of its edits need not be final
         self.layer_bases = frozenset(layer_bases)
         self.memo: dict[Hashable, Any] = {}
         self.summaries: dict[Hashable, Any] = {}

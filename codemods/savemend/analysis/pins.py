@@ -13,7 +13,10 @@ Release = tuple[int, int]
 OLDEST_KERAS_3: Release = (3, 3)
 _TENSORFLOWS = [f"tensorflow{end}" for end in ("", "-cpu", "-gpu", "-macos", "-intel", "-rocm", "-aarch64")]
 _FIRST_WITH_KERAS_3 = {"keras": (3, 0), **dict.fromkeys(_TENSORFLOWS, (2, 16))}
-_NEED_KERAS_2 = frozenset({"tf-keras", "tensorflow-recommenders", "tensorflow-addons"})
+_NEED_KERAS_2 = frozenset(
+    ["tf-keras", "tf-agents"]
+    + [f"tensorflow-{name}" for name in ("addons", "lattice", "model-optimization", "ranking", "recommenders")]
+)
 # From each release on, TensorFlow requires at least this Keras.
 _KERAS_OF_TENSORFLOW = {(2, 18): (3, 5), (2, 20): (3, 10), (2, 21): (3, 12)}
 

@@ -1,7 +1,6 @@
 """Changes to argument lists and dicts that keep their layout and comments.
 
-LibCST only ever sees the fragment in question, and is imported only then: it is slow to load and to run. A run
-that only reports needs to know that a change can be made, and not its text, so it gets the fragment back as it was.
+LibCST only ever sees the fragment in question, and is imported only then: it is slow to load and to run.
 """
 
 from __future__ import annotations
@@ -11,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from savemend.analysis.signatures import arguments
-from savemend.analysis.tree import module_of, place
+from savemend.analysis.tree import place
 from savemend.editing import fragments
 from savemend.errors import NoFix
 
@@ -66,7 +65,7 @@ def _needs_libcst(node: ast.AST, texts: Sequence[str]) -> bool:
     """Text that Python refuses is left as it is, for the check of the whole file to turn that one fix down."""
     if sum(1 for _ in ast.walk(node)) > _MAX_NODES:
         raise NoFix("expression-is-too-long", "the expression is too long to rewrite")
-    return not module_of(node).index.only_reports and all(map(fragments.parses, texts))
+    return all(map(fragments.parses, texts))
 
 
 def _with_commas(items: list[Any], originals: Sequence[Any], opening: Any) -> list[Any]:

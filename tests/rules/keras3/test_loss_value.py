@@ -14,4 +14,4 @@ def test_a_function_cannot_be_made_a_tensor(rule):
 
 def test_a_library_for_any_backend_gets_no_tensorflow(rule):
     fixed = rule.fixed({"main.py": LAYER.format("keras.ops.sum(x) if self.sparse else 0")})["main.py"]
-    assert "add_loss(keras.ops.convert_to_tensor(" in fixed and "tensorflow" not in fixed
+    assert "keras.ops.convert_to_tensor(keras.ops.sum(x)" in fixed and "tensorflow" not in fixed

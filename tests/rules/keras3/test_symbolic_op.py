@@ -7,7 +7,7 @@ x = keras.layers.Dense(3)(inputs)
 
 
 def test_an_op_with_other_arguments_is_no_activation(rule):
-    block = "def block(x, reduce=tf.reduce_sum):\n    return reduce(x, axis=1)\nblock(x)"
+    block = "def block(x, reduce=tf.math.reduce_sum):\n    return reduce(x, axis=1)\nblock(x)"
     rule.refuses("passed-function-is-not-plain", GRAPH + block)
 
 

@@ -162,3 +162,17 @@ def test_a_setting_from_a_subclass_comes_too_late(rule):
                 self.units = 8
         """,
     )
+
+
+def test_a_wrapper_has_only_the_weights_of_its_cell(rule):
+    code = """
+        class Net(keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.cell = keras.layers.GRUCell(2)
+
+            def call(self, x):
+                return keras.layers.RNN({})(x)
+        """
+    assert rule.findings(code.format("self.cell")) == []
+    assert len(rule.findings(code.format("keras.layers.GRUCell(2)"))) == 1

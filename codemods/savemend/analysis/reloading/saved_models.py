@@ -6,7 +6,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import classes, containers, entry_points, frameworks, inference, saves, signatures, uses
+from savemend.analysis import classes, containers, entry_points, frameworks, inference, reach, saves, signatures, uses
 from savemend.analysis.index import Index, summary
 from savemend.analysis.reloading import files, objects
 from savemend.analysis.reloading.files import FileKind
@@ -30,6 +30,7 @@ _WRITE_STATE = ("save_weights", "export")
 
 
 class SavedModel(NamedTuple):
+    path: Path  # of the save
     kinds: set[FileKind]  # empty for a save of weights or of a graph, which holds no config
     is_compiled: bool  # whether the file holds its loss, its metrics and its optimizer
     lines: dict[Path, set[int]]  # of the classes and the calls that make its parts
@@ -42,13 +43,13 @@ class SavedModel(NamedTuple):
 
 def may_hold(node: ast.AST) -> bool:
     """Whether the code at `node` may make, or be, a part of a model that is saved in any way."""
-    return any(model.is_open or _has(model, node) for model in in_project(module_of(node).index))
+    return any(_is_open_to(model, node) or _has(model, node) for model in in_project(module_of(node).index))
 
 
 def may_hold_config(node: ast.AST) -> bool:
     """The same for a file with its config. A SavedModel can do without, so a part that it only may have is none."""
     models = (model for model in in_project(module_of(node).index) if model.kinds)
-    return any(_has(model, node) or (model.is_open and model.kinds != {FileKind.SAVED_MODEL}) for model in models)
+    return any(_has(m, node) or (m.kinds != {FileKind.SAVED_MODEL} and _is_open_to(m, node)) for m in models)
 
 
 def may_hold_compiled(maker: ast.AST) -> bool:
@@ -65,6 +66,14 @@ def in_project(index: Index) -> list[SavedModel]:
 
 def _has(model: SavedModel, node: ast.AST) -> bool:
     return model.has(module_of(node).path, getattr(node, "lineno", 0))
+
+
+def _is_open_to(model: SavedModel, node: ast.AST) -> bool:
+    """What can't be followed may be anything in the save's own program, but nothing in another script."""
+    index, path = module_of(node).index, module_of(node).path
+    if not model.is_open or index.exists(path.parent / "__init__.py") or index.mentioning("import_module"):
+        return model.is_open
+    return reach.run_together(index, model.path, path)
 
 
 def _saves_of_state(index: Index) -> Iterator[ast.Call]:
@@ -94,7 +103,8 @@ def _traced(save: ast.Call, kinds: set[FileKind]) -> SavedModel:
         parts.trace(values)
     is_open = (parts.is_cut_short or not models) and entry_points.may_run(save)
     is_unknown = is_open and not (models and all(map(_has_maker, filterfalse(is_none, values))))
-    return SavedModel(kinds, bool(kinds) and not _is_for_serving(save), parts.lines, is_open, is_unknown)
+    is_compiled = bool(kinds) and not _is_for_serving(save)
+    return SavedModel(module_of(save).path, kinds, is_compiled, parts.lines, is_open, is_unknown)
 
 
 def _is_for_serving(save: ast.Call) -> bool:

@@ -73,7 +73,8 @@ class CallEdit:
 def has_own_parentheses(argument: ast.expr) -> bool:
     """As in `shape=(n)`."""
     start = span(argument)[0]
-    return re.search(r"[,(=]\s*\(\s*\Z", module_of(argument).source.text[max(0, start - 200) : start]) is not None
+    before = re.sub("#.*\n", "", module_of(argument).source.text[max(0, start - 200) : start])
+    return re.search(r"[,(=]\s*\(\s*\Z", before) is not None
 
 
 def adapted(call: ast.Call, change: CallChange) -> tuple[CallEdit, Mapping[str, ast.expr]]:

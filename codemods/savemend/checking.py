@@ -43,8 +43,8 @@ def _findings(module: Module, rule: Rule) -> Iterator[Finding]:
     source = module.source
     ignored = ignored_lines(source, rule)
     # One place may be at fault in several ways that read alike.
-    faults = {(fault.node, fault.message): fault for fault in reversed(list(rule.check(module)))}
-    for fault in sorted(reversed(faults.values()), key=lambda fault: span_of(fault.node)):
+    faults = {(fault.node, fault.message): fault for fault in rule.check(module)}
+    for fault in sorted(faults.values(), key=lambda fault: span_of(fault.node)):
         span = _shown_span(fault.node)
         first, last = source.line_at(span.start), source.line_at(span.end)
         if first in ignored or not _is_met(fault, rule):

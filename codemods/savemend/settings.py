@@ -28,6 +28,7 @@ class Options:
     exclude: tuple[str, ...] = ()
     unsafe: bool | None = None
     keras: Generation | None = None
+    ran_on: Generation | None = None  # what a verified run saw, which counts for more than pins and imports
     jobs: int | None = None
     changed_since: str | None = None
     bowler: Path | None = None
@@ -65,7 +66,8 @@ def load(root: Path, options: Options, cwd: Path) -> Settings:
         *_patterns(file.parent, table.get("exclude", ()), f"{origin}: exclude"),
         *_patterns(cwd, options.exclude, "--exclude"),
     )
-    target = Target(table["keras"], origin) if "keras" in table else None
+    seen = Target(options.ran_on, "the run") if options.ran_on else None
+    target = Target(table["keras"], origin) if "keras" in table else seen
     return Settings(
         rules=tuple(sorted(selected - ignored)),
         is_default=options.select is None and "select" not in table,

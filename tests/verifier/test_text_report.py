@@ -40,11 +40,11 @@ def test_one_fault_in_many_saves_is_told_once():
 
 
 def test_a_pass_says_what_it_did_not_show():
-    saves = (save("a", Check("reload", "not-made", "it is random"), Check("batch-size", "not-made", "it is random")),)
+    saves = (save("a", Check("cpu-reload", "not-made", "random"), Check("batch-size", "not-made", "random")),)
     comparisons = (Check("same-outputs", "passed", None, "a"), Check("old-files-load", "failed", "no gain", "a"))
     assert lines("fixed", (run("before", "failed"), run("after", "passed", saves)), comparisons)[4:] == [
         "  passed train.py:9: Model.save to a (save)",
-        "    reload, batch-size not made: it is random",
+        "    cpu-reload, batch-size not made: random",
         "",
         "Old against new:",
         "  a: passed same-outputs",
@@ -53,6 +53,13 @@ def test_a_pass_says_what_it_did_not_show():
         "Verdict: fixed. The old code fails, and the new code passes. 2 checks could not be made. "
         "Some files that the old code saved no longer load in full.",
     ]
+
+
+def test_a_save_that_was_not_checked_does_not_read_as_passed():
+    saves = (save("a", Check("variables", "not-made", "graph mode")),)
+    text = lines("inconclusive", (run("current", "inconclusive", saves, (Problem("not-checked", "graph mode"),)),))
+    assert text[1] == "  unknown train.py:9: Model.save to a"
+    assert text[-1].endswith("the contents of a save could not be checked.")
 
 
 @pytest.mark.parametrize(("kind", "option"), [("timed-out", "--timeout"), ("command-failed", "--full-training")])

@@ -1,24 +1,29 @@
 """Turns the probe's events into a run's status, problems and notes."""
 
+import contextlib
 import os
 import re
+import shlex
 import signal
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from savemend_verifier import logs
+from savemend_verifier.causes import cause_of
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.events import Event, Events
 from savemend_verifier.mirror import Mirror
+from savemend_verifier.probe import secrets
 from savemend_verifier.processes import Ending
-from savemend_verifier.request import Request
+from savemend_verifier.request import ArgvCommand, Request, ShellCommand
 from savemend_verifier.results import Check, Problem, Run, Runtime, Save, Status
 
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 SCRATCH_SAVE = re.compile(r"/[^\s='\"]*/savemend-\w+/before/file-\w+/")  # the folder of a file that the old code left
 LONGEST_MESSAGE = 700
 NAMED_FILES = 5
+RAISED = ("save-failed", "reload-failed", "command-failed")
 
 
 class ComparisonKey(NamedTuple):
@@ -32,6 +37,7 @@ class Judge:
         self._mirror = mirror
         self._events = events
         self._log = log
+        self._given_secrets = secrets.in_environment([*os.environ.items(), *_assignments(request)])
 
     def run(self, label: str, ending: Ending, reloaded_in_time: bool, rewritten: list[Path]) -> Run:
         runtime = self._runtime()
@@ -40,6 +46,8 @@ class Judge:
         status = self._status(ending, reloaded_in_time)
         problems = [self._problem(event["kind"], event) for event in self._events.of("problem")]
         problems += self._ending_problems(ending, reloaded_in_time)
+        if status == "inconclusive" and not problems:
+            problems += self._unchecked
         executed = {path: self._executed(path) for path in rewritten}
         return Run(
             label=label,
@@ -114,10 +122,24 @@ class Judge:
     def _mispaired(self) -> set[str]:
         return {event["save"] for event in self._events.of("not-counterpart")}
 
+    @property
+    def _unchecked(self) -> list[Problem]:
+        found = []
+        for save in self.saves.values():
+            if save.gap:
+                message = f"the contents of {save.target!r} could not be checked: {save.gap.reason}"
+                found.append(Problem("not-checked", message, save.path, save.line, save.cell))
+        return found
+
+    def for_log(self, text: str) -> str:
+        """Without secrets, and without the scratch folder's name."""
+        seen = (value for event in self._events.of("secrets") for value in event["values"])
+        return secrets.masked(text, self._given_secrets.union(seen)).replace(str(self._mirror.base), "")
+
     def clean(self, text: str) -> str:
         """One printable line that names the user's own files, relative to the working directory."""
         mirror, cwd = self._mirror, self._request.cwd
-        text = SCRATCH_SAVE.sub("", text.replace(str(mirror.base), ""))
+        text = SCRATCH_SAVE.sub("", self.for_log(text))
         for folder in (cwd, mirror.root):
             real = mirror.real_root / folder.relative_to(mirror.root)
             relative = "" if folder == cwd else f"{os.path.relpath(folder, cwd)}/"
@@ -133,7 +155,9 @@ class Judge:
             return "inconclusive"
         if ending.exit_code:
             return "inconclusive" if self._events.of("cut") else "failed"
-        return "passed" if self._events.of("save") else "not-exercised"
+        if not self._events.of("save"):
+            return "not-exercised"
+        return "inconclusive" if self._unchecked else "passed"
 
     def _ending_problems(self, ending: Ending, reloaded_in_time: bool) -> list[Problem]:
         if ending.timed_out or not reloaded_in_time:
@@ -155,7 +179,7 @@ class Judge:
         notes = [self.clean(_place(event) + event["message"]) for event in self._events.of("note")]
         if self._events.of("cut"):
             note = "training was cut short"
-            if status == "inconclusive" and not ending.timed_out:
+            if status == "inconclusive" and ending.exit_code:
                 note += ", which may be why the command failed; --full-training runs all of it"
             elif status == "not-exercised":
                 note += ", which may be why nothing was saved; --full-training runs all of it"
@@ -194,10 +218,28 @@ class Judge:
         return Check(event["name"], event["outcome"], event["reason"] and self.clean(event["reason"]), target)
 
     def _problem(self, kind: str, event: Event) -> Problem:
-        return Problem(kind, self.clean(event["message"]), self._path(event), event["line"], event["cell"])
+        message = self.clean(event["message"])
+        cause = cause_of(message, at_load=event.get("at_load", True)) if kind in RAISED else None
+        if cause:
+            message = f"{message if message.endswith('.') else message + '.'} Cause: {cause.explanation}"
+        return Problem(kind, message, self._path(event), event["line"], event["cell"], cause and cause.name)
 
     def _path(self, event: Event) -> Path | None:
         return self._mirror.original(event["path"]) if event["path"] else None
+
+
+def _assignments(request: Request) -> list[tuple[str, str]]:
+    """What the command itself sets, as in `TOKEN=... ./train.sh`."""
+    words: list[str] = []
+    match request.subject:
+        case ArgvCommand(argv):
+            words = list(argv)
+        case ShellCommand(text):
+            with contextlib.suppress(ValueError):  # the shell reports an open quote
+                lexer = shlex.shlex(text, posix=True, punctuation_chars=True)
+                lexer.whitespace_split = True
+                words = list(lexer)
+    return [(name.replace("-", "_"), value) for name, _, value in (word.partition("=") for word in words)]
 
 
 def _place(event: Event) -> str:

@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 KEPT = 50
@@ -23,12 +24,27 @@ def new_log(label: str, root: Path) -> Path:
     return _create(label, None)
 
 
-def remove_text(log: Path, text: str) -> None:
-    cleaned = log.with_suffix(".part")
-    with log.open("rb") as source, cleaned.open("wb") as target:
-        cleaned.chmod(0o600)
-        target.writelines(line.replace(os.fsencode(text), b"") for line in source)
-    cleaned.replace(log)
+class Transcript:
+    """Copies a run's raw output to its log, through `clean`. So a secret never rests outside the scratch folder."""
+
+    def __init__(self, raw: Path, log: Path, clean: Callable[[str], str]) -> None:
+        raw.touch()
+        self.raw, self.log = raw, log
+        self._clean = clean
+        self._copied = 0
+
+    def size(self) -> int:
+        return self.raw.stat().st_size
+
+    def copy(self, up_to: int, *, is_final: bool = False) -> None:
+        """Only whole lines until the end, since a secret may have been written in part."""
+        with self.raw.open("rb") as source, self.log.open("ab") as target:
+            source.seek(self._copied)
+            content = source.read(up_to - self._copied)
+            if not is_final:
+                content = content[: max(content.rfind(b"\n"), content.rfind(b"\r")) + 1]
+            target.write(os.fsencode(self._clean(os.fsdecode(content))))
+        self._copied += len(content)
 
 
 def last_line(log: Path) -> str:

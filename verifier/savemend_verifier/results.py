@@ -8,6 +8,7 @@ from typing import Literal
 Status = Literal["passed", "failed", "inconclusive", "not-exercised"]
 Verdict = Status | Literal["fixed", "already-passing", "regressed", "still-failing"]
 Equivalence = Literal["same", "same-in-part", "different", "not-shown"]
+PROOFS = ("variables", "restore", "reload")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Problem:
     path: Path | None = None  # absolute, in the user's own tree
     line: int | None = None
     cell: int | None = None  # in a notebook: counted from 1 among all cells, and `line` is within it
+    cause: str | None = None  # the name of the known cause of an error, which the message then explains
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,11 @@ class Save:
     line: int | None = None
     repeats: int = 0  # later saves of the same variables by the same line, which succeeded and were not checked again
     cell: int | None = None
+
+    @property
+    def gap(self) -> Check | None:
+        """A check that was not made, and without which nothing shows that the file holds the model."""
+        return next((check for check in self.checks if check.name in PROOFS and check.outcome == "not-made"), None)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from savemend_verifier import launch, logs
 from savemend_verifier.errors import CannotVerify
-from savemend_verifier.events import Events
+from savemend_verifier.events import Event, Events
 from savemend_verifier.judging import ComparisonKey, Judge
 from savemend_verifier.mirror import Mirror
 from savemend_verifier.probe import presence
@@ -89,16 +89,13 @@ class Runner:
         events = Events(folder / EVENTS)
         log = logs.new_log(label, request.root)
         judge = Judge(request, mirror, events, log)
-        watch = _Watch(request, folder, events, judge, log, say)
-        try:
-            env = launch.environment(request, mirror, folder, self._boot)
-            ending = watch.run(argv, mirror.inside(request.cwd), env)
-            if isinstance(request.subject, ShellCommand) and ending.exit_code in SHELL_CANNOT_RUN and not judge.saves:
-                which = "the baseline command" if runs_baseline else "the command"
-                raise CannotVerify(f"the shell could not run {which}: {judge.clean(logs.last_line(log))}")
-            reloaded_in_time = watch.reload_saves(mirror.tree)
-        finally:
-            logs.remove_text(log, str(mirror.base))
+        watch = _Watch(request, folder, events, judge, logs.Transcript(folder / "output", log, judge.for_log), say)
+        env = launch.environment(request, mirror, folder, self._boot)
+        ending = watch.run(argv, mirror.inside(request.cwd), env)
+        if isinstance(request.subject, ShellCommand) and ending.exit_code in SHELL_CANNOT_RUN and not judge.saves:
+            which = "the baseline command" if runs_baseline else "the command"
+            raise CannotVerify(f"the shell could not run {which}: {judge.clean(logs.last_line(log))}")
+        reloaded_in_time = watch.reload_saves(mirror.tree)
         run = judge.run(label, ending, reloaded_in_time, list(rewritten))
         return Outcome(
             run,
@@ -116,21 +113,30 @@ class _Watch:
     """Runs processes while following their events."""
 
     def __init__(
-        self, request: Request, folder: Path, events: Events, judge: Judge, log: Path, say: Callable[[str], None]
+        self,
+        request: Request,
+        folder: Path,
+        events: Events,
+        judge: Judge,
+        output: logs.Transcript,
+        say: Callable[[str], None],
     ) -> None:
         self._timeout = request.timeout
         self._descendants = partial(presence.living, str(folder))
         self._events = events
         self._judge = judge
-        self._log = log
+        self._output = output
         self._say = say
+        self._unread: list[Event] = []
         self._started = self._last_heartbeat = time.monotonic()
 
     def run(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Ending:
         try:
-            ending = run_group(argv, cwd, env, self._log, self._timeout, self._follow, self._descendants)
+            ending = run_group(argv, cwd, env, self._output.raw, self._timeout, self._follow, self._descendants)
         except OSError as error:
             raise CannotVerify(f"cannot run {self._judge.clean(argv[0])!r}: {error.strerror}") from error
+        finally:
+            self._unread += self._catch_up(is_final=True)
         self._follow()
         return ending
 
@@ -147,10 +153,17 @@ class _Watch:
             in_time &= not self.run(argv, cwd, env).timed_out
         return in_time
 
+    def _catch_up(self, *, is_final: bool = False) -> list[Event]:
+        written = self._output.size()  # first, so that the events name each secret that the output so far can hold
+        events = self._events.read_new()
+        self._output.copy(written, is_final=is_final)
+        return events
+
     def _follow(self) -> bool:
         """Report what happened since the last look, and say whether the command should be ended."""
         stop = False
-        for event in self._events.read_new():
+        events, self._unread = self._unread + self._catch_up(), []
+        for event in events:
             if event["event"] == "refusal":
                 raise CannotVerify(self._judge.clean(event["message"]))
             if event["event"] == "save":
@@ -158,5 +171,5 @@ class _Watch:
             stop |= event["event"] == "stopped"
         if (now := time.monotonic()) - self._last_heartbeat > HEARTBEAT_SECONDS:
             self._last_heartbeat = now
-            self._say(f"still running after {now - self._started:.0f} s; its output is in {self._log}")
+            self._say(f"still running after {now - self._started:.0f} s; its output is in {self._output.log}")
         return stop

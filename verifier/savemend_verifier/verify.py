@@ -10,22 +10,30 @@ from savemend_verifier import across, old_files
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.processes import exiting_on_termination
 from savemend_verifier.request import Request
-from savemend_verifier.results import Check, Problem, Status, Verdict, Verification
+from savemend_verifier.results import Check, Problem, Runtime, Status, Verdict, Verification
 from savemend_verifier.running import Outcome, Runner
 
 COMPARISONS = ("same-outputs", "old-files-load")
+Rewritten = Mapping[Path, bytes]
 
 
-def verify(request: Request, rewritten: Mapping[Path, bytes], progress: Callable[[str], None]) -> Verification:
-    """Verify the tree as it stands or, given rewritten files, before and after them. The tree is not changed."""
-    _validate(request, rewritten)
+def verify(
+    request: Request, rewrite: Rewritten | Callable[[Runtime | None], Rewritten], progress: Callable[[str], None]
+) -> Verification:
+    """Verify the tree as it stands or, given rewritten files, before and after them. The tree is not changed.
+
+    A function for `rewrite` is called once the old code has run, with the runtime that it ran on.
+    """
+    _validate(request, {} if callable(rewrite) else rewrite)
     with exiting_on_termination(), tempfile.TemporaryDirectory(prefix="savemend-", ignore_cleanup_errors=True) as temp:
         runner = Runner(request, Path(temp).resolve(), progress)
+        may_compare = bool(rewrite or request.baseline)
+        before = runner.run("before" if may_compare else "current", leaves_baseline=may_compare)
+        rewritten = rewrite(before.run.runtime) if callable(rewrite) else rewrite
         if not rewritten and request.baseline is None:
-            current = runner.run("current").run
-            return Verification(current.status, (current,))
+            return Verification(before.run.status, (replace(before.run, label="current"),))
 
-        before = runner.run("before", leaves_baseline=True)
+        _validate(request, rewritten)
         progress(f"old code: {before.run.status}")
         after = runner.run("after", rewritten, baseline=before)
         if request.baseline:
@@ -58,7 +66,7 @@ def _across_environments(
     return Verification(verdict(before.run.status, run.status), runs, comparisons, across.equivalence(comparisons))
 
 
-def _validate(request: Request, rewritten: Mapping[Path, bytes]) -> None:
+def _validate(request: Request, rewritten: Rewritten) -> None:
     if os.name != "posix":
         raise CannotVerify("verification needs Linux or macOS; on Windows, run it in WSL")
     if not request.cwd.is_dir():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from savemend.analysis.pins import Generation
 from savemend.findings import Skipped
 from savemend.fixing import Plan, Reviewer
 from savemend.scanning import Progress
@@ -17,6 +18,7 @@ from savemend_workflows.outcome import Command, Outcome
 
 if TYPE_CHECKING:
     from savemend_verifier.request import Request
+    from savemend_verifier.results import Runtime
 
 
 @dataclass(frozen=True)
@@ -34,16 +36,14 @@ def check(job: Job) -> Outcome:
 
 
 def diff(job: Job, request: "Request | None" = None) -> Outcome:
-    outcome, plan = _surveyed("diff", job)
+    outcome, plan = _verified("diff", job, request) if request else _surveyed("diff", job)
     outcome.fixed, outcome.changes, outcome.left = plan.applied, plan.changes, plan.remaining
-    if request:
-        _verify_plan(outcome, plan, request, job)
     return outcome
 
 
 def fix(job: Job, request: "Request | None" = None) -> Outcome:
-    outcome, plan = _surveyed("fix", job)
-    if request and not _verify_plan(outcome, plan, request, job):
+    outcome, plan = _verified("fix", job, request) if request else _surveyed("fix", job)
+    if outcome.verification and not outcome.verification.passed:
         outcome.withheld = plan.applied
         return outcome
     if isinstance(job.subject, Piped):
@@ -73,9 +73,13 @@ def verify(job: Job, request: "Request") -> Outcome:
 
     outcome = Outcome("verify", job.cwd, verification=run(request, {}, job.status))
     assert outcome.verification
-    blamed = {problem.path for problem in outcome.verification.runs[0].problems if problem.path}
-    if blamed:
-        plan = survey([request.root], job.options, job.cwd, fix=False, progress=job.progress).plan
+    [current] = outcome.verification.runs
+    if any(problem.path for problem in current.problems):
+        # The run has shown what is saved and on which Keras, so no rule need wait for the code to show it.
+        keras = _generation(current.runtime)
+        options = replace(job.options, ran_on=keras, select=("tracking", "reload", *["keras3"] * (keras == 3)))
+        found = survey([request.root], options, job.cwd, fix=False, progress=job.progress)
+        outcome.targets, plan = found.targets, found.plan
         outcome.causes = evidence.causes(outcome.verification, plan)
         outcome.findings = list(dict.fromkeys(outcome.causes.values()))
     return outcome
@@ -89,18 +93,33 @@ def _surveyed(command: Command, job: Job) -> tuple[Outcome, Plan]:
     return outcome, plan
 
 
-def _verify_plan(outcome: Outcome, plan: Plan, request: "Request", job: Job) -> bool:
+def _verified(command: Command, job: Job, request: "Request") -> tuple[Outcome, Plan]:
+    """The fixes are planned between the two runs, for the Keras that the first one saw."""
     # Imported here so that `check` doesn't pay for it.
     from savemend_verifier.verify import verify as run
     from savemend_workflows import evidence
 
-    rewritten = {change.path: change.new.data for change in plan.changes}
-    roots = [root for root in outcome.targets if any(path.is_relative_to(root) for path in rewritten)]
-    root = Path(os.path.commonpath([request.root, *roots]))
-    outcome.verification = run(replace(request, root=root), rewritten, job.status)
-    outcome.causes = evidence.causes(outcome.verification, plan)
-    outcome.exercised = evidence.exercised(outcome.verification, plan)
-    return outcome.verification.passed
+    outcome, plan = _surveyed("check", replace(job, review=None, options=replace(job.options, bowler=None)))
+
+    def rewrite(runtime: "Runtime | None") -> dict[Path, bytes]:
+        nonlocal outcome, plan
+        # A baseline command runs on the Keras that the code is leaving.
+        keras = None if request.baseline else _generation(runtime)
+        outcome, plan = _surveyed(command, replace(job, options=replace(job.options, ran_on=keras)))
+        return {change.path: change.new.data for change in plan.changes}
+
+    root = Path(os.path.commonpath([request.root, *outcome.targets]))
+    verification = run(replace(request, root=root), rewrite, job.status)
+    outcome.verification = verification
+    outcome.causes = evidence.causes(verification, plan)
+    outcome.exercised = evidence.exercised(verification, plan)
+    return outcome, plan
+
+
+def _generation(runtime: "Runtime | None") -> Generation | None:
+    if runtime is None or runtime.keras is None:
+        return None
+    return 2 if runtime.keras.startswith("2.") else 3
 
 
 def _independent_groups(plan: Plan) -> list[ChangeSet]:

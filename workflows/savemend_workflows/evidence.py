@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
@@ -12,23 +13,35 @@ from savemend.fixing import Applied, Plan
 from savemend.sources.reading import read
 from savemend.sources.source import Source
 from savemend_verifier.results import Problem, Run, Verification
+from savemend_workflows import suspects
 
-# A finding about a whole class covers every line of it, but its config is not why a weight is missing.
-_STATE_NOT_SEEN = ("weight-not-saved", "untracked-resource")
-_ONLY_AT_LOAD = ("config-key", "config-value", "init-kwargs", "missing-config", "unbuilt-sublayer", "unregistered")
+_SEEN_FAR_FROM_THE_FAULT = ("weight-not-restored", "untracked-resource")
 
 
 def causes(verification: Verification, plan: Plan) -> dict[tuple[str, Problem], Finding]:
-    """For each problem of each run, the finding on the line that it blames."""
+    """For each problem of each run, the finding that accounts for it."""
     found = {}
     for run in verification.runs:
         findings = plan.remaining if run.label == "after" else plan.findings
         for problem, line in _blamed_lines(run, plan):
-            is_at_save = problem.kind in _STATE_NOT_SEEN
-            plausible = [f for f in findings if not (is_at_save and f.rule in _ONLY_AT_LOAD)]
-            if cause := _finding_at(problem.path, line, plausible):
+            if cause := _cause(problem, line, findings):
                 found[run.label, problem] = cause
     return found
+
+
+def _cause(problem: Problem, line: int, findings: Sequence[Finding]) -> Finding | None:
+    rules = suspects.rules_for(problem)
+    if rules is None:
+        return _finding_at(problem.path, line, findings)
+    plausible = sorted((f for f in findings if f.rule in rules), key=lambda finding: rules.index(finding.rule))
+    at_line = _finding_at(problem.path, line, plausible)
+    if at_line or not (problem.cause or problem.kind in _SEEN_FAR_FROM_THE_FAULT):
+        return at_line
+    # An error is raised at the save or the load, and its fault is elsewhere: in the code that it names, if any.
+    words = set(re.findall(r"\w+", problem.message))
+    named = [f for f in plausible if words.intersection(re.findall(r"`(\w+)", f.message)[:1])]
+    nearby = [f for f in plausible if f.path == problem.path]
+    return next(iter(named or nearby), None)
 
 
 def exercised(verification: Verification, plan: Plan) -> dict[Applied, bool]:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import atexit
 import os
 import sys
+from traceback import walk_tb
 from types import ModuleType, TracebackType
 from typing import Any
 
 from . import frames, patching, session
+
+CONFIG_FUNCTIONS = ("load_model", "deserialize_keras_object", "from_config", "get_config")
 
 _already_reported: list[BaseException] = []
 
@@ -40,7 +43,9 @@ def mark_reported(error: BaseException) -> None:
 
 def _report(error: BaseException) -> None:
     reported = any(known in (error, error.__cause__, error.__context__) for known in _already_reported)
-    session.emit("crash", message=frames.describe(error), reported=reported, **frames.fields(frames.error_place(error)))
+    at_load = any(frame.f_code.co_name in CONFIG_FUNCTIONS for frame, _ in walk_tb(error.__traceback__))
+    place = frames.fields(frames.error_place(error))
+    session.emit("crash", message=frames.describe(error), reported=reported, at_load=at_load, **place)
 
 
 def _watch_pytest(runner: ModuleType) -> None:

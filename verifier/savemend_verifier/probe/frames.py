@@ -10,7 +10,7 @@ import traceback
 from types import FrameType
 from typing import Any, Iterator, NamedTuple
 
-from . import patching
+from . import patching, secrets
 from .links import is_under
 
 LIBRARY_FOLDERS = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
@@ -94,7 +94,8 @@ def error_place(error: BaseException) -> Place | None:
 
 def describe(error: BaseException) -> str:
     """The error without the tracebacks, configs and argument lists that TensorFlow and Keras put in messages."""
-    text = _text(error)
+    # Before the text is cut, which could leave half of a secret.
+    text = secrets.masked(_text(error), secrets.in_environment(os.environ.items()))
     text = text.rpartition("Exception encountered: ")[2]
     text = re.split(r"\n\s*(?:Call a|A)rguments received by|Full object config:|List of objects that could not", text)[
         0

@@ -20,6 +20,9 @@ class Report(NamedTuple):
     name: str  # such as "'model.keras'"
     place: Place | None
 
+    def announce(self, call: str, format: str, target: str) -> None:
+        session.emit("save", save=self.save, call=call, format=format, target=target, **frames.fields(self.place))
+
     def passed(self, check: str, detail: str | None = None) -> None:
         session.emit("check", save=self.save, name=check, outcome="passed", reason=detail)
 

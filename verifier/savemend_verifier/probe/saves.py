@@ -15,6 +15,7 @@ from . import activity, crashes, frames, kinds, patching, scripts, session
 from .filesystem import CHECKPOINTS
 from .patching import Arguments, Function
 from .paths import Use, redirect
+from .report import new_report
 
 MODELS = ("keras.engine.training", "keras.models.model")
 SAVING = ("keras.saving.saving_api", "keras.saving.save", "keras.saving.legacy.save")
@@ -145,7 +146,9 @@ def _on_save(call: str, scope: str, original: Function, /, *args: Any, **kwargs:
 
 def _observed(save: SaveCall) -> None:
     if "tensorflow" not in sys.modules:
-        session.emit("note", message=f"{save.call} was not checked: Keras is running without TensorFlow")
+        report = new_report(save.subject, save.target_name, frames.current_place())
+        report.announce(save.call, save.format, save.target_name)
+        report.not_made("variables", "Keras is running without TensorFlow")
         return
     from .checks import inspection
 

@@ -23,6 +23,7 @@ from . import (
     paths,
     presence,
     saves,
+    secrets,
     session,
     training,
 )
@@ -37,6 +38,7 @@ def start() -> None:
     _move_into_mirror()
     session.emit("process")
     presence.announce(session.FOLDER)
+    secrets.install()
     for part in (imports, filesystem, frames, notebooks, origins, examples, training, saves, loads, devices):
         part.install()
     patching.wrap(subprocess.Popen, "__init__", _keep_probe_in_child)

@@ -112,8 +112,13 @@ def _run(run: results.Run, outcome: Outcome) -> Run:
         keras = f"Keras {run.runtime.keras}" if run.runtime.keras else "no Keras"
         runtime = f"TensorFlow {run.runtime.tensorflow}, {keras}, {run.runtime.device}"
     saves = (Remark(_place_of(save, outcome), _save(save)) for save in run.saves)
-    problems = (Remark(_place_of(each, outcome), f"{each.kind}: {each.message}") for each in run.problems)
+    problems = (Remark(_place_of(each, outcome), _problem(each, run, outcome)) for each in run.problems)
     return Run(run.label, run.status, runtime, tuple(dict.fromkeys(saves)), tuple(dict.fromkeys(problems)))
+
+
+def _problem(problem: results.Problem, run: results.Run, outcome: Outcome) -> str:
+    cause = outcome.causes.get((run.label, problem))
+    return f"{problem.kind}: {problem.message}" + (f" (the rule `{cause.rule}`)" if cause else "")
 
 
 def _save(save: results.Save) -> str:

@@ -108,7 +108,8 @@ class _Report:
     def _problem(self, run: Run, problem: Problem) -> _Object:
         cause = self._outcome.causes.get((run.label, problem))
         place = {"path": self._path(problem.path), "cell": problem.cell, "line": problem.line}
-        return {"kind": problem.kind, "message": problem.message, **place, "rule": cause and cause.rule}
+        rule = cause and cause.rule
+        return {"kind": problem.kind, "message": problem.message, **place, "cause": problem.cause, "rule": rule}
 
     @staticmethod
     def _check(check: Check) -> _Object:

@@ -13,8 +13,8 @@ from savemend_workflows.reports.terminal import counted
 
 _RUN_TITLES = {"before": "Old code", "after": "New code"}
 _WAYS_ON = {
-    "inconclusive": " The run ran out of time, or failed after its training was cut short. "
-    "Try a longer `--timeout`, or `--full-training`.",
+    "inconclusive": " A save could not be checked, or the run ran out of time (try a longer `--timeout`), "
+    "or it failed after its training was cut short (try `--full-training`).",
     "not-exercised": " The command saved nothing.",
 }
 

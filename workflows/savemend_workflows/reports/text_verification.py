@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from savemend.findings import Finding
 from savemend.sources.changes import relative
 from savemend_verifier.results import Check, Problem, Run, Save, Verdict, Verification
 from savemend_workflows.outcome import Outcome
@@ -38,6 +39,8 @@ def _meaning(verification: Verification) -> str:
     kinds = {problem.kind for problem in run.problems}
     if verification.verdict == "inconclusive" and "timed-out" in kinds:
         return "The run did not finish in time. Try a longer --timeout."
+    if kinds == {"not-checked"}:
+        return "The command saved, but the contents of a save could not be checked."
     if verification.verdict == "failed" and kinds == {"command-failed"}:
         return "The command failed outside any save."
     if kinds == {"old-file-harmed"}:
@@ -68,14 +71,20 @@ def _run(run: Run, outcome: Outcome, terminal: Terminal) -> Iterator[str]:
         message = problem.message + (f" (and {len(others)} more at this line)" if others else "")
         yield terminal.paragraph(f"{_place(problem, outcome)}{problem.kind}:", message, "bad", "  ")
         if cause := outcome.causes.get((run.label, problem)):
-            if cause.fix is None:
-                remedy = f"reports this, but has no automatic fix: {cause.advice}"
-            else:
-                remedy = "fixes this." if cause.fix.safety == "safe" else "fixes this, with --unsafe."
-            yield terminal.paragraph(f"The rule {cause.rule}", remedy, "strong", "    ")
+            yield terminal.paragraph(f"The rule {cause.rule}", _remedy(cause, run, outcome), "strong", "    ")
     yield from (terminal.paragraph("note:", note, "faint", "  ") for note in run.notes)
     if run.status != "passed":
         yield terminal.paragraph("log:", str(run.log), "faint", "  ")
+
+
+def _remedy(cause: Finding, run: Run, outcome: Outcome) -> str:
+    if cause.fix is None:
+        return f"reports this, but has no automatic fix: {cause.advice}"
+    is_unsafe = cause.fix.safety == "unsafe"
+    if outcome.command != "verify":
+        return "fixes this, with --unsafe." if is_unsafe else "fixes this."
+    is_keras_3 = bool(run.runtime and run.runtime.keras and not run.runtime.keras.startswith("2."))
+    return f"fixes this: savemend fix --select {cause.rule}{' --keras 3' * is_keras_3}{' --unsafe' * is_unsafe}"
 
 
 def _save(save: Save, outcome: Outcome, terminal: Terminal) -> Iterator[str]:
@@ -84,10 +93,10 @@ def _save(save: Save, outcome: Outcome, terminal: Terminal) -> Iterator[str]:
     if failed := _names(save.checks, "failed"):
         yield terminal.paragraph("failed", f"{what} ({failed})", "bad", "  ")
         return
-    if passed := _names(save.checks, "passed"):
-        yield terminal.paragraph("passed", f"{what} ({passed})", "good", "  ")
-    else:
+    if save.gap:
         yield terminal.paragraph("unknown", what, "unsure", "  ")
+    else:
+        yield terminal.paragraph("passed", f"{what} ({_names(save.checks, 'passed')})", "good", "  ")
     yield from _remarks(save.checks, terminal)
 
 

@@ -39,8 +39,7 @@ def inspect(save: SaveCall, place: Place | None) -> None:
             session.emit("repeat", save=_first_saves[key].save)
             return
         report = _first_saves[key] = new_report(save.subject, save.target_name, place)
-        fields = {"call": save.call, "format": save.format, "target": save.target_name, **frames.fields(place)}
-        session.emit("save", save=report.save, **fields)
+        report.announce(save.call, save.format, save.target_name)
         _Inspection(save, report, routes).run()
 
 

@@ -12,7 +12,7 @@ from savemend_verifier.request import Request, ShellCommand, Subject
 from savemend_workflows.reports.formats import FORMATS
 
 Decorator = Callable[[Any], Any]
-_VERIFICATION_OPTIONS = ("device", "timeout", "full_training", "stop_after_save")
+_VERIFICATION_OPTIONS = ("device", "timeout", "full_training", "stop_after_save", "allow_write", "unconfined")
 
 
 def _all_of(*decorators: Decorator) -> Decorator:
@@ -68,6 +68,14 @@ verification = _all_of(
     ),
     click.option("--full-training", is_flag=True, help="Don't cut fit() short."),
     click.option("--stop-after-save", is_flag=True, help="End the program at its first save."),
+    click.option(
+        "--allow-write",
+        multiple=True,
+        type=click.Path(path_type=Path, exists=True, readable=False, resolve_path=True),
+        metavar="PATH",
+        help="Let the command change this real file or folder. May be repeated.",
+    ),
+    click.option("--unconfined", is_flag=True, help="Run without the kernel's protection of your files."),
 )
 
 baseline = click.option(

@@ -47,6 +47,15 @@ def test_earlier_models_survive_and_later_loads_follow(project, runtime):
     assert (run.status, run.problems) == ("passed", ()), run.log.read_text()
 
 
+@each_runtime
+def test_tensorflow_reads_back_what_it_wrote_elsewhere(project, runtime):
+    project.add_program("data_elsewhere.py")
+    for name in ("texts/good/0.txt", "old/deep/notes.txt", "lines.txt"):
+        project.write(f"../outside/{name}", "earlier")
+    run = project.run([project.use(runtime), "data_elsewhere.py", project.outside])
+    assert (run.status, run.problems, run.denied_writes) == ("passed", (), ()), run.log.read_text()
+
+
 def test_saves_are_seen_in_a_child_process_under_pytest(project):
     runtime = RUNTIMES[0]
     project.write("library.py", LIBRARY)

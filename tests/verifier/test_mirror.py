@@ -8,8 +8,6 @@ import venv
 import pytest
 
 from savemend_verifier import mirror
-from savemend_verifier.request import ArgvCommand, Request
-from savemend_verifier.verify import verify
 
 PYTHON = shlex.quote(sys.executable)
 LARGE = b"x" * (mirror.LARGE_FILE_BYTES + 1)
@@ -59,7 +57,8 @@ def test_large_data_is_linked_and_still_safe_from_python(project, monkeypatch, w
         "main.py",
         """
         import os, pathlib, shutil
-        print(*map(os.path.islink, ["big.bin", "images", "images/0.png"]), open("../outside/table.csv").read())
+        print(*(os.system(f"test -L {name}") == 0 for name in ["big.bin", "images", "images/0.png"]), end=" ")
+        print(open("../outside/table.csv").read())
         assert pathlib.Path("images/0.png").resolve(strict=True).read_text() == "old"
         open("big.bin", "ab").write(b"y")
         open("other.bin", "w").write("y")
@@ -97,11 +96,72 @@ def test_an_earlier_model_elsewhere_survives_its_removal(project):
     assert output(project.run([sys.executable, "main.py"])) == "['model.keras', 'moved.keras'] later False"
 
 
-def test_a_write_that_does_reach_the_project_is_reported(project):
-    (project.root / "big.bin").write_bytes(LARGE)
-    request = Request(ArgvCommand(("sh", "-c", "echo more >> big.bin")), project.root, project.root)
-    [run] = verify(request, {}, project.progress.append).runs
-    assert any("the project changed" in note and note.endswith("big.bin") for note in run.notes)
+def test_a_linked_folder_is_seen_whole(project, monkeypatch):
+    monkeypatch.setattr(mirror, "LINK_BUDGET_FILES", 2)
+    for name in ("data/train/cats/1.jpg", "data/train/cats/2.jpg", "data/train/dogs/3.jpg", "../outside/a/b/4.jpg"):
+        project.write(name, "")
+    (project.root / "data/shortcut").symlink_to("train")
+    project.write(
+        "main.py",
+        f"""
+        import os, pathlib, sys
+        def count(top):
+            walked = [name for _, _, names in os.walk(top) for name in names if name.endswith(".jpg")]
+            return len(walked), sum(not path.is_symlink() for path in pathlib.Path(top).rglob("*.jpg"))
+        tops = ["data", ".", "../outside", {str(project.outside)!r}]
+        print(os.system("test -L data/train"), *map(count, tops))
+        for name in ("data/train/5.jpg", "../outside/6.jpg"):
+            open(name, "w").close()
+        os.rename("data/train/cats", "data/cats")
+        print(*map(count, tops))
+        """,
+    )
+    assert output(project.run([sys.executable, "main.py"])).splitlines() == [
+        "0 (3, 3) (3, 3) (1, 1) (1, 1)",
+        "(4, 4) (4, 4) (2, 2) (2, 2)",
+    ]
+
+
+@pytest.mark.parametrize("where", ["{outside}", "../outside", "linked"])
+@pytest.mark.parametrize("unconfined", [False, True])
+def test_python_cannot_tell_that_its_writes_are_redirected(project, where, unconfined):
+    script = project.add_program("everyday_writes.py")
+    (project.root / "linked").symlink_to(project.outside)
+    twin = project.home / "twin"
+    for folder in (project.outside, twin):
+        subprocess.run([sys.executable, script, "lay-out", folder], check=True)
+    plain = subprocess.run([sys.executable, script, "work", twin], check=True, capture_output=True, text=True)
+    command = [sys.executable, script.name, "work", where.format(outside=project.outside)]
+    run = project.run(command, unconfined=unconfined)
+    assert output(run).splitlines() == plain.stdout.splitlines()
+    assert run.denied_writes == ()
+
+
+def test_a_file_that_appears_outside_during_the_run_is_seen(project, tmp_path):
+    (tmp_path / "inbox").mkdir()
+    project.write(
+        "main.py",
+        f"""
+        import os, subprocess, sys
+        inbox = {str(tmp_path / "inbox")!r}
+        open(inbox + "/own.txt", "w").close()
+        subprocess.run(["sh"], input=f"echo late > {{inbox}}/a.txt; echo late > {{inbox}}/b.txt".encode())
+        print(open(inbox + "/a.txt").read().strip(), sorted(os.listdir(inbox)))
+        """,
+    )
+    run = project.run([sys.executable, "main.py"], unconfined=True)
+    assert output(run) == "late ['a.txt', 'b.txt', 'own.txt']"
+
+
+@pytest.mark.parametrize("repository", [".", ".."])
+def test_git_commits_in_a_repository_of_its_own(project, monkeypatch, repository):
+    for name in ("AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"):
+        monkeypatch.setenv(f"GIT_{name}", "someone")
+    project.write("score.txt", "0.99")
+    setup = "git init -q && git add . && git commit -qm first && git gc -q"
+    subprocess.run(setup, shell=True, cwd=project.root / repository, check=True)
+    run = project.run("echo 0.1 > score.txt && git commit -qam second && git tag v2 && git log --format=%s v2")
+    assert (output(run).split(), run.denied_writes) == (["second", "first"], ())
 
 
 @pytest.mark.parametrize(

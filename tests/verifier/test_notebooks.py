@@ -21,9 +21,11 @@ def notebook(*cells):
 
 
 @pytest.fixture(autouse=True)
-def own_jupyter_folders(tmp_path, monkeypatch):
+def own_home(project, monkeypatch):
+    """So that `project` sees it if Jupyter leaves its connection files or its history there."""
+    monkeypatch.setenv("HOME", str(project.outside))
     for name in ("JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "IPYTHONDIR"):
-        monkeypatch.setenv(name, str(tmp_path / name.lower()))
+        monkeypatch.delenv(name, raising=False)
 
 
 def test_a_crash_is_traced_to_its_cell(project):

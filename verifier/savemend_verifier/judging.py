@@ -22,7 +22,6 @@ from savemend_verifier.results import Check, Problem, Run, Runtime, Save, Status
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 SCRATCH_SAVE = re.compile(r"/[^\s='\"]*/savemend-\w+/before/file-\w+/")  # the folder of a file that the old code left
 LONGEST_MESSAGE = 700
-NAMED_FILES = 5
 RAISED = ("save-failed", "reload-failed", "command-failed")
 
 
@@ -192,12 +191,6 @@ class Judge:
             notes.append(
                 "no Python 3.8 or later was seen to start; saves can't be seen in a container, "
                 "under python -I, -E or -S, or where a script replaces PYTHONPATH"
-            )
-        if changed := self._mirror.changed_originals():
-            names = ", ".join(os.path.relpath(path, self._request.cwd) for path in changed[:NAMED_FILES])
-            more = f" and {len(changed) - NAMED_FILES} more" if len(changed) > NAMED_FILES else ""
-            notes.append(
-                self.clean(f"the project changed during the run, by the command or from outside: {names}{more}")
             )
         return notes
 

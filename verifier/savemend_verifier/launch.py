@@ -6,15 +6,20 @@ import re
 import shlex
 import shutil
 import sys
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.mirror import Mirror
+from savemend_verifier.probe.overlay import Use
 from savemend_verifier.probe.session import PACKAGE, VARIABLE
 from savemend_verifier.request import ArgvCommand, ModelFactory, Request, ShellCommand
 
 REFERENCE = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 PYTHONPATH_ASSIGNMENT = re.compile(r"(?<![\w$])PYTHONPATH=")
+USER_FOLDER = re.compile(r"(XDG_[A-Z]+|KERAS|HF|TORCH)_HOME|\w+_CACHE(_DIR|_PATH)?|TFDS_DATA_DIR|TE?MP")
+LONGEST_TMPDIR = 70  # a socket's path has about 104 bytes, and multiprocessing adds 32
 SITECUSTOMIZE = f"""\
 import sys
 
@@ -35,6 +40,7 @@ def install_probe(boot: Path) -> None:
 
 def environment(request: Request, mirror: Mirror, folder: Path, boot: Path) -> dict[str, str]:
     env = {name: mirror.redirect(value) for name, value in os.environ.items()}
+    env.update(_user_folders(env, mirror, folder))
     env.update(
         {
             VARIABLE: str(folder),
@@ -42,7 +48,7 @@ def environment(request: Request, mirror: Mirror, folder: Path, boot: Path) -> d
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONUNBUFFERED": "1",
             "PWD": str(mirror.inside(request.cwd)),
-            # The repository and the environment are the real ones: git must not refresh, nor uv reinstall.
+            # A worktree's index and the environment can't be written to: git must not refresh, nor uv reinstall.
             "GIT_OPTIONAL_LOCKS": "0",
             "UV_NO_SYNC": "1",
             # Unlike set_memory_growth, this can't clash with the program's own device settings.
@@ -55,6 +61,17 @@ def environment(request: Request, mirror: Mirror, folder: Path, boot: Path) -> d
     path = env.get("PATH", os.defpath)
     env["PATH"] = os.pathsep.join([str(_python_shims(folder / "bin", path, boot)), path])
     return env
+
+
+def _user_folders(env: Mapping[str, str], mirror: Mirror, folder: Path) -> dict[str, str]:
+    """The mirror's home, caches and temporary folder, so that native code too can write there and read it back."""
+    folders = {"HOME": os.path.expanduser("~"), "TMPDIR": tempfile.gettempdir()}
+    folders.update((name, value) for name, value in env.items() if USER_FOLDER.fullmatch(name))
+    moved = {name: mirror.overlay.redirect(value, Use.FILL) for name, value in folders.items() if os.path.isabs(value)}
+    if len(os.fsencode(moved["TMPDIR"])) > LONGEST_TMPDIR:
+        (folder / "t").symlink_to(moved["TMPDIR"])
+        moved["TMPDIR"] = str(folder / "t")
+    return moved
 
 
 def command(request: Request, mirror: Mirror, boot: Path) -> list[str]:

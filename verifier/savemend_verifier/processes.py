@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
 
+from savemend_verifier.confinement.sandbox import Sandbox
+
 POLL_SECONDS = 0.05
 GRACE_SECONDS = 2
 
@@ -26,6 +28,7 @@ def run_group(
     cwd: Path,
     env: Mapping[str, str],
     log: Path,
+    sandbox: Sandbox,
     timeout: float | None,
     should_stop: Callable[[], bool],
     descendants: Callable[[], Iterable[int]],
@@ -33,19 +36,27 @@ def run_group(
     """The groups of `descendants` end with the command's: a Jupyter kernel and `timeout` start their own."""
     deadline = None if timeout is None else time.monotonic() + timeout
     with log.open("ab") as output:
-        process = subprocess.Popen(
-            argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-        )
-    try:
-        while True:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                return Ending(process.wait(POLL_SECONDS))
-            if should_stop():
-                return Ending(None)
-            if deadline is not None and time.monotonic() > deadline:
-                return Ending(None, timed_out=True)
-    finally:
-        _end(process, descendants)
+
+        def start(argv: Sequence[str]) -> subprocess.Popen[bytes]:
+            return subprocess.Popen(
+                argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+            )
+
+        with sandbox.running(start, argv) as process:
+            try:
+                return _wait(process, deadline, should_stop)
+            finally:
+                _end(process, descendants)
+
+
+def _wait(process: subprocess.Popen[bytes], deadline: float | None, should_stop: Callable[[], bool]) -> Ending:
+    while True:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return Ending(process.wait(POLL_SECONDS))
+        if should_stop():
+            return Ending(None)
+        if deadline is not None and time.monotonic() > deadline:
+            return Ending(None, timed_out=True)
 
 
 def _end(process: subprocess.Popen[bytes], descendants: Callable[[], Iterable[int]]) -> None:

@@ -34,3 +34,5 @@ class Request:
     full_training: bool = False
     stop_after_save: bool = False
     baseline: Subject | None = None  # what runs the old code, if that needs an environment of its own
+    allow_write: tuple[Path, ...] = ()  # absolute; the command changes these for real
+    unconfined: bool = False

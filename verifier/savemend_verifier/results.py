@@ -66,6 +66,7 @@ class Run:
     log: Path
     executed: Mapping[Path, frozenset[int]] = field(default_factory=dict)  # lines run, for each rewritten file
     executed_in_cells: Mapping[Path, frozenset[tuple[int, int]]] = field(default_factory=dict)  # (cell, line)
+    denied_writes: tuple[Path, ...] = ()  # the real paths
 
 
 @dataclass(frozen=True)

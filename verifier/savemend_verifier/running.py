@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from savemend_verifier import launch, logs
+from savemend_verifier import denials, launch, logs
+from savemend_verifier.confinement.sandbox import Sandbox
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.events import Event, Events
 from savemend_verifier.judging import ComparisonKey, Judge
@@ -61,7 +62,7 @@ class Runner:
         if request.baseline and label != "after":
             request, runs_baseline = replace(request, subject=request.baseline), True
         folder = self._scratch / label
-        mirror = Mirror(request.root, folder / "mirror", self._scratch)
+        mirror = Mirror(request.root, folder / "mirror", self._scratch, request.allow_write)
         argv = launch.command(request, mirror, self._boot)
 
         def say(text: str) -> None:
@@ -73,6 +74,7 @@ class Runner:
         settings = Settings(
             root=str(mirror.real_root),
             mirror=str(mirror.base),
+            allowed=mirror.allowed,
             device=request.device,
             full_training=request.full_training,
             stop_after_save=request.stop_after_save and not isinstance(request.subject, ModelFactory),
@@ -89,14 +91,15 @@ class Runner:
         events = Events(folder / EVENTS)
         log = logs.new_log(label, request.root)
         judge = Judge(request, mirror, events, log)
-        watch = _Watch(request, folder, events, judge, logs.Transcript(folder / "output", log, judge.for_log), say)
+        output, sandbox = logs.Transcript(folder / "output", log, judge.for_log), Sandbox(request, mirror.overlay)
+        watch = _Watch(request, folder, events, judge, output, sandbox, say)
         env = launch.environment(request, mirror, folder, self._boot)
         ending = watch.run(argv, mirror.inside(request.cwd), env)
         if isinstance(request.subject, ShellCommand) and ending.exit_code in SHELL_CANNOT_RUN and not judge.saves:
             which = "the baseline command" if runs_baseline else "the command"
             raise CannotVerify(f"the shell could not run {which}: {judge.clean(logs.last_line(log))}")
         reloaded_in_time = watch.reload_saves(mirror.tree)
-        run = judge.run(label, ending, reloaded_in_time, list(rewritten))
+        run = denials.judge(judge.run(label, ending, reloaded_in_time, list(rewritten)), sandbox, judge.clean)
         return Outcome(
             run,
             folder,
@@ -119,6 +122,7 @@ class _Watch:
         events: Events,
         judge: Judge,
         output: logs.Transcript,
+        sandbox: Sandbox,
         say: Callable[[str], None],
     ) -> None:
         self._timeout = request.timeout
@@ -126,13 +130,16 @@ class _Watch:
         self._events = events
         self._judge = judge
         self._output = output
+        self._sandbox = sandbox
         self._say = say
         self._unread: list[Event] = []
         self._started = self._last_heartbeat = time.monotonic()
 
     def run(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Ending:
         try:
-            ending = run_group(argv, cwd, env, self._output.raw, self._timeout, self._follow, self._descendants)
+            ending = run_group(
+                argv, cwd, env, self._output.raw, self._sandbox, self._timeout, self._follow, self._descendants
+            )
         except OSError as error:
             raise CannotVerify(f"cannot run {self._judge.clean(argv[0])!r}: {error.strerror}") from error
         finally:

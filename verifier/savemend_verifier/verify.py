@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from savemend_verifier import across, old_files
+from savemend_verifier.confinement.sandbox import require_support
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.processes import exiting_on_termination
 from savemend_verifier.request import Request
@@ -76,6 +77,7 @@ def _validate(request: Request, rewritten: Rewritten) -> None:
     for path in (request.cwd, *rewritten):
         if not path.is_relative_to(request.root):
             raise CannotVerify(f"{path} is outside the project {request.root}")
+    require_support(request)
 
 
 def _judge_changed_outputs(after: Outcome, control: Outcome) -> Outcome:

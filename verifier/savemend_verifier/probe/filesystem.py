@@ -1,4 +1,4 @@
-"""Sends the file functions of Python, TensorFlow and h5py through `paths.redirect`."""
+"""Sends Python's own file functions through `paths.redirect`."""
 
 from __future__ import annotations
 
@@ -7,80 +7,67 @@ import functools
 import io
 import os
 import shutil
+import sys
 from typing import Any
 
-from . import links, notebooks, patching, paths, session
-from .patching import Arguments, Function
+from . import links, listings, notebooks, patching, paths
+from .patching import Function
 from .paths import Use, redirect
 
 OS_FUNCTIONS = {
-    Use.READ: ("stat", "access", "chdir", "listxattr", "getxattr"),
+    Use.READ: ("stat", "statvfs", "access", "listxattr", "getxattr"),
     Use.INSPECT: ("lstat", "readlink"),
-    Use.LIST: ("listdir", "scandir"),
-    Use.UPDATE: ("truncate", "chmod", "utime", "setxattr"),
-    Use.REMOVE: ("remove", "unlink", "rmdir"),
+    Use.LIST: ("listdir",),
+    Use.CREATE: ("mkdir", "mkfifo", "mknod"),
+    Use.UPDATE: ("truncate", "chmod", "chown", "chflags", "utime", "setxattr", "removexattr"),
+    Use.REMOVE: ("remove", "unlink"),
+    Use.REPLACE: ("rmdir",),
+    Use.FILL: ("chdir",),  # from there, a shell's relative paths stay in the mirror too
 }
-FILE_IO = "tensorflow.python.lib.io.file_io"
-CHECKPOINTS = ("tensorflow.python.checkpoint.checkpoint", "tensorflow.python.training.tracking.util")
-DATASETS = "tensorflow.python.data.ops"
-# These reach the disk from C++: module, function, and the use of each path argument.
-NATIVE_FUNCTIONS: list[tuple[str | tuple[str, ...], str, dict[str, Use]]] = [
-    (FILE_IO, "file_exists_v2", {"path": Use.READ}),
-    (FILE_IO, "is_directory_v2", {"path": Use.READ}),
-    (FILE_IO, "stat_v2", {"path": Use.READ}),
-    (FILE_IO, "list_directory_v2", {"path": Use.LIST}),
-    (FILE_IO, "create_dir_v2", {"path": Use.CREATE}),
-    (FILE_IO, "recursive_create_dir_v2", {"path": Use.CREATE}),
-    (FILE_IO, "delete_file_v2", {"path": Use.REMOVE}),
-    (FILE_IO, "copy_v2", {"src": Use.READ, "dst": Use.OVERWRITE}),
-    (CHECKPOINTS, "TrackableSaver.restore", {"save_path": Use.READ}),
-    ("tensorflow.python.training.py_checkpoint_reader", "NewCheckpointReader", {"filepattern": Use.READ}),
-    ("tensorflow.python.training.saver", "Saver.save", {"save_path": Use.CHECKPOINT}),
-    ("tensorflow.python.training.saver", "Saver.restore", {"save_path": Use.READ}),
-    ("tensorflow.python.saved_model.builder_impl", "_SavedModelBuilder.__init__", {"export_dir": Use.SAVE}),
-    ("tensorflow.python.saved_model.loader_impl", "SavedModelLoader.__init__", {"export_dir": Use.READ}),
-    ("tensorflow.python.saved_model.load", "load_partial", {"export_dir": Use.READ}),
-    ("tensorflow.lite.python.lite", "TFLiteSavedModelConverterV2.__init__", {"saved_model_dir": Use.READ}),
-    ("tensorflow.lite.python.interpreter", "Interpreter.__init__", {"model_path": Use.READ}),
-    ("tensorflow.python.ops.summary_ops_v2", "create_file_writer_v2", {"logdir": Use.FILL}),
-    ("tensorflow.python.ops.lookup_ops", "TextFileInitializer.__init__", {"filename": Use.READ}),
-    ("tensorflow.python.ops.io_ops", "read_file", {"filename": Use.READ}),
-    ("tensorflow.python.ops.gen_io_ops", "write_file", {"filename": Use.OVERWRITE}),
-    ("tensorflow.python.lib.io.tf_record", "TFRecordWriter.__init__", {"path": Use.OVERWRITE}),
-    (f"{DATASETS}.readers", "_create_or_validate_filenames_dataset", {"filenames": Use.READ}),
-    (f"{DATASETS}.dataset_ops", "DatasetV2.cache", {"filename": Use.CREATE}),
-    (f"{DATASETS}.dataset_ops", "DatasetV2.save", {"path": Use.FILL}),
-    (f"{DATASETS}.load_op", "_load", {"path": Use.READ}),
-]
+# These copy file functions when they are imported, which may be before the probe is.
+EARLY_BINDERS = {
+    "bz2": (),
+    "tarfile": (),
+    "tokenize": (),
+    "pathlib": ("_NormalAccessor",),
+    "glob": ("_StringGlobber",),
+    "tempfile": ("_TemporaryFileCloser",),
+}
 
 
 def install() -> None:
-    builtins.open = io.open = _Builtin(io.open, _open)
-    for use, names in OS_FUNCTIONS.items():
-        for name in names:
-            if hasattr(os, name):
-                setattr(os, name, _Builtin(getattr(os, name), functools.partial(_on_path, use)))
-    others: dict[str, Function] = {
+    arounds: dict[str, Function] = {
         "open": _os_open,
-        "mkdir": _mkdir,
-        "rename": _move,
-        "replace": _move,
-        "symlink": _link,
-        "link": _link,
+        "scandir": listings.scandir,
+        "rename": move,
+        "replace": move,
+        "symlink": _symlink,
+        "link": _hard_link,
     }
-    for name, around in others.items():
-        setattr(os, name, _Builtin(getattr(os, name), around))
-    patching.wrap(shutil, "rmtree", _remove_tree)
+    arounds.update((name, functools.partial(on_path, use)) for use, names in OS_FUNCTIONS.items() for name in names)
+    patched = [_patch(os, name, around) for name, around in arounds.items() if hasattr(os, name)]
+    patched += [_patch(io, "open", _open), _patch(io, "open_code", functools.partial(on_path, Use.READ))]
+    builtins.open = io.open
+    patching.wrap(shutil, "rmtree", remove_tree)
+    _rebind({id(builtin.original): builtin for builtin in patched})
 
-    for modules, name, uses in NATIVE_FUNCTIONS:
-        patching.wrap_on_import(modules, name, functools.partial(_on_arguments, uses))
-    patching.wrap_on_import("sqlite3.dbapi2", "connect", _open_database)
-    patching.wrap_on_import(FILE_IO, "FileIO.__init__", _open_object)
-    patching.wrap_on_import("h5py._hl.files", "File.__init__", _open_object)
-    patching.wrap_on_import(FILE_IO, "rename_v2", _move)
-    patching.wrap_on_import(FILE_IO, "delete_recursively_v2", _remove_tree)
-    patching.wrap_on_import(FILE_IO, "get_matching_files_v2", _match_files)
-    patching.wrap_on_import(CHECKPOINTS, "TrackableSaver.save", _write_checkpoint)
+
+def _patch(module: Any, name: str, around: Function) -> _Builtin:
+    builtin = _Builtin(getattr(module, name), around)
+    setattr(module, name, builtin)
+    return builtin
+
+
+def _rebind(patched: dict[int, _Builtin]) -> None:
+    for module in filter(None, map(sys.modules.get, EARLY_BINDERS)):
+        classes = filter(None, map(vars(module).get, EARLY_BINDERS[module.__name__]))
+        for owner in (module, *classes):
+            for name, value in list(vars(owner).items()):
+                value = value.__func__ if isinstance(value, staticmethod) else value
+                if id(value) in patched:
+                    setattr(owner, name, patched[id(value)])
+                elif owner is not module and (defaults := getattr(value, "__defaults__", None)):
+                    value.__defaults__ = tuple(patched.get(id(default), default) for default in defaults)
 
 
 class _Builtin:
@@ -89,37 +76,37 @@ class _Builtin:
     autograph_info__ = None
 
     def __init__(self, original: Function, around: Function) -> None:
-        self._original = original
+        self.original = original
         self._around = around
         functools.update_wrapper(self, original)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._around(self._original, *args, **kwargs)
+        return self._around(self.original, *args, **kwargs)
 
     def __eq__(self, other: object) -> bool:
-        return other is self or other is self._original
+        return other is self or other is self.original
 
     def __hash__(self) -> int:
-        return hash(self._original)
+        return hash(self.original)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _builtin_named, (self._original.__name__, self is io.open)
+        return _builtin_named, (self.original.__name__, self in (io.open, io.open_code))
 
 
-def _builtin_named(name: str, is_open: bool) -> Any:
-    return getattr(io if is_open else os, name)
+def _builtin_named(name: str, is_in_io: bool) -> Any:
+    return getattr(io if is_in_io else os, name)
 
 
-def _use_of(mode: Any) -> Use:
+def use_of_mode(mode: Any) -> Use:
     mode = str(mode)
-    if "w" in mode:
-        return Use.OVERWRITE
-    return Use.UPDATE if "a" in mode or "+" in mode else Use.CREATE if "x" in mode else Use.READ
+    if "x" in mode or mode == "w-":  # the latter is h5py's spelling
+        return Use.CREATE
+    return Use.OVERWRITE if "w" in mode else Use.UPDATE if "a" in mode or "+" in mode else Use.READ
 
 
 def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
     # An opener decides for itself what to open, and comes through `os.open`.
-    use = _use_of(mode)
+    use = use_of_mode(mode)
     file = file if kwargs.get("opener") else redirect(file, use)
     if use is Use.READ:
         notebooks.note_read(file)
@@ -127,18 +114,13 @@ def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: 
 
 
 def _os_open(original: Function, path: Any, flags: int, *args: Any, **kwargs: Any) -> Any:
-    use = Use.OVERWRITE if flags & os.O_TRUNC else Use.UPDATE if flags & (os.O_WRONLY | os.O_RDWR) else Use.READ
-    return _on_path(use, original, path, flags, *args, **kwargs)
+    return on_path(Use.of_flags(flags), original, path, flags, *args, **kwargs)
 
 
-def _mkdir(original: Function, path: Any, mode: int = 0o777, **kwargs: Any) -> None:
-    _on_path(Use.CREATE, original, path, mode, **kwargs)
-    if mode == 0o700 and kwargs.get("dir_fd") is None:  # as tempfile and pytest make theirs
-        paths.note_private_folder(os.fsdecode(path))
-
-
-def _on_path(use: Use, original: Function, *args: Any, **kwargs: Any) -> Any:
+def on_path(use: Use, original: Function, *args: Any, **kwargs: Any) -> Any:
     if kwargs.get("dir_fd") is None:
+        if kwargs.get("follow_symlinks") is False and (use is Use.READ or (args and os.path.islink(args[0]))):
+            use = Use.INSPECT if use is Use.READ else Use.REMOVE
         if args:
             args = (redirect(args[0], use), *args[1:])
         elif "path" in kwargs:
@@ -146,72 +128,43 @@ def _on_path(use: Use, original: Function, *args: Any, **kwargs: Any) -> Any:
     return original(*args, **kwargs)
 
 
-def _move(original: Function, src: Any, dst: Any, *args: Any, **kwargs: Any) -> Any:
+def move(original: Function, src: Any, dst: Any, *args: Any, **kwargs: Any) -> Any:
     if kwargs.get("src_dir_fd") is None and kwargs.get("dst_dir_fd") is None:
-        src = redirect(src, Use.REMOVE)
-        # A save is often written under another name, then moved into place.
-        dst = redirect(dst, Use.SAVE if paths.is_runs_own(os.path.abspath(os.fsdecode(src))) else Use.REMOVE)
+        src, dst = redirect(src, Use.REMOVE), redirect(dst, Use.REPLACE)
     return original(src, dst, *args, **kwargs)
 
 
-def _link(original: Function, src: Any, dst: Any, *args: Any, **kwargs: Any) -> Any:
-    if all(value is None for name, value in kwargs.items() if name.endswith("dir_fd")):
-        src, dst = redirect(src) if os.path.isabs(src) else src, redirect(dst, Use.CREATE)
-    return original(src, dst, *args, **kwargs)
-
-
-def _remove_tree(original: Function, path: Any, *args: Any, **kwargs: Any) -> Any:
+def _symlink(original: Function, src: Any, dst: Any, *args: Any, **kwargs: Any) -> Any:
     if kwargs.get("dir_fd") is None:
-        path = redirect(path, Use.REMOVE)
-        mirror, absolute = session.settings().mirror, os.path.abspath(os.fsdecode(path))
-        if links.is_under(absolute, mirror):
-            if links.leads_out(absolute, mirror):
-                return os.unlink(absolute)
-            # TensorFlow's own function would follow the links below.
-            if original.__module__ != "shutil" and os.path.isdir(absolute):
-                return shutil.rmtree(absolute)
+        dst = redirect(dst, Use.CREATE)
+        if os.path.isabs(src) and _is_mirrored(dst):
+            src = redirect(src)
+    return original(src, dst, *args, **kwargs)
+
+
+def _hard_link(original: Function, src: Any, dst: Any, **kwargs: Any) -> Any:
+    if kwargs.get("src_dir_fd") is None and kwargs.get("dst_dir_fd") is None:
+        # A second name for a real file would be a way to write to it.
+        src, dst = redirect(src, Use.UPDATE), redirect(dst, Use.CREATE)
+    return original(src, dst, **kwargs)
+
+
+def remove_tree(original: Function, path: Any, *args: Any, **kwargs: Any) -> Any:
+    if kwargs.get("dir_fd") is not None:
+        return original(path, *args, **kwargs)
+    is_remote = isinstance(path, str) and paths.URL.match(path)
+    path = redirect(path, Use.REMOVE)
+    if is_remote and not os.path.exists(path):
+        return None
+    if _is_mirrored(path) and os.path.isdir(path):
+        name = os.fsdecode(path).rstrip(os.sep)
+        if paths.without_redirection(links.original_of, name):
+            return os.unlink(name)
+        if original.__module__ != "shutil":  # TensorFlow's own function would follow the stand-ins below
+            return shutil.rmtree(name)
     return original(path, *args, **kwargs)
 
 
-def _on_arguments(uses: dict[str, Use], original: Function, *args: Any, **kwargs: Any) -> Any:
-    arguments = Arguments(original, args, kwargs)
-    replaced = {}
-    for name, use in uses.items():
-        path = arguments.get(name)
-        if path is not None:
-            replaced[name] = [redirect(p, use) for p in path] if isinstance(path, list) else redirect(path, use)
-    return arguments.call(**replaced)
-
-
-def _open_object(original: Function, *args: Any, **kwargs: Any) -> Any:
-    arguments = Arguments(original, args, kwargs)
-    return arguments.call(name=redirect(arguments.get("name"), _use_of(arguments.get("mode", "r"))))
-
-
-def _open_database(original: Function, database: Any, *args: Any, **kwargs: Any) -> Any:
-    return original(redirect(database, Use.UPDATE), *args, **kwargs)
-
-
-def _match_files(original: Function, pattern: Any) -> Any:
-    if isinstance(pattern, (list, tuple)):
-        return [path for one in pattern for path in _match_files(original, one)]
-    if not isinstance(pattern, (str, bytes, os.PathLike)):
-        return original(pattern)
-    folder, name = os.path.split(os.fsdecode(pattern))
-    moved = redirect(folder, Use.LIST)
-    if moved == folder:
-        return original(pattern)
-    return [folder + path[len(moved) :] for path in original(os.path.join(moved, name))]
-
-
-def _write_checkpoint(original: Function, *args: Any, **kwargs: Any) -> Any:
-    """Write elsewhere, but answer with the program's own name: it goes into the `checkpoint` file."""
-    arguments = Arguments(original, args, kwargs)
-    prefix = arguments.get("file_prefix")
-    moved = redirect(prefix, Use.CHECKPOINT)
-    written = arguments.call(file_prefix=moved)
-    if moved is prefix or not hasattr(written, "numpy"):
-        return written
-    import tensorflow as tf
-
-    return tf.constant(os.fsdecode(prefix) + os.fsdecode(written.numpy())[len(moved) :])
+def _is_mirrored(path: Any) -> bool:
+    overlay = paths.overlay()
+    return not paths.without_redirection(overlay.locate, os.path.abspath(os.fsdecode(path)), False).is_direct

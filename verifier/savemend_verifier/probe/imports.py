@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from types import ModuleType
 from typing import Any, Sequence
@@ -30,11 +30,19 @@ class _Finder:
             if spec is not None:
                 break
         else:
+            spec = _written_by_the_run(name, path)
+        if spec is None:
             return None
         spec = _in_mirror(spec)
         if spec.loader is not None and (name in UNTRACED or patching.hooks_for(name)):
             spec.loader = _HookingLoader(spec.loader)  # type: ignore[assignment]
         return spec
+
+
+def _written_by_the_run(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+    """The import system reads folders by means of its own, so it misses a module whose file was redirected."""
+    folders = list(sys.path if path is None else path)
+    return PathFinder.find_spec(name, [moved for folder in folders if (moved := paths.redirect(folder)) != folder])
 
 
 def _in_mirror(spec: ModuleSpec) -> ModuleSpec:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import activity, crashes, frames, kinds, patching, scripts, session
-from .filesystem import CHECKPOINTS
+from .native_files import CHECKPOINTS
 from .patching import Arguments, Function
 from .paths import Use, redirect
 from .report import new_report

@@ -26,6 +26,7 @@ BOOT = os.path.dirname(os.path.dirname(__file__))
 class Settings:
     root: str
     mirror: str
+    allowed: list[str]  # where writes are not redirected
     device: str
     full_training: bool
     stop_after_save: bool

@@ -6,9 +6,9 @@ import importlib
 import os
 import subprocess
 import sys
-from typing import Any
 
 from . import (
+    children,
     crashes,
     devices,
     examples,
@@ -17,9 +17,9 @@ from . import (
     imports,
     lines,
     loads,
+    native_files,
     notebooks,
     origins,
-    patching,
     paths,
     presence,
     saves,
@@ -28,6 +28,7 @@ from . import (
     training,
 )
 from .links import is_under
+from .paths import Use
 
 
 def start() -> None:
@@ -39,9 +40,10 @@ def start() -> None:
     session.emit("process")
     presence.announce(session.FOLDER)
     secrets.install()
-    for part in (imports, filesystem, frames, notebooks, origins, examples, training, saves, loads, devices):
+    for part in (imports, filesystem, native_files, children):
         part.install()
-    patching.wrap(subprocess.Popen, "__init__", _keep_probe_in_child)
+    for part in (frames, notebooks, origins, examples, training, saves, loads, devices):
+        part.install()
     lines.install()
     try:
         _run_users_sitecustomize()
@@ -51,12 +53,13 @@ def start() -> None:
 
 def _move_into_mirror() -> None:
     """Start again if a script has led this Python back into the real project."""
-    cwd, script = os.getcwd(), sys.argv[0] if getattr(sys, "argv", None) else ""
-    is_real_script = os.path.isfile(script) and paths.in_project(os.path.realpath(script))
-    script = paths.redirect(os.path.realpath(script)) if is_real_script else script
-    if paths.in_project(cwd):
-        os.chdir(paths.redirect(cwd))
-    if is_real_script and is_under(os.path.realpath(script), session.settings().mirror):
+    settings = session.settings()
+    script = sys.argv[0] if getattr(sys, "argv", None) else ""
+    script = os.path.realpath(script) if os.path.isfile(script) else ""
+    if is_under(os.getcwd(), settings.root):
+        os.chdir(paths.redirect(os.getcwd(), Use.FILL))
+    if is_under(script, settings.root) and paths.redirect(script) != script:
+        script = paths.redirect(script)
         flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
         os.execv(sys.executable, [sys.executable, *flags, script, *sys.argv[1:]])
 
@@ -70,11 +73,3 @@ def _run_users_sitecustomize() -> None:
             raise
     finally:
         sys.modules.setdefault("sitecustomize", ours)
-
-
-def _keep_probe_in_child(original: patching.Function, *args: Any, **kwargs: Any) -> Any:
-    arguments = patching.Arguments(original, args, kwargs)
-    env = arguments.get("env")
-    return arguments.call(
-        env=session.with_probe(os.environ if env is None else env), cwd=paths.redirect(arguments.get("cwd"))
-    )

@@ -97,6 +97,7 @@ class _Report:
             "saves": list(map(self._save, run.saves)),
             "problems": [self._problem(run, problem) for problem in run.problems],
             "notes": run.notes,
+            "denied_writes": list(map(str, run.denied_writes)),
             "log": str(run.log),
         }
 

@@ -14,7 +14,8 @@ from savemend_workflows.reports.terminal import counted
 _RUN_TITLES = {"before": "Old code", "after": "New code"}
 _WAYS_ON = {
     "inconclusive": " A save could not be checked, or the run ran out of time (try a longer `--timeout`), "
-    "or it failed after its training was cut short (try `--full-training`).",
+    "or it failed after its training was cut short (try `--full-training`) "
+    "or a write was denied (see `--allow-write`).",
     "not-exercised": " The command saved nothing.",
 }
 

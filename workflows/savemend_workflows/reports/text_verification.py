@@ -41,6 +41,8 @@ def _meaning(verification: Verification) -> str:
         return "The run did not finish in time. Try a longer --timeout."
     if kinds == {"not-checked"}:
         return "The command saved, but the contents of a save could not be checked."
+    if verification.verdict == "inconclusive" and "write-denied" in kinds:
+        return "The command failed after a write was denied. If it needs that write, use --allow-write."
     if verification.verdict == "failed" and kinds == {"command-failed"}:
         return "The command failed outside any save."
     if kinds == {"old-file-harmed"}:

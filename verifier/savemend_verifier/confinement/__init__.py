@@ -1,0 +1,1 @@
+"""Has the kernel keep a run's writes in its scratch space."""

@@ -92,6 +92,14 @@ def test_a_denial_that_the_command_swallows_is_noted(project, best):
     )
 
 
+def test_a_redirected_file_that_native_code_misses_is_no_fault_of_the_project(project):
+    library = project.outside / "built.so"
+    project.write("main.py", f"import ctypes\nopen({str(library)!r}, 'w')\nctypes.CDLL({str(library)!r})")
+    run = project.run([sys.executable, "main.py"])
+    assert run.status == "inconclusive"
+    assert run.problems[-1].message.endswith(f"--allow-write {project.outside}")
+
+
 def test_a_shell_can_change_what_the_copy_only_links(project, best):
     (project.root / "big.bin").write_bytes(b"x" * (mirror.LARGE_FILE_BYTES + 1))
     (project.root / "disk").symlink_to(project.outside)

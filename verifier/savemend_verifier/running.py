@@ -99,7 +99,8 @@ class Runner:
             which = "the baseline command" if runs_baseline else "the command"
             raise CannotVerify(f"the shell could not run {which}: {judge.clean(logs.last_line(log))}")
         reloaded_in_time = watch.reload_saves(mirror.tree)
-        run = denials.judge(judge.run(label, ending, reloaded_in_time, list(rewritten)), sandbox, judge.clean)
+        run = judge.run(label, ending, reloaded_in_time, list(rewritten))
+        run = denials.judge(run, sandbox, mirror.overlay, judge.clean)
         return Outcome(
             run,
             folder,

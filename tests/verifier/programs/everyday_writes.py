@@ -80,7 +80,8 @@ def moves(top):
 
 
 def refusals(top):
-    attempts = [(top / "many").rmdir, (top / "many").mkdir, (top / "f").unlink, (top / "no/such").touch]
+    attempts = [(top / "many").unlink, (top / "many").rmdir, (top / "many").mkdir, (top / "f").unlink]
+    attempts += [(top / name).touch for name in ("no/such", "no/../such", "many/deep/y/below")]
     for attempt in (*attempts, lambda: open(top / "many/deep/y", "x")):  # noqa: SIM115
         try:
             attempt()
@@ -130,6 +131,7 @@ def other_processes(top):
     with concurrent.futures.ThreadPoolExecutor(8) as threads:
         list(threads.map(write_part, [top / f"keep/moved/thread-{number}" for number in range(8)]))
     subprocess.run(["cp", top / "a", top / "keep/by-cp"], check=True)
+    print(subprocess.run(["cut", "-d", "/", "-f", "2"], input=b"one/two", capture_output=True).stdout)
     assert os.system(f"cat {top}/a {top}/g > {top}/by-shell") == 0
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from savemend_verifier.confinement.syscalls import give_up_new_privileges, syscall
+from savemend_verifier.probe.links import UNWATCHED
 from savemend_verifier.probe.overlay import WRITING_FLAGS, Use
 
 
@@ -148,6 +149,9 @@ class Listener:
             if use is None:  # reading is far more common, and costs nothing
                 flags = (LOAD, 0, 0, ARGUMENTS_AT + 8 * ((path or 0) + 1))
                 steps = [flags, (JUMP_IF_ANY_BIT, 0, 1, WRITING_FLAGS), *steps, (RETURN, 0, 0, ALLOW)]
+            elif call is CALLS["symlinkat"]:
+                folder = (LOAD, 0, 0, ARGUMENTS_AT + 8)
+                steps = [folder, (JUMP_IF_EQUAL, 1, 0, UNWATCHED), *steps, (RETURN, 0, 0, ALLOW)]
             yield JUMP_IF_EQUAL, 0, len(steps), number
             yield from steps
         yield RETURN, 0, 0, ALLOW

@@ -48,10 +48,11 @@ class Watcher:
 
     def _admit(self, path: str, use: Use) -> bool:
         overlay, follow = self._overlay, use not in ON_THE_LINK
-        if is_under(path, overlay.scratch):
+        reached = destination(path, follow)
+        if is_under(path, overlay.scratch) and not is_under(reached, overlay.scratch):
             with contextlib.suppress(OSError):  # such as a full disk; the write is then denied
                 overlay.redirect(path, use)
-        reached = destination(path, follow)
+            reached = destination(path, follow)
         if any(is_under(reached, folder) for folder in self._writable):
             return True
         seen = overlay.locate(path, follow)
@@ -59,17 +60,19 @@ class Watcher:
         if seen.is_direct or _fails_anyway(reached, use, exists_for_the_run=os.path.lexists(seen.place)):
             return True
         needs_folder = use in ON_THE_LINK or not os.path.exists(reached)
-        self._denied[Path(reached)] = _nearest_folder(reached) if needs_folder else Path(reached)
+        self._denied[Path(reached)] = nearest_folder(reached) if needs_folder else Path(reached)
         return False
 
 
 def _fails_anyway(path: str, use: Use, exists_for_the_run: bool) -> bool:
     if not os.path.lexists(path):
-        return (use is Use.REMOVE and not exists_for_the_run) or not os.access(_nearest_folder(path), os.W_OK)
+        if use is Use.REMOVE and not exists_for_the_run:
+            return True
+        return any(map(os.path.isfile, Path(path).parents)) or not os.access(nearest_folder(path), os.W_OK)
     is_owned = os.lstat(path).st_uid == os.geteuid()
     may_change = is_owned or os.access(os.path.dirname(path) if use in ON_THE_LINK else path, os.W_OK)
     return use is Use.CREATE or not may_change
 
 
-def _nearest_folder(path: str) -> Path:
+def nearest_folder(path: str) -> Path:
     return next(filter(os.path.isdir, Path(path).parents), Path("/"))

@@ -37,6 +37,7 @@ def _redirect_argument(word: Any) -> Any:
     if not isinstance(word, (str, bytes, os.PathLike)):
         return word
     text = os.fsdecode(word)
-    is_one_path = os.path.isabs(text) and os.path.exists(text)  # which may have spaces in it
+    # A path may have spaces in it, and a lone slash is more often a separator, as in `cut -d /`.
+    is_one_path = os.path.isabs(text) and text != os.sep and os.path.exists(text)
     moved = paths.redirect(text) if is_one_path else paths.redirect_words(text)
     return word if moved == text else moved

@@ -20,8 +20,7 @@ OS_FUNCTIONS = {
     Use.LIST: ("listdir",),
     Use.CREATE: ("mkdir", "mkfifo", "mknod"),
     Use.UPDATE: ("truncate", "chmod", "chown", "chflags", "utime", "setxattr", "removexattr"),
-    Use.REMOVE: ("remove", "unlink"),
-    Use.REPLACE: ("rmdir",),
+    Use.REPLACE: ("remove", "unlink", "rmdir"),
     Use.FILL: ("chdir",),  # from there, a shell's relative paths stay in the mirror too
 }
 # These copy file functions when they are imported, which may be before the probe is.
@@ -130,7 +129,7 @@ def on_path(use: Use, original: Function, *args: Any, **kwargs: Any) -> Any:
 
 def move(original: Function, src: Any, dst: Any, *args: Any, **kwargs: Any) -> Any:
     if kwargs.get("src_dir_fd") is None and kwargs.get("dst_dir_fd") is None:
-        src, dst = redirect(src, Use.REMOVE), redirect(dst, Use.REPLACE)
+        src, dst = redirect(src, Use.REPLACE), redirect(dst, Use.REPLACE)
     return original(src, dst, *args, **kwargs)
 
 
@@ -159,7 +158,7 @@ def remove_tree(original: Function, path: Any, *args: Any, **kwargs: Any) -> Any
     if _is_mirrored(path) and os.path.isdir(path):
         name = os.fsdecode(path).rstrip(os.sep)
         if paths.without_redirection(links.original_of, name):
-            return os.unlink(name)
+            return paths.without_redirection(os.unlink, name)
         if original.__module__ != "shutil":  # TensorFlow's own function would follow the stand-ins below
             return shutil.rmtree(name)
     return original(path, *args, **kwargs)

@@ -18,6 +18,7 @@ FILE_IO = "tensorflow.python.lib.io.file_io"
 CHECKPOINTS = ("tensorflow.python.checkpoint.checkpoint", "tensorflow.python.training.tracking.util")
 DATASETS = "tensorflow.python.data.ops"
 OPS = "tensorflow.python.ops"
+SAFETENSORS = ("safetensors.numpy", "safetensors.tensorflow")
 # Module, function, and the use of each path argument.
 FUNCTIONS: list[tuple[str | tuple[str, ...], str, dict[str, Use]]] = [
     (FILE_IO, "file_exists_v2", {"path": Use.READ}),
@@ -26,7 +27,7 @@ FUNCTIONS: list[tuple[str | tuple[str, ...], str, dict[str, Use]]] = [
     (FILE_IO, "list_directory_v2", {"path": Use.LIST}),
     (FILE_IO, "create_dir_v2", {"path": Use.CREATE}),
     (FILE_IO, "recursive_create_dir_v2", {"path": Use.CREATE}),
-    (FILE_IO, "delete_file_v2", {"path": Use.REMOVE}),
+    (FILE_IO, "delete_file_v2", {"path": Use.REPLACE}),
     (FILE_IO, "copy_v2", {"src": Use.READ, "dst": Use.OVERWRITE}),
     (CHECKPOINTS, "TrackableSaver.restore", {"save_path": Use.READ}),
     ("tensorflow.python.training.py_checkpoint_reader", "NewCheckpointReader", {"filepattern": Use.READ}),
@@ -47,6 +48,13 @@ FUNCTIONS: list[tuple[str | tuple[str, ...], str, dict[str, Use]]] = [
     (f"{DATASETS}.dataset_ops", "DatasetV2.snapshot", {"path": Use.FILL}),
     (f"{DATASETS}.dataset_ops", "DatasetV2.save", {"path": Use.FILL}),
     (f"{DATASETS}.load_op", "_load", {"path": Use.READ}),
+    ("pandas.io.parquet", "to_parquet", {"path": Use.OVERWRITE}),
+    ("pandas.io.parquet", "read_parquet", {"path": Use.READ}),
+    ("pyarrow.parquet.core", "ParquetWriter.__init__", {"where": Use.OVERWRITE}),
+    ("pyarrow.parquet.core", "ParquetFile.__init__", {"source": Use.READ}),
+    ("pyarrow.parquet.core", "read_table", {"source": Use.READ}),
+    (SAFETENSORS, "save_file", {"filename": Use.OVERWRITE}),
+    (SAFETENSORS, "load_file", {"filename": Use.READ}),
 ]
 # These take their paths as a tensor, first among their arguments.
 READING_OPS = {
@@ -59,8 +67,13 @@ READING_OPS = {
     ),
     f"{OPS}.gen_experimental_dataset_ops": ("csv_dataset", "csv_dataset_v2"),
 }
-# Compiled functions, whose first argument is the path.
-COMPILED = [("cv2", "imread", Use.READ), ("cv2", "imwrite", Use.OVERWRITE)]
+# Compiled functions have no signature: module, function, the path's position and keyword, and its use.
+COMPILED = [
+    ("cv2", "imread", 0, "filename", Use.READ),
+    ("cv2", "imwrite", 0, "filename", Use.OVERWRITE),
+    ("tokenizers.tokenizers", "Tokenizer.save", 1, "path", Use.OVERWRITE),
+    ("tokenizers.tokenizers", "Tokenizer.from_file", 0, "path", Use.READ),
+]
 DATABASE_URI = re.compile(r"file:(?://(?:localhost)?(?=/))?([^?#]*)(.*)")
 FOLDER_BEFORE_WILDCARDS = re.compile(r"[^*?\[]*/|")
 
@@ -71,8 +84,8 @@ def install() -> None:
     for module, names in READING_OPS.items():
         for name in names:
             patching.wrap_on_import(module, name, _on_reading_op)
-    for module, name, use in COMPILED:
-        patching.wrap_on_import(module, name, functools.partial(filesystem.on_path, use))
+    for module, name, position, keyword, use in COMPILED:
+        patching.wrap_on_import(module, name, functools.partial(_on_compiled, position, keyword, use))
     patching.wrap_on_import("sqlite3.dbapi2", "connect", _open_database)
     patching.wrap_on_import("dbm", "open", _open_shelf)
     patching.wrap_on_import(FILE_IO, "FileIO.__init__", _open_object)
@@ -87,6 +100,14 @@ def _on_arguments(uses: dict[str, Use], original: Function, *args: Any, **kwargs
     arguments = Arguments(original, args, kwargs)
     given = {name: path for name in uses if (path := arguments.get(name)) is not None}
     return arguments.call(**{name: redirect(path, uses[name]) for name, path in given.items()})
+
+
+def _on_compiled(position: int, keyword: str, use: Use, original: Function, *args: Any, **kwargs: Any) -> Any:
+    if position < len(args):
+        args = (*args[:position], redirect(args[position], use), *args[position + 1 :])
+    elif keyword in kwargs:
+        kwargs[keyword] = redirect(kwargs[keyword], use)
+    return original(*args, **kwargs)
 
 
 def _on_reading_op(original: Function, *args: Any, **kwargs: Any) -> Any:

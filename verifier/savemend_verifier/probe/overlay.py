@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import enum
+import functools
 import glob
 import hashlib
 import os
@@ -32,8 +33,8 @@ class Use(enum.Enum):
     CREATE = enum.auto()  # makes a new entry
     UPDATE = enum.auto()  # changes a file and keeps its content
     OVERWRITE = enum.auto()
-    REMOVE = enum.auto()  # removes the entry, or moves it away
-    REPLACE = enum.auto()  # removes or replaces the entry, unless it is a folder with something in it
+    REMOVE = enum.auto()  # removes or moves the entry, whatever it is
+    REPLACE = enum.auto()  # the same, by a call that treats a folder otherwise than a link
     FILL = enum.auto()  # writes files into a folder
     SAVE = enum.auto()
     CHECKPOINT = enum.auto()  # a save to the files that start with this name
@@ -67,7 +68,10 @@ class Overlay:
         """Make a path ready for this use, and give the path to use: the same name, if that leads there."""
         path = name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
         follow = use not in ON_THE_LINK
-        found = self.locate(path, follow)
+        found = entry = self.locate(path, follow=False)
+        is_link = follow and os.path.islink(entry.place)
+        if is_link:
+            found = self.locate(path)
         if not found.is_direct:
             found = self._prepare(found, use)
         if use is Use.INSPECT:
@@ -75,23 +79,38 @@ class Overlay:
         target = self._spell(found)
         if path == target or (path == self.mirror + found.name and not found.is_direct):
             return name
-        candidates = [(name, path)]
-        if follow and os.path.basename(path) != os.path.basename(target):  # a link's name may tell the format
-            link = self._spell(self.locate(path, follow=False))
-            candidates.append((link, link))
         reached = destination(target, follow)
-        return next((spelt for spelt, full in candidates if destination(full, follow) == reached), target)
+        if destination(path, follow) == reached:
+            return name
+        # A link's own name can matter: it tells a file's format, and a Python its environment.
+        return self._spell(entry) if is_link and destination(self._spell(entry), follow) == reached else target
 
     def locate(self, path: str, follow: bool = True) -> Location:
         """Walk an absolute path as the kernel would, if the run's changes were real."""
-        top = Location("", self.mirror, "/" in self.direct)
-        trail = [top._replace(place="") if top.is_direct else top]
+        path = path[len(self.mirror) :] if is_under(path, self.mirror) else path
+        if is_under(path, self._root):  # most paths are, and the way there doesn't change
+            trail = self._walk(list(self._trail_to_root), path[len(self._root) :], follow)
+        else:
+            trail = self._walk(self._trail_to_root[:1], path, follow)
+        return trail[-1] if trail[-1].name else trail[-1]._replace(name="/", place=trail[-1].place + "/")
+
+    @functools.cached_property
+    def _trail_to_root(self) -> list[Location]:
+        is_direct = "/" in self.direct
+        return self._walk([Location("", "" if is_direct else self.mirror, is_direct)], self._root, follow=True)
+
+    def _walk(self, trail: list[Location], path: str, follow: bool) -> list[Location]:
+        """`trail` is each folder from the top to where the walk starts, and then to where it ends."""
         pending = self._parts(path)
         links = 0
         while pending:
             part, parent = pending.pop(), trail[-1]
             name = f"{parent.name}/{part}"
             if part == "..":
+                if not os.path.isdir(parent.place or "/"):
+                    return [
+                        Location(f"{parent.place}/..", f"{parent.place}/..", is_direct=True)
+                    ]  # any call fails on it
                 trail[:] = trail[:-1] or trail
                 continue
             if name == self.mirror:
@@ -99,7 +118,7 @@ class Overlay:
                 continue
             if name in KERNEL_FOLDERS and (name, pending[-1:]) != ("/dev", ["shm"]):
                 whole = "/".join([name, *reversed(pending)])
-                return Location(whole, whole, is_direct=True)
+                return [Location(whole, whole, is_direct=True)]
             if name == self._root:
                 here = Location(name, self.mirror + name)
             elif name in self.direct:
@@ -116,7 +135,7 @@ class Overlay:
                     del trail[1:]
             else:
                 trail.append(here)
-        return trail[-1] if trail[-1].name else trail[-1]._replace(name="/", place=trail[-1].place + "/")
+        return trail
 
     def link_entries(self, name: str, source: str, folder: str) -> None:
         """Give `folder`, which is to be the mirror's `name`, a stand-in for each entry of `source` that it lacks."""

@@ -34,7 +34,8 @@ def wrap_on_import(modules: str | tuple[str, ...], name: str, around: Function) 
         owner_name, _, attribute = name.rpartition(".")
         owner = vars(module).get(owner_name) if owner_name else module
         if owner is not None and callable(vars(owner).get(attribute)):
-            wrap(owner, attribute, around)
+            with contextlib.suppress(TypeError):  # a compiled class may be immutable
+                wrap(owner, attribute, around)
 
     for module in (modules,) if isinstance(modules, str) else modules:
         after_import(module, hook)
@@ -68,7 +69,7 @@ def _replace(owner: Any, attribute: str, original: Function, wrapper: Function) 
     with contextlib.suppress(TypeError, ValueError):
         # Keras reads signatures with getfullargspec, which ignores __wrapped__.
         wrapper.__signature__ = inspect.signature(original)  # type: ignore[attr-defined]
-    setattr(owner, attribute, wrapper)
+    setattr(owner, attribute, staticmethod(wrapper) if isinstance(original, staticmethod) else wrapper)
 
 
 class Arguments:

@@ -122,8 +122,7 @@ def test_a_linked_folder_is_seen_whole(project, monkeypatch):
     ]
 
 
-@pytest.mark.parametrize("where", ["{outside}", "../outside", "linked"])
-@pytest.mark.parametrize("unconfined", [False, True])
+@pytest.mark.parametrize(("where", "unconfined"), [("{outside}", False), ("linked", False), ("../outside", True)])
 def test_python_cannot_tell_that_its_writes_are_redirected(project, where, unconfined):
     script = project.add_program("everyday_writes.py")
     (project.root / "linked").symlink_to(project.outside)

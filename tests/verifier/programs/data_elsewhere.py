@@ -54,3 +54,11 @@ callbacks = [
 gfile.makedirs(f"{top}/new")
 model.fit(tf.ones((4, 1)), tf.ones((4, 1)), callbacks=callbacks, verbose=0)
 assert {"board", "history.csv", "new"} <= set(os.listdir(top))
+
+# No TensorFlow has this file system, so only a redirected write can succeed.
+remote = "nowhere://bucket/run"
+gfile.copy(f"{top}/history.csv", f"{remote}/history.csv")
+gfile.rmtree(f"{remote}/steps")
+checkpoint = tf.train.Checkpoint(step=tf.Variable(1))
+checkpoint.read(checkpoint.write(f"{remote}/steps/last")).assert_consumed()
+assert sorted(gfile.listdir(remote)) == ["history.csv", "steps"]

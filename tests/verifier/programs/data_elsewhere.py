@@ -59,6 +59,6 @@ assert {"board", "history.csv", "new"} <= set(os.listdir(top))
 remote = "nowhere://bucket/run"
 gfile.copy(f"{top}/history.csv", f"{remote}/history.csv")
 gfile.rmtree(f"{remote}/steps")
-checkpoint = tf.train.Checkpoint(step=tf.Variable(1))
+checkpoint = tf.train.Checkpoint(model=model)
 checkpoint.read(checkpoint.write(f"{remote}/steps/last")).assert_consumed()
 assert sorted(gfile.listdir(remote)) == ["history.csv", "steps"]

@@ -40,12 +40,12 @@ def test_healthy_modules_pass_and_do_not_notice(project, runtime):
     project.add_program("healthy_modules.py")
     run = project.run([project.use(runtime), "healthy_modules.py"], device="cpu")
     assert (run.status, run.problems, run.runtime.device) == ("passed", (), "CPU")
-    assert len(run.saves) == 10
-    assert not_passed(run) == {("dice", "reload"), ("dice", "batch-size")}
+    assert len(run.saves) == 11
+    assert not_passed(run) == {("dice", "batch-size"), ("thrown", "batch-size")}
     assert [save.target for save in run.saves for c in save.checks if "in part" in (c.reason or "")] == ["counter"]
     [note] = run.notes
     assert re.fullmatch(r"healthy_modules.py:\d+: the Dense layer .* \(Player.criticize\)\. .* no failure", note)
-    assert any("random" in (check.reason or "") for save in run.saves for check in save.checks)
+    assert not any("noise" in (check.reason or "") for save in run.saves for check in save.checks)
 
 
 @each_runtime
@@ -88,6 +88,100 @@ def test_lossy_saves_are_blamed_on_their_lines(project, runtime):
         assert blamed[name].kind == kind
         assert words in blamed[name].message
     assert all(any(check.outcome == "failed" for check in save.checks) for save in run.saves)
+
+
+@each_runtime
+def test_weights_are_restored_into_a_newly_built_model(project, runtime):
+    program = project.add_program("new_models.py")
+    expected = {
+        "drawn": ("state-not-saved", "the array Fourier.projection is no weight"),
+        "array": ("state-not-saved", "the array Center.mean is no weight"),
+        "annealed": ("state-not-saved", "Center.gain was 0.5 and came back as 1.0"),
+        "adapted": ("state-not-saved", "what adapt() taught the TextVectorization layer"),
+        "noisy-drawn": ("state-not-saved", "the array Noisy.shift is no weight"),
+        "noisy-whole": ("outputs-differ", "Noisy.shift came back with other values"),
+    }
+    if runtime.keras == 3:
+        expected["stack"] = ("weight-not-restored", "don't come back in a newly built model")
+    lines = program.read_text().splitlines()
+
+    run = project.run([project.use(runtime), "new_models.py"], device="cpu")
+
+    assert run.exit_code == 0
+    blamed = {re.sub(".*# blame: ", "", lines[problem.line - 1]): problem for problem in run.problems}
+    assert {name: problem.kind for name, problem in blamed.items()} == {name: k for name, (k, _) in expected.items()}
+    assert [name for name, (_, words) in expected.items() if words not in blamed[name].message] == []
+    assert {target.partition(".")[0] for target, _ in not_passed(run)} == {*expected, "locked-array"}
+    remarks = {
+        save.target.partition(".")[0]: check.reason
+        for save in run.saves
+        for check in save.checks
+        if check.name in ("restore", "reload") and check.reason and check.outcome != "failed"
+    }
+    qualified = {
+        "given": "was given the same one",
+        "adapted-again": "the project's own loader",
+        "plain": "nothing to call",
+        "locked": "in the live model",
+        "locked-array": "may depend on the array Locked.offset",
+        "noisy": "only with custom_objects",
+        "placed-whole": "only with custom_objects",
+    }
+    assert remarks.keys() == qualified.keys()
+    assert [name for name, words in qualified.items() if words not in remarks[name]] == []
+
+
+def test_a_save_that_cannot_be_checked_is_inconclusive(project):
+    main = project.write(
+        "main.py",
+        """
+        import tensorflow as tf
+
+        checkpoint = tf.train.Checkpoint(weight=tf.Variable(1.0))
+        tf.function(lambda: checkpoint.write("traced"))()
+        """,
+    )
+    verification = project.verify([project.use(RUNTIMES[0]), "main.py"])
+    [problem] = verification.runs[0].problems
+    assert (verification.verdict, problem.kind, problem.path, problem.line) == ("inconclusive", "not-checked", main, 4)
+    assert "inside a tf.function" in problem.message
+
+
+@each_runtime
+def test_no_class_is_lent_that_the_projects_loader_lacks(project, runtime):
+    project.write(
+        "net.py",
+        """
+        from tensorflow import keras
+
+        class Plain(keras.layers.Layer):
+            def call(self, x):
+                return 2 * x
+        """,
+    )
+    project.write(
+        "main.py",
+        """
+        from tensorflow import keras
+        from net import Plain
+
+        @keras.utils.register_keras_serializable()
+        class Registered(keras.layers.Layer):
+            def call(self, x):
+                return 2 * x
+
+        for name, layer in {"bare": Plain, "passed": Plain, "unseen": Registered, "imported": Registered}.items():
+            keras.Sequential([keras.Input((2,)), keras.layers.Dense(2), layer()]).save(f"{name}.h5")
+        """,
+    )
+    project.write("bare.py", "import net\nload_model('models/bare.h5')")
+    project.write("passed.py", "import net\nOBJECTS = {'Plain': net.Plain}\nload_model('passed.h5', OBJECTS)")
+    project.write("unseen.py", "load_model('unseen.h5')")
+    project.write("imported.py", "import main\nload_model('imported.h5')")
+    run = project.run([project.use(runtime), "main.py"])
+    assert not_passed(run) == {("bare.h5", "reload"), ("unseen.h5", "reload")}
+    assert [problem.cause for problem in run.problems] == ["unknown-object"] * 2
+    assert "as bare.py:2 loads it" in run.problems[0].message
 
 
 @pytest.mark.parametrize("runtime", [r for r in RUNTIMES if r.keras == 2], ids=lambda runtime: runtime.name)

@@ -29,11 +29,11 @@ def test_faithful_ports_are_the_same_models(project):
     before, after = verification.runs
     assert (before.runtime.keras[0], after.runtime.keras[0]) == ("2", "3")
     assert [problem.kind for problem in before.problems] == ["weight-not-saved"]
-    everything = dict.fromkeys(["convolutional", "whole.keras", "whole", "renamed", "tabular"], "passed")
+    everything = dict.fromkeys(["convolutional", "whole.keras", "whole", "renamed", "tabular.keras"], "passed")
     assert outcomes(verification, "same-weights") == outcomes(verification, "same-outputs") == everything
     assert (verification.verdict, verification.equivalence) == ("fixed", "same")
 
-    lost = dict.fromkeys(["whole.keras", "renamed", "tabular"], "failed")
+    lost = dict.fromkeys(["whole.keras", "renamed", "tabular.keras"], "failed")
     assert outcomes(verification, "old-files-load") == everything | lost
     reason = checks(verification, "old-files-load")["renamed"].reason
     assert "'reader.ckpt' (checkpoint) no longer loads" in reason and "savemend-" not in reason
@@ -47,6 +47,8 @@ def test_unfaithful_ports_fail_even_with_nothing_to_rewrite(project):
     assert {name: (weights[name], outputs[name]) for name in weights} == {
         "activation": ("passed", "failed"),
         "faint": ("passed", "failed"),
+        "noisy": ("passed", "failed"),
+        "noisy-same": ("passed", "passed"),
         "vocabulary": ("passed", "failed"),
         "bias": ("failed", "not-made"),
         "frozen": ("failed", "passed"),

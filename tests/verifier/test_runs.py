@@ -11,7 +11,6 @@ import pytest
 
 from savemend_verifier import logs
 from savemend_verifier.errors import CannotVerify
-from savemend_verifier.project_loads import ProjectLoads, find_project_loads
 from savemend_verifier.request import ArgvCommand, ModelFactory, ShellCommand
 from savemend_verifier.verify import verdict
 
@@ -148,19 +147,3 @@ def test_old_logs_are_pruned(project):
         os.utime(log, (0, 0))
     newest = logs.new_log("current", project.root)
     assert len(list(newest.parent.iterdir())) == logs.KEPT + 1
-
-
-@pytest.mark.parametrize(
-    ("source", "expected"),
-    [
-        ("model.save('m')", ProjectLoads(False, {})),
-        ("keras.models.load_model(p, compile=False)", ProjectLoads(True, {"compile": False})),
-        ("load_model(p, None, True, False)", ProjectLoads(True, {"safe_mode": False})),
-        ("load_model(p, compile=False)\nload_model(q)", ProjectLoads(True, {})),
-        ("booster.load_model(p)", ProjectLoads(False, {})),
-        ("keras.config.enable_unsafe_deserialization()", ProjectLoads(False, {"safe_mode": False})),
-        ("load_model(", ProjectLoads(False, {})),
-    ],
-)
-def test_how_the_project_loads(project, source, expected):
-    assert find_project_loads([project.write("serve.py", source)]) == expected

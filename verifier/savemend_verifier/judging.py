@@ -42,6 +42,8 @@ class Judge:
         runtime = self._runtime()
         if self._request.device == "gpu" and runtime is None and ending.exit_code == 0:
             raise CannotVerify("--device gpu: the command never imported TensorFlow")
+        if (hidden := self._events.of("gpu-hidden")) and not self._saw_gpu:
+            raise CannotVerify(self.clean(hidden[0]["message"]))
         status = self._status(ending, reloaded_in_time)
         problems = [self._problem(event["kind"], event) for event in self._events.of("problem")]
         problems += self._ending_problems(ending, reloaded_in_time)
@@ -116,6 +118,10 @@ class Judge:
         """For each save whose counterpart's file does not load right, what becomes of that file."""
         void = self._mispaired
         return {event["save"]: event["fate"] for event in self._events.of("old-file") if event["save"] not in void}
+
+    @property
+    def _saw_gpu(self) -> bool:
+        return any(event["device"] == "GPU" for event in self._events.of("runtime"))
 
     @property
     def _mispaired(self) -> set[str]:
@@ -195,8 +201,8 @@ class Judge:
         return notes
 
     def _runtime(self) -> Runtime | None:
-        """The last word on the runtime, from a process that saved if there is one."""
-        events = sorted(self._events.of("runtime"), key=lambda event: event["saved"])
+        """The last word on the runtime, from a process that saved if there is one, and not from a helper on the CPU."""
+        events = sorted(self._events.of("runtime"), key=lambda event: (event["saved"], event["device"] == "GPU"))
         if not events:
             return None
         last = events[-1]

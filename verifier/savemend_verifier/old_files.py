@@ -7,7 +7,7 @@ from savemend_verifier.results import Problem, Run
 from savemend_verifier.running import Outcome
 
 KIND = "old-file-harmed"
-_LOADED_WRONG = frozenset({"weight-not-saved", "weight-not-restored", "outputs-differ", "setting-not-saved"})
+_LOADED_WRONG = {"weight-not-saved", "weight-not-restored", "state-not-saved", "outputs-differ", "setting-not-saved"}
 
 
 def judge(run: Run, before: Outcome, after: Outcome, *, is_across: bool) -> Run:

@@ -1,6 +1,7 @@
 """One run: the command in a mirror of the project, then the reload of its saves in new processes."""
 
 import json
+import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -22,6 +23,7 @@ from savemend_verifier.request import ModelFactory, Request, ShellCommand
 from savemend_verifier.results import Check, Run, Save
 
 HEARTBEAT_SECONDS = 30
+RUNTIME_VARIABLES = ("CUDA_", "TF_", "KERAS_")
 SHELL_CANNOT_RUN = (126, 127)
 PROGRESS_PREFIXES = {"current": "", "before": "old code: ", "after": "new code: ", "control": "old code again: "}
 
@@ -82,8 +84,10 @@ class Runner:
             leaves_baseline=leaves_baseline,
             baseline=str(baseline.folder) if baseline else None,
             is_across=request.baseline is not None,
-            uses_load_model=loads.uses_load_model or isinstance(request.subject, ModelFactory),
-            load_options=loads.options,
+            loaders=loads.loaders,
+            default_load_options=loads.default_options,
+            is_factory=isinstance(request.subject, ModelFactory),
+            visible_gpus=os.environ.get("CUDA_VISIBLE_DEVICES"),
         )
         (folder / SETTINGS).write_text(json.dumps(asdict(settings)))
         (folder / presence.FOLDER).mkdir()
@@ -152,9 +156,10 @@ class _Watch:
         """Start one Python for each environment that saved. Says whether all of them finished in time."""
         batches = defaultdict(list)
         for job in self._events.of("reload-job"):
-            batches[job["python"], job["on_cpu"]].append(job)
+            read_at_import = frozenset(pair for pair in job["env"].items() if pair[0].startswith(RUNTIME_VARIABLES))
+            batches[job["python"], job["on_cpu"], read_at_import].append(job)
         in_time = True
-        for (python, on_cpu), jobs in batches.items():
+        for (python, on_cpu, _), jobs in batches.items():
             self._say("reloading in a new process" + (", on the CPU" if on_cpu else ""))
             env = jobs[0]["env"] | ({"CUDA_VISIBLE_DEVICES": "-1"} if on_cpu else {})
             argv = [python, "-m", f"{PACKAGE}.reloading", *(job["file"] for job in jobs)]

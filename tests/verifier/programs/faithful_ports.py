@@ -59,4 +59,4 @@ features = {"word": keras.Input((1,), dtype="string", name="word"), "size": kera
 embedded = layers.Flatten()(layers.Embedding(3, 2)(lookup(features["word"])))
 tabular = keras.Model(features, layers.Dense(1)(layers.Concatenate()([embedded, normalize(features["size"])])))
 tabular({"word": tf.constant([["b"], ["ü"]]), "size": tf.random.uniform((2, 2))})
-save_weights(tabular, "tabular", ".ckpt")
+tabular.save("tabular.keras") if KERAS3 else tabular.save_weights("tabular.ckpt")

@@ -112,6 +112,9 @@ class Dice(tf.Module):
 
 
 tf.saved_model.save(Dice(), "dice")
+thrown = Dice()
+thrown()  # traced under the program's own seed
+tf.saved_model.save(thrown, "thrown")
 
 model = tf.keras.Sequential([tf.keras.Input((None, 2)), tf.keras.layers.Conv1D(2, 3), tf.keras.layers.Dropout(0.5)])
 tf.saved_model.save(model, "convolution")

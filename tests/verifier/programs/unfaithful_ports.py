@@ -1,4 +1,4 @@
-"""Each model differs between the generations, but for the last three."""
+"""Each model differs between the generations, but for the last four."""
 
 import random
 
@@ -25,9 +25,15 @@ class Distilled(keras.Model):
         return self.head(x)
 
 
+class Noise(layers.Layer):
+    def call(self, x):
+        return x + tf.random.normal(tf.shape(x))
+
+
 changed = layers.Dense(2, "hard_sigmoid")  # Keras 3 gave it another slope
 save("activation", layers.Dense(2), changed, layers.Dense(2))
 save("faint", layers.Dense(2, "hard_sigmoid"), layers.Rescaling(1e-7), layers.Dense(2))
+save("noisy", layers.Dense(2, "hard_sigmoid"), Noise(), layers.Dense(2))
 save("bias", layers.Dense(2, use_bias=not KERAS3))
 save("frozen", layers.Dense(2, trainable=not KERAS3))
 distilled = Distilled()
@@ -38,4 +44,5 @@ save("vocabulary", layers.IntegerLookup(vocabulary=[0, 1] if KERAS3 else [1, 0])
 if KERAS3:
     save("extra", layers.Dense(5))
 save("varying", layers.Dense(2), layers.Rescaling(10 ** random.uniform(-2, 20)))
+save("noisy-same", layers.Dense(2), Noise(), layers.Dense(2))
 save("same", layers.Dense(2))

@@ -3,25 +3,70 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import os
 import sys
 from types import ModuleType
-from typing import Any, Iterable
+from typing import Any, Iterable, Iterator, NamedTuple
 
 from . import patching, session
 
-_choice = {"hide_gpus": False, "settled": False}
+_choice = {"settled": False}
 
 
 def install() -> None:
-    _choice["hide_gpus"] = session.settings().device == "cpu"
     patching.after_import("tensorflow", _on_import)
     # Asking for devices any earlier would start CUDA before the program has set CUDA_VISIBLE_DEVICES.
     patching.wrap_on_import("tensorflow.python.eager.context", "Context.ensure_initialized", _on_first_use)
 
 
-def hide_gpus() -> None:
-    _choice["hide_gpus"] = True
+class Layout(NamedTuple):
+    """The devices as the program has arranged them."""
+
+    gpus: list[str]  # the names of the visible ones
+    logical: dict[str, list[float | None]]  # the memory limit of each part of a device that is split
+
+    def apply(self) -> None:
+        config = sys.modules["tensorflow"].config
+        config.set_visible_devices([gpu for gpu in config.list_physical_devices("GPU") if gpu.name in self.gpus], "GPU")
+        for device in config.get_visible_devices():
+            if device.name in self.logical:
+                parts = [config.LogicalDeviceConfiguration(limit) for limit in self.logical[device.name]]
+                config.set_logical_device_configuration(device, parts)
+
+
+def layout() -> Layout:
+    config = sys.modules["tensorflow"].config
+    split = {device.name: config.get_logical_device_configuration(device) for device in config.get_visible_devices()}
+    return Layout(
+        [gpu.name for gpu in config.get_visible_devices("GPU")],
+        {name: [part.memory_limit for part in parts] for name, parts in split.items() if parts},
+    )
+
+
+def current_scope() -> str:
+    context = sys.modules.get("tensorflow.python.eager.context")
+    return str(context.context().device_name) if context else ""
+
+
+@contextlib.contextmanager
+def within(scope: str) -> Iterator[None]:
+    """In place of whatever `tf.device` the save is in."""
+    tf = sys.modules["tensorflow"]
+    with tf.device(None), tf.device(scope or None):
+        yield
+
+
+@contextlib.contextmanager
+def full_precision() -> Iterator[None]:
+    """A GPU multiplies float32 as TensorFloat-32, whose 10 bits of mantissa would hide a real difference."""
+    config = sys.modules["tensorflow"].config.experimental
+    was_enabled = config.tensor_float_32_execution_enabled()
+    config.enable_tensor_float_32_execution(False)
+    try:
+        yield
+    finally:
+        config.enable_tensor_float_32_execution(was_enabled)
 
 
 def report(device: str | None = None, keras: str | None = None) -> None:
@@ -39,11 +84,14 @@ def report(device: str | None = None, keras: str | None = None) -> None:
 
 
 def device_of(tensors: Iterable[Any]) -> str:
-    return "GPU" if any("GPU:" in getattr(tensor, "device", "") for tensor in tensors) else "CPU"
+    """The `device` of a function's result is that of the call, and `backing_device` is where it was computed."""
+    names = (getattr(tensor, "backing_device", None) or getattr(tensor, "device", "") for tensor in tensors)
+    return "GPU" if any("GPU:" in name for name in names) else "CPU"
 
 
 def require_gpu(device: str, what: str) -> None:
-    if session.settings().device == "gpu" and device != "GPU":
+    """A process that has hidden the GPU is left alone. The verifier refuses the run if none used one."""
+    if session.settings().device == "gpu" and device != "GPU" and layout().gpus:
         cause = "the program placed it there, or its operations have no GPU kernels"
         session.end_run("refusal", message=f"--device gpu: {what} computed on the CPU: {cause}")
 
@@ -75,13 +123,15 @@ def _settle() -> None:
         return
     _choice["settled"] = True
     tf = sys.modules["tensorflow"]
-    if _choice["hide_gpus"]:
+    if session.settings().device == "cpu":
         if tf.config.get_visible_devices("GPU"):
             tf.config.set_visible_devices([], "GPU")
     elif session.settings().device == "gpu" and not tf.config.get_visible_devices("GPU"):
-        session.end_run(
-            "refusal", message=f"--device gpu: TensorFlow {tf.__version__} sees no GPU: {_no_gpu_cause(tf)}"
-        )
+        message = f"--device gpu: TensorFlow {tf.__version__} sees no GPU: {_no_gpu_cause(tf)}"
+        is_as_started = os.environ.get("CUDA_VISIBLE_DEVICES") == session.settings().visible_gpus
+        if is_as_started and not tf.config.list_physical_devices("GPU"):
+            session.end_run("refusal", message=message)
+        session.emit("gpu-hidden", message=message)
 
 
 def _no_gpu_cause(tf: ModuleType) -> str:

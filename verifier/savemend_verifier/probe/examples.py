@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, Callable, Iterator, NamedTuple
 
-from . import activity, frames, kinds, patching
+from . import activity, devices, frames, kinds, patching
+from .homes import LAYERS, TF_MODULE
 from .sidetable import SideTable
 
 FUNCTIONS = (
@@ -37,6 +38,7 @@ class Seen:
     modes: dict[tuple[Any, ...], Call] = field(default_factory=dict)  # specs, for each set of plain arguments
     data: Any = None  # the `x` of the latest fit, evaluate or predict
     batch: Any = None  # the first element that a generator gave
+    device_scope: str | None = None  # the `tf.device` around the latest computation; None if there was none
 
 
 listeners: list[Callable[[Any, Any], None]] = []  # each is given the callee and the result of every call
@@ -45,9 +47,9 @@ _thread = threading.local()
 
 
 def install() -> None:
-    patching.wrap_on_import(("keras.engine.base_layer", "keras.layers.layer"), "Layer.__call__", _on_call)
+    patching.wrap_on_import(LAYERS, "Layer.__call__", _on_call)
     patching.wrap_on_import(FUNCTIONS, "Function.__call__", _on_call)
-    patching.after_import("tensorflow.python.module.module", _watch_modules)
+    patching.after_import(TF_MODULE, _watch_modules)
     for method in ("evaluate", "predict", "predict_on_batch", "train_on_batch"):
         for module, trainer in TRAINERS:
             patching.wrap_on_import(module, f"{trainer}.{method}", _on_data)
@@ -67,6 +69,7 @@ def was_called(callee: Any) -> bool:
 
 def remember_data(model: Any, data: Any) -> Any:
     """Returns what to pass on in place of `data`: a generator can only be watched, not read twice."""
+    seen(model).device_scope = devices.current_scope()
     if inspect.isgenerator(data):
         return _watched(data, seen(model))
     if not isinstance(data, Iterator):
@@ -139,7 +142,7 @@ def _remember_call(callee: Any, call: Call, nested: bool) -> None:
     if keeps_values and mode not in record.modes and len(record.modes) < MOST_MODES:
         record.modes[mode] = tf.nest.map_structure(spec_of, call)
     if keeps_values and tf.executing_eagerly() and not any(kinds.inherits(leaf, "KerasTensor") for leaf in leaves):
-        record.call = call
+        record.call, record.device_scope = call, devices.current_scope()
 
 
 def _watch_modules(home: ModuleType) -> None:

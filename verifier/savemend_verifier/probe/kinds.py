@@ -59,7 +59,7 @@ def is_training_state(value: Any) -> bool:
 
 def distributed_container(variable: Any) -> Any:
     """The distributed variable that this one is a replica of, or None."""
-    for holder in (variable, vars(variable).get("_handle")):
+    for holder in (variable, getattr(variable, "__dict__", {}).get("_handle")):
         reference = getattr(holder, "_distributed_container", None)
         if reference is not None:
             return reference()

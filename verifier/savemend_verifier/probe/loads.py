@@ -3,21 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
-import pickle
-from typing import Any, NamedTuple
+from typing import Any
 
-from . import activity, patching, session
+from . import activity, frames, load_records, patching
+from .homes import MODELS, SAVING
 from .paths import redirect
-from .saves import MODELS, SAVING
-
-WEIGHTS_ONLY = ".weights-only"  # ends the name of a record of `load_weights`
-
-
-class Load(NamedTuple):
-    options: dict[str, Any]
-    custom_objects: bytes  # pickled
 
 
 def install() -> None:
@@ -25,19 +16,18 @@ def install() -> None:
     patching.wrap_on_import(MODELS, "Model.load_weights", _on_load_weights)
 
 
-def record_file(path: str) -> str:
-    name = hashlib.sha256(os.fsencode(os.path.abspath(redirect(path)))).hexdigest()
-    return os.path.join(session.FOLDER, f"load-{name}.pickle")
-
-
-def _on_load_weights(load: patching.Function, /, *args: Any, **kwargs: Any) -> Any:
-    arguments = patching.Arguments(load, args, kwargs)
+def _on_load_weights(load: patching.Function, model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    arguments = patching.Arguments(load, (model, *args), kwargs)
     path = arguments.get("filepath")
     if not isinstance(path, (str, os.PathLike)):
         return arguments.call()
+    status = arguments.call(filepath=redirect(path))
     if activity.is_programs_own():
-        open(record_file(os.fspath(path)) + WEIGHTS_ONLY, "w").close()
-    return arguments.call(filepath=redirect(path))
+        with contextlib.suppress(Exception), activity.unobserved():  # as below
+            from .checks import blame, outside
+
+            load_records.add_weight_load(os.fspath(path), outside.fingerprints(blame.Routes(model)))
+    return status
 
 
 def _on_load(load: patching.Function, /, *args: Any, **kwargs: Any) -> Any:
@@ -49,7 +39,7 @@ def _on_load(load: patching.Function, /, *args: Any, **kwargs: Any) -> Any:
     with activity.unobserved():
         model = arguments.call(filepath=redirect(path))
     if is_programs_own:
-        with contextlib.suppress(Exception):  # without a record, the check loads in its default way
+        with contextlib.suppress(Exception):  # without a record, the check loads as the source does
             _record(os.fspath(path), arguments, model)
     return model
 
@@ -60,7 +50,8 @@ def _record(path: str, arguments: patching.Arguments, model: Any) -> None:
     options = {name: False for name in ("compile", "safe_mode") if not arguments.get(name, True)}
     if definitions.is_unsafe_loading_enabled(model):
         options["safe_mode"] = False
-    custom_objects = {**definitions.objects_in_scope(model), **(arguments.get("custom_objects") or {})}
-    record = pickle.dumps(Load(options, pickling.dumps(custom_objects)))
-    with open(record_file(path), "wb") as file:
-        file.write(record)
+    registered = definitions.registered(model)
+    given = {**registered, **definitions.objects_in_scope(model), **(arguments.get("custom_objects") or {})}
+    place = frames.current_place()
+    load = load_records.Load(options, pickling.dumps(given), list(registered))
+    load_records.add_model_load(path, load, place and (os.path.realpath(place.path), place.line))

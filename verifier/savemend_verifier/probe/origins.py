@@ -8,6 +8,7 @@ from typing import Any, Iterator, NamedTuple
 
 from . import activity, frames, kinds, patching
 from .frames import Place
+from .homes import LAYERS, TF_MODULE
 from .sidetable import SideTable
 
 VARIABLES = "tensorflow.python.ops.resource_variable_ops"
@@ -15,8 +16,8 @@ CONSTRUCTORS: list[tuple[str | tuple[str, ...], str]] = [
     (VARIABLES, "BaseResourceVariable"),
     ("keras.backend.common.variables", "Variable"),
     ("keras.backend.common.variables", "KerasVariable"),
-    (("keras.engine.base_layer", "keras.layers.layer"), "Layer"),
-    ("tensorflow.python.module.module", "Module"),
+    (LAYERS, "Layer"),
+    (TF_MODULE, "Module"),
     (("tensorflow.python.trackable.resource", "tensorflow.python.training.tracking.resource"), "CapturableResource"),
     ("tensorflow.python.ops.summary_ops_v2", "_ResourceSummaryWriter"),
 ]

@@ -8,9 +8,7 @@ import sys
 import traceback
 from typing import NoReturn
 
-from . import activity, devices
-
-ON_CPU = "-cpu.pickle"
+from . import activity
 
 
 def main(files: list[str]) -> None:
@@ -18,8 +16,6 @@ def main(files: list[str]) -> None:
         for file in files:
             subprocess.run([sys.executable, "-m", f"{__package__}.reloading", file], check=False)
         return
-    if files[0].endswith(ON_CPU):
-        devices.hide_gpus()
     import tensorflow as tf
 
     getattr(tf.keras, "Model", None)  # imports Keras once, for all the forks

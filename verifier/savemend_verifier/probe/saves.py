@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import os
 import sys
 import threading
 import traceback
-from dataclasses import dataclass, field
 from typing import Any
 
-from . import activity, crashes, frames, kinds, patching, scripts, session
+from . import activity, crashes, frames, kinds, patching, scripts, seeds, session
+from .homes import MODELS, SAVING
 from .native_files import CHECKPOINTS
 from .patching import Arguments, Function
 from .paths import Use, redirect
 from .report import new_report
+from .save_call import SaveCall
 
-MODELS = ("keras.engine.training", "keras.models.model")
-SAVING = ("keras.saving.saving_api", "keras.saving.save", "keras.saving.legacy.save")
 ARCHIVES = ("keras.export.export_lib", "keras.export.saved_model", "keras.export.saved_model_export_archive")
 MANAGERS = ("tensorflow.python.checkpoint.checkpoint_management", "tensorflow.python.training.checkpoint_management")
 CAPTURES = (
@@ -43,67 +40,6 @@ ENTRY_POINTS = [
 ]
 # These save to a temporary place as a step of their own, and have a way out when that fails.
 INTERNAL_CALLERS = ("/tensorflow/lite/", "/saving/pickle_utils.py", "/async_checkpoint_helper.py")
-FILE_NAMES = {"keras": "model.keras", "h5": "model.h5", "weights-h5": "model.weights.h5"}
-
-
-@dataclass
-class SaveCall:
-    call: str
-    scope: str  # model, weights, export or checkpoint
-    format: str
-    subject: Any
-    target: Any
-    arguments: Arguments
-    error: Exception | None = None
-    signatures: dict[str, Any] = field(default_factory=dict)
-    untracked_captures: list[Any] = field(default_factory=list)
-    tracked_handles: set[int] | None = None  # the ids of what a SavedModel did hold, when it failed for the rest
-
-    @property
-    def is_weights_only(self) -> bool:
-        return self.scope in ("weights", "checkpoint")
-
-    @property
-    def is_keras_format(self) -> bool:
-        return self.format in FILE_NAMES
-
-    @property
-    def target_name(self) -> str:
-        is_path = isinstance(self.target, (str, bytes, os.PathLike))
-        return os.fsdecode(self.target) if is_path else f"<{type(self.target).__name__}>"
-
-    def save_again(self, folder: str) -> str:
-        """Make the same save, of the weights as they are now, into another folder."""
-        name = os.path.basename(self.target_name.rstrip("/"))
-        if name in ("", ".", "..") or name.startswith("<"):
-            name = FILE_NAMES.get(self.format, "model")
-        path = os.path.join(folder, name)
-        if self.scope == "checkpoint":
-            self.subject.write(path)
-        else:
-            self.arguments.call(**{self.arguments.names[1]: path})
-        return path
-
-    def restore(self, path: str) -> None:
-        import tensorflow as tf
-
-        if self.format == "keras" and os.path.isdir(path):  # zipped=False, which load_weights doesn't take
-            path = os.path.join(path, FILE_NAMES["weights-h5"])
-        # Keras 2 can load into distributed variables only within their strategy's scope.
-        strategy = None if tf.distribute.has_strategy() else getattr(self.subject, "_distribution_strategy", None)
-        with strategy.scope() if strategy else contextlib.nullcontext():
-            status = self._loader()(self.subject, path)
-        if hasattr(status, "expect_partial"):
-            status.expect_partial()
-
-    def _loader(self) -> Function:
-        """The framework's own, as in `save_again`: an override may want a folder, or files of its own."""
-        name = "read" if self.scope == "checkpoint" else "load_weights"
-        loader: Function = next(
-            vars(cls)[name] for cls in type(self.subject).__mro__ if kinds.is_framework(cls) and name in vars(cls)
-        )
-        return loader
-
 
 _thread = threading.local()
 
@@ -132,7 +68,8 @@ def _on_save(call: str, scope: str, original: Function, /, *args: Any, **kwargs:
     with activity.unobserved():
         _thread.save = save
         try:
-            result = arguments.call(**moved)
+            with seeds.numbered():  # so that what the save traces draws the same noise as the checks' own save
+                result = arguments.call(**moved)
         except Exception as error:
             _thread.save, save.error = None, error
             crashes.mark_reported(error)

@@ -8,7 +8,7 @@ import os
 import sys
 import time
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 PACKAGE = "savemend_probe"  # the name of the probe's copy in the user's Python
 VARIABLE = "SAVEMEND_RUN"
@@ -20,6 +20,17 @@ WAIT_TO_BE_ENDED_SECONDS = 10
 _open, _write, _close = os.open, os.write, os.close
 FOLDER = os.environ.get(VARIABLE, "")
 BOOT = os.path.dirname(os.path.dirname(__file__))
+
+
+class Loader(NamedTuple):
+    """A call of `load_model` in the project's source."""
+
+    path: str
+    line: int | None  # None in a notebook
+    file: str | None  # the name of the file that it loads, if the source gives it
+    options: dict[str, bool]  # what it turns off
+    passed: list[str] | None  # the keys of its `custom_objects`; None if they can't be read
+    defined: list[str] | None  # the project's classes and functions that its program imports; None if unknown
 
 
 @dataclass(frozen=True)
@@ -34,8 +45,10 @@ class Settings:
     leaves_baseline: bool
     baseline: str | None  # the folder of the old code's run
     is_across: bool  # whether the old code has an environment of its own
-    uses_load_model: bool
-    load_options: dict[str, bool]
+    loaders: list[Any]  # the fields of each `Loader`
+    default_load_options: dict[str, bool]
+    is_factory: bool  # whether the probe makes the saves, for `--model`
+    visible_gpus: str | None  # CUDA_VISIBLE_DEVICES, as the command was started with it
 
 
 @functools.lru_cache(maxsize=None)

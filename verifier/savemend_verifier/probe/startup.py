@@ -22,6 +22,7 @@ from . import (
     origins,
     paths,
     presence,
+    recipes,
     saves,
     secrets,
     session,
@@ -42,7 +43,7 @@ def start() -> None:
     secrets.install()
     for part in (imports, filesystem, native_files, children):
         part.install()
-    for part in (frames, notebooks, origins, examples, training, saves, loads, devices):
+    for part in (frames, notebooks, origins, examples, recipes, training, saves, loads, devices):
         part.install()
     lines.install()
     try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import weakref
 from typing import Any, Iterable, NamedTuple
 
 from .. import kinds, origins
@@ -11,6 +12,7 @@ from . import objects
 from .objects import Step
 
 RANDOM_STATE_NAMES = ("seed_generator_state", "StateVar")
+KERAS_2_COUNTERS = ("_train_counter", "_test_counter", "_predict_counter", "_steps_per_execution")
 
 
 class Culprit(NamedTuple):
@@ -44,11 +46,21 @@ class Routes:
 
     def is_transient(self, variable: Any) -> bool:
         """Random generators, metrics, optimizers and recurrent states may start afresh after a load."""
-        return (
-            is_random_state(variable)
-            or self.is_recurrent_state(variable)
-            or any(kinds.is_training_state(step.value) for step in self.route(variable))
-        )
+        return is_random_state(variable) or self.is_recurrent_state(variable) or self.is_in_training_state(variable)
+
+    def is_in_training_state(self, thing: Any) -> bool:
+        return any(kinds.is_training_state(step.value) for step in self.route(thing))
+
+    def is_own_state(self, variable: Any) -> bool:
+        if self.is_transient(variable) or self.is_global(variable):
+            return False
+        return all(step.name not in KERAS_2_COUNTERS for step in self.route(variable))
+
+    def only_under_optimizer(self, variables: list[Any]) -> list[Any]:
+        """Those that a checkpoint reaches through no attribute of the model."""
+        tracked = _tracked_by_checkpoint(self._root)
+        holders = ([variable, *(step.value for step in self.route(variable)[-2:])] for variable in variables)
+        return [v for v, *others in holders if not any(id(x) in tracked for x in (v, *filter(_is_variable, others)))]
 
     def is_global(self, variable: Any) -> bool:
         return any(step.how == "global" for step in self.route(variable))
@@ -142,6 +154,23 @@ def _holder(route: list[Step]) -> str | None:
 
 def _tracked_by_keras(root: Any) -> set[int]:
     return {id(layer) for layer in root._flatten_layers()} if kinds.is_layer(root) else set()
+
+
+def _is_variable(value: Any) -> bool:
+    return kinds.inherits(value, "Variable", "KerasVariable")
+
+
+def _tracked_by_checkpoint(root: Any) -> set[int]:
+    tracked, pending = {id(root): root}, [root]
+    while pending:
+        parent = pending.pop()
+        children = [child() if isinstance(child, weakref.ref) else child for child in (vars(parent).get("_root"),)]
+        with contextlib.suppress(Exception):  # not trackable
+            children += parent._trackable_children().values()
+        new = [c for c in children if c is not None and id(c) not in tracked and not kinds.is_training_state(c)]
+        tracked.update((id(child), child) for child in new)
+        pending += [child for child in new if hasattr(child, "__dict__")]
+    return set(tracked)
 
 
 def _tracked_by_tensorflow(root: Any) -> set[int]:

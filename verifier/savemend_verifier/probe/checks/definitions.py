@@ -21,7 +21,7 @@ SETTING_TYPES = (bool, int, float, str, argparse.Namespace, types.SimpleNamespac
 
 
 class Definitions(NamedTuple):
-    keras: str
+    keras: str | None  # the package; None for a `tf.Module` without layers
     sys_path: list[str]
     argv: list[str]
     scripts: list[str]
@@ -55,14 +55,16 @@ class Definitions(NamedTuple):
         return dict(at_hand)
 
 
-def keras_api(package: str) -> Any:
+def keras_api(package: str | None) -> Any:
+    if package is None:
+        return tf.keras
     module = importlib.import_module(package)
     # The `keras` package of Keras 2 is the inside of tf.keras, and lacks some of its public names.
     return tf.keras if package == "keras" and module.__version__.startswith("2.") else module
 
 
 def gather(model: Any) -> Definitions:
-    package = kinds.keras_package(model)
+    package = next((kinds.keras_package(s.value) for s in objects.walk(model) if kinds.is_layer(s.value)), None)
     keras = keras_api(package)
     carried = (_at_hand(_named_by_config(model)), dict(keras.utils.get_custom_objects()), _module_settings())
     return Definitions(
@@ -77,6 +79,16 @@ def gather(model: Any) -> Definitions:
         cells={name: (start, linecache.getlines(name)) for name, start in frames.cells.items()},
         pickled=pickling.dumps(carried),
     )
+
+
+def registered(model: Any) -> dict[str, Any]:
+    return dict(keras_api(kinds.keras_package(model)).utils.get_custom_objects())
+
+
+def is_projects(definition: Any) -> bool:
+    if isinstance(definition, type):
+        return pickling.is_carried(definition) or objects.is_users_class(definition)
+    return isinstance(definition, types.FunctionType) and frames.is_users(definition.__code__.co_filename)
 
 
 def objects_in_scope(model: Any) -> dict[str, Any]:
@@ -102,6 +114,8 @@ def _at_hand(reachable: Iterable[Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for value in reachable:
         with contextlib.suppress(AttributeError):
+            if isinstance(value, types.FunctionType) and isinstance(vars(value).get("__wrapped__"), types.MethodType):
+                continue  # Keras 3's wrapper of `build`
             is_definition = isinstance(value, (type, types.FunctionType)) or kinds.is_tf_function(value)
             if is_definition or hasattr(type(value), "get_config"):
                 definition = value if is_definition else type(value)

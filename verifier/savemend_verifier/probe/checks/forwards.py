@@ -8,9 +8,9 @@ from typing import Any, Iterable, Iterator, NamedTuple
 
 import tensorflow as tf
 
-from .. import devices, examples, frames, kinds, origins
+from .. import devices, examples, frames, kinds, origins, seeds
 from ..examples import Call
-from . import encoded, inputs, objects, outputs, reads
+from . import encoded, inputs, noise, objects, outputs, reads
 from .blame import is_random_state
 from .objects import Step
 from .outputs import Expected
@@ -48,15 +48,31 @@ class Forward:
     specs: Call | None = None  # of a traced function
     made_each_call: list[Any] = field(default_factory=list)
 
-    def run(self, snapshot: Snapshot, call: Call | None = None) -> list[Any]:
+    source: Any = None  # the `tf.function` that it was traced from, if a new model is to run that
+    scope: str = ""  # the `tf.device` that the program computed under
+    can_be_seeded: bool = True  # whether the loaded model will draw its noise as this does
+
+    def run(self, snapshot: Snapshot, call: Call | None = None, is_seeded: bool = False) -> list[Any]:
         """The outputs from the snapshot's state. Random generators move on, so that noise shows as noise."""
-        try:
-            return outputs.arrays_in(evaluate(self.function, call or self.call))
-        finally:
-            snapshot.restore(variable for variable in self.touched if not is_random_state(variable))
+        function = self.source if is_seeded and self.source is not None else self.function
+        with reads.watching() as usage:
+            try:
+                with noise.fixed(is_seeded), devices.within(self.scope):
+                    return outputs.arrays_in(evaluate(function, call or self.call))
+            finally:
+                snapshot.restore([variable for variable in usage.written.values() if not is_random_state(variable)])
 
     def expect(self, snapshot: Snapshot, tolerance: float, call: Call | None = None) -> Expected:
-        first, *others = [self.run(snapshot, call) for _ in range(REPEATS)]
+        free = self._repeat(snapshot, tolerance, call, is_seeded=False)
+        if self.can_be_seeded and not all(free.stable):
+            with contextlib.suppress(Exception):  # it runs only as a graph
+                arrays, stable, _ = self._repeat(snapshot, tolerance, call, is_seeded=True)
+                if seeded := tuple(i for i, (was, now) in enumerate(zip(free.stable, stable)) if now and not was):
+                    return Expected(arrays, stable, seeded)
+        return free
+
+    def _repeat(self, snapshot: Snapshot, tolerance: float, call: Call | None, is_seeded: bool) -> Expected:
+        first, *others = [self.run(snapshot, call, is_seeded) for _ in range(REPEATS)]
         # Half the tolerance: an output that wavers nearly as much as is allowed proves nothing.
         stable = [
             all(
@@ -74,10 +90,10 @@ def evaluate(function: Any, call: Call) -> Any:
 
 
 class Finder:
-    def __init__(self, reachable: Iterable[Any]) -> None:
+    def __init__(self, reachable: Iterable[Any], snapshot: Snapshot, scope: str, is_export: bool) -> None:
         self.forwards: list[Forward] = []
         self._obstacles: dict[Address, str] = {}
-        self._snapshot = Snapshot()
+        self._snapshot, self._scope, self._is_export = snapshot, scope, is_export
         self._words = _vocabulary(reachable)
 
     @property
@@ -90,7 +106,11 @@ class Finder:
             or all(forward.address.path[: len(address.path)] != address.path for forward in self.forwards)
         ]
 
-    def add_parts(self, root: Any, is_export: bool) -> None:
+    @property
+    def has_nothing_to_call(self) -> bool:
+        return not self.forwards and all(cause == NOT_BUILT for cause in self._obstacles.values())
+
+    def add_parts(self, root: Any) -> None:
         """The root itself if it can be called, or else the outermost of its parts that can."""
         covered: set[int] = set()
 
@@ -111,13 +131,13 @@ class Finder:
                 covered.update(id(inner.value) for inner in objects.walk(part, enters))
             if kinds.is_layer(part):
                 functions.pop("call", None)
-            if not is_export:
+            if not self._is_export:
                 # Beside a forward pass, the other functions train and evaluate, often with other models' weights.
                 if is_called or kinds.is_layer(part):
                     continue
                 functions = {"__call__": functions["__call__"]} if "__call__" in functions else functions
             for name, function in functions.items():
-                self._add_function(Address("function", (*path, name)), function, is_export)
+                self._add_function(Address("function", (*path, name)), function)
 
     def add_signatures(self, signatures: dict[str, Any]) -> None:
         known = [forward.call for forward in self.forwards]
@@ -132,11 +152,15 @@ class Finder:
             return False
         return self._add(Address("module", path), module, inputs.for_module(module, self._words))
 
-    def _add_function(self, address: Address, function: Any, is_export: bool) -> None:
+    def _add_function(self, address: Address, function: Any) -> None:
         known = [call for call in [examples.seen(function).call] if call]
         with contextlib.suppress(Exception):  # it can't be traced, which the save itself reports
-            for concrete in function._list_all_concrete_functions_for_serialization():
-                if (is_export or not _computes_gradients(concrete)) and self._add_concrete(address, concrete, known):
+            with seeds.numbered():
+                traces = function._list_all_concrete_functions_for_serialization()
+            for concrete in traces:
+                is_wanted = self._is_export or not _computes_gradients(concrete)
+                if is_wanted and self._add_concrete(address, concrete, known):
+                    self.forwards[-1].source = None if self._is_export else function
                     break
 
     def _add_concrete(self, address: Address, function: Any, known: list[Call]) -> bool:
@@ -176,15 +200,19 @@ class Finder:
     def _try(self, address: Address, function: Any, call: Call, specs: Call | None) -> tuple[Forward, bool]:
         with reads.watching() as usage:
             try:
-                result = evaluate(function, call)
+                with devices.within(self._scope):
+                    result = evaluate(function, call)
                 arrays = outputs.arrays_in(result)
             finally:
                 read, touched = list(usage.read.values()), list(usage.touched.values())
-                self._snapshot.restore(touched)
+                self._snapshot.restore(list(usage.written.values()))
         # Strings and indices are computed on the CPU even by a model that runs on a GPU.
         floats = [tensor for tensor in outputs.tensors_in(result) if tensor.dtype.is_floating]
         device = devices.device_of(floats or read)
-        return Forward(address, function, call, read, touched, device, specs), outputs.is_finite(arrays)
+        forward = Forward(address, function, call, read, touched, device, specs, scope=self._scope)
+        # A save traces its graphs anew. They draw otherwise than Python does, or than the program's earlier traces.
+        forward.can_be_seeded = not self._is_export or (address.kind != "module" and _is_seeded_as_saved(function))
+        return forward, outputs.is_finite(arrays)
 
 
 def _traced_functions(owner: Any) -> Iterator[tuple[str, Any]]:
@@ -201,6 +229,10 @@ def _computes_gradients(function: Any) -> bool:
 def _nodes(function: Any) -> list[Iterable[Any]]:
     graph = function.graph.as_graph_def()
     return [graph.node, *(called.node_def for called in graph.library.function)]
+
+
+def _is_seeded_as_saved(function: Any) -> bool:
+    return all(node.attr["seed"].i == seeds.SEED for nodes in _nodes(function) for node in nodes if "seed" in node.attr)
 
 
 def _vocabulary(reachable: Iterable[Any]) -> list[Any]:

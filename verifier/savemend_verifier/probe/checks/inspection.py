@@ -11,16 +11,16 @@ from typing import Any
 
 import tensorflow as tf
 
-from .. import devices, examples, frames, kinds, loads, origins, session
+from .. import devices, examples, frames, kinds, load_records, origins, session
 from ..frames import Place
 from ..generations import baseline, crossing
 from ..report import Report, new_report
-from ..saves import SaveCall
-from . import branches, configs, definitions, pickling, restoring, rewrites, serving, state
+from ..save_call import SaveCall
+from . import blueprints, branches, configs, definitions, outside, pickling, restoring, rewrites, serving, state
 from .blame import Culprit, Routes, subject_of
 from .forwards import Forward
-from .jobs import Job, Trial
-from .sample import Sample
+from .jobs import Job, NewModel, Trial
+from .sample import RANDOM, Sample
 
 CHECKED_FORMATS = ("saved-model", "keras", "h5", "weights-h5", "checkpoint")
 
@@ -60,8 +60,8 @@ class _Inspection:
         self._leave_open(obstacle or "the process ended during the check")
         try:
             if obstacle is None:
-                with state.leaving_no_trace(save.subject):
-                    self._check(Sample(save, self._routes))
+                with state.leaving_no_trace(save.subject) as before, devices.full_precision():
+                    self._check(Sample(save, self._routes, before))
         except Exception as error:
             traceback.print_exc(file=sys.__stderr__)
             self._leave_open(f"the check itself raised {frames.describe(error)}")
@@ -137,7 +137,7 @@ class _Inspection:
         endpoints = [f for f in sample.forwards if f.address.kind != "module" and save.format == "saved-model"]
         # An export is what its functions compute, whatever else the object can do.
         forwards = endpoints if endpoints and save.scope == "export" else sample.forwards
-        variables = sample.variables_of(forwards)
+        variables = sample.variables if sample.is_plain_data else sample.variables_of(forwards)
         saved = restoring.fingerprints(variables)
         if save.format == "saved-model":
             in_file = restoring.values_in_saved_model(file)
@@ -164,12 +164,12 @@ class _Inspection:
         if not self._check_variables(sample, forwards, [variable for variable in lost if id(variable) in read]):
             return
         self._mention_unused(lost)
+        kept = [(variable, value) for variable, value, is_intact in zip(variables, saved, intact) if is_intact]
         if save.is_weights_only:
-            self._check_restored_outputs(sample)
+            self._check_restored_outputs(sample, file, kept)
         else:
             in_place = save.is_keras_format and not (sample.why_not_comparable(forwards) or sample.difference_now())
             sample.reset()
-            kept = [(variable, value) for variable, value, is_intact in zip(variables, saved, intact) if is_intact]
             self._submit_reloads(sample, file, endpoints, kept, in_place)
         self._open = []
 
@@ -210,7 +210,7 @@ class _Inspection:
         if culprits:
             self._leave_open("weights are missing from the save")
             self._open = []
-        elif not forwards:
+        elif not forwards and not sample.is_plain_data:
             report.not_made("variables", sample.obstacle)
         else:
             report.passed("variables", f"only in part: {sample.skipped[0]}" if sample.skipped else None)
@@ -223,37 +223,58 @@ class _Inspection:
             message = culprit.sentence(f"is not in {self._report.name}")
             self._report.note(f"{message}. The forward pass did not use it, so this is no failure", culprit.place)
 
-    def _check_restored_outputs(self, sample: Sample) -> None:
+    def _check_restored_outputs(self, sample: Sample, file: str, kept: list[tuple[Any, str]]) -> None:
+        """In the live model first, which needs no second process to show a difference."""
         report = self._report
-        obstacle = sample.why_not_comparable(sample.forwards)
-        found = None if obstacle else sample.difference_now()
-        if obstacle:
+        if sample.is_plain_data:
+            if len(kept) == len(sample.variables):
+                report.passed("restore", "by its variables alone: there is nothing to call")
+            else:
+                report.failed("restore", "outputs-differ", f"{report.name} gives its variables other values")
+        elif obstacle := sample.why_not_comparable(sample.forwards):
             report.not_made("restore", obstacle)
-        elif found:
+        elif found := sample.difference_now():
             report.failed("restore", "outputs-differ", f"{report.name} gives other outputs once restored: {found}")
         else:
-            report.passed("restore")
+            trials = [Trial(f.address, pickling.dumps(f.call), sample.expected[f.address]) for f in sample.forwards]
+            job = self._job("restore", sample, file, trials)
+            job.weights = {value: self._routes.owner_of(variable) for variable, value in kept}
+            job.new_model = self._new_model(sample)
+            job.submit()
+
+    def _new_model(self, sample: Sample) -> NewModel:
+        routes, doubt = self._routes, None
+        if self._save.scope == "checkpoint" and (stray := routes.only_under_optimizer(sample.variables)):
+            doubt = f"the checkpoint reaches {routes.owner_of(stray[0]).subject} only through an optimizer"
+        return NewModel(blueprints.of(self._save.subject, routes), outside.state_of(routes), doubt)
 
     def _submit_reloads(
         self, sample: Sample, file: str, endpoints: list[Forward], kept: list[tuple[Any, str]], in_place: bool
     ) -> None:
         save = self._save
-        whole = [f for f in sample.forwards if f.function is save.subject and save.scope == "model"]
-        forwards = whole + endpoints
+        # A model that is used through its parts, as a GAN is, gets them back from its config.
+        modules = [f for f in sample.forwards if f.function is save.subject or save.is_keras_format]
+        forwards = (modules if save.scope == "model" else []) + endpoints
         trials = [Trial(f.address, pickling.dumps(f.call), sample.expected[f.address]) for f in forwards]
         job = self._job("reload", sample, file, trials)
         job.obstacle = sample.why_not_comparable(forwards)
         job.restores_in_place = in_place
         job.weights = {value: self._routes.owner_of(variable) for variable, value in kept}
+        if sample.is_plain_data or (save.scope == "export" and sample.forwards and not (endpoints or sample.skipped)):
+            job.needs_no_outputs = "the file has nothing to call"
+        elif save.format == "saved-model" and job.obstacle == RANDOM:
+            job.needs_no_outputs = "its graphs load and run, and draw noise that no seed fixes"
         if save.format == "saved-model":
             job.trials = trials + serving.other_batch_trials(save, sample, endpoints, self._report)
         job.submit()
         if sample.device == "GPU":
-            dataclasses.replace(job, check="cpu-reload", trials=trials).submit()
+            unseeded = [dataclasses.replace(trial, expected=trial.expected.unseeded()) for trial in trials]
+            layout = job.layout._replace(gpus=[])
+            dataclasses.replace(job, check="cpu-reload", trials=unseeded, layout=layout, device_scope="").submit()
 
     def _job(self, check: str, sample: Sample, file: str, trials: list[Trial]) -> Job:
         save = self._save
-        needs_python = save.scope == "model"
+        needs_python = save.scope != "export"
         return Job(
             check=check,
             report=self._report,
@@ -262,7 +283,8 @@ class _Inspection:
             tolerance=sample.tolerance,
             trials=trials,
             definitions=definitions.gather(save.subject) if needs_python else None,
-            load_record=loads.record_file(save.target_name),
+            load_record=load_records.name_for(save.target_name),
+            device_scope=sample.scope,
             layers=configs.settings_of(save.subject) if needs_python else [],
         )
 

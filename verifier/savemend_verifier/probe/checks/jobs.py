@@ -8,14 +8,15 @@ import sys
 import uuid
 from dataclasses import dataclass, field
 
-from .. import session
-from ..reloading import ON_CPU
+from .. import devices, session
 from ..report import Report
 from .blame import Culprit
+from .blueprints import Blueprint
 from .configs import LayerSettings
 from .definitions import Definitions
 from .forwards import Address
 from .outputs import Expected
+from .outside import Held
 
 
 @dataclass
@@ -29,8 +30,17 @@ class Trial:
 
 
 @dataclass
+class NewModel:
+    """What it takes to restore a file of weights as its user will."""
+
+    blueprint: Blueprint
+    outside: list[Held]
+    only_under_optimizer: str | None  # says which weights a checkpoint holds only there
+
+
+@dataclass
 class Job:
-    check: str  # reload, cpu-reload or old-files-load
+    check: str  # reload, restore, cpu-reload or old-files-load
     report: Report
     path: str
     is_saved_model: bool
@@ -43,11 +53,15 @@ class Job:
     weights: dict[str, Culprit] = field(default_factory=dict)  # by the fingerprint of the value that was saved
     layers: list[LayerSettings] = field(default_factory=list)
     old_name: str | None = None  # of a file from another environment
+    new_model: NewModel | None = None
+    needs_no_outputs: str | None = None  # why the weights' coming back is proof enough
+    device_scope: str = ""
+    layout: devices.Layout = field(default_factory=devices.layout)
     cwd: str = field(default_factory=os.getcwd)
 
     def submit(self) -> None:
         on_cpu = self.check == "cpu-reload"
-        file = os.path.join(session.FOLDER, f"job-{uuid.uuid4().hex}{ON_CPU if on_cpu else '.pickle'}")
+        file = os.path.join(session.FOLDER, f"job-{uuid.uuid4().hex}.pickle")
         with open(file, "wb") as output:
             pickle.dump(self, output)
         for check in dict.fromkeys([self.check, *(trial.check for trial in self.trials if self.check == "reload")]):

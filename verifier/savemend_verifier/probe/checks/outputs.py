@@ -1,4 +1,4 @@
-"""Compares outputs, with a tolerance that suits the device and the precision."""
+"""Compares outputs, with a tolerance that suits the precision."""
 
 from __future__ import annotations
 
@@ -11,24 +11,30 @@ import tensorflow as tf
 from .. import kinds
 
 TOLERANCES = {"float64": 1e-5, "float32": 1e-4, "float16": 2e-2, "bfloat16": 1e-1}
-# A GPU multiplies float32 as TensorFloat-32, which has float16's 10 bits of mantissa.
-GPU_FLOAT32_TOLERANCE = 1e-2
 RETRIES = 20
 
 
 class Expected(NamedTuple):
     arrays: list[Any]
     stable: list[bool]  # False for an output that changes from call to call
+    seeded: tuple[int, ...] = ()  # the positions of those that are stable only under `noise.fixed`
+
+    @property
+    def is_seeded(self) -> bool:
+        return bool(self.seeded)
+
+    def unseeded(self) -> Expected:
+        """For another device or another Keras, whose generators draw other numbers."""
+        return Expected(self.arrays, [stable and i not in self.seeded for i, stable in enumerate(self.stable)])
 
     @property
     def is_comparable(self) -> bool:
         return any(stable and has_numbers(array) for array, stable in zip(self.arrays, self.stable))
 
 
-def tolerance_for(dtypes: Iterable[str], device: str) -> float:
-    known = [name for name in dtypes if name in TOLERANCES] or ["float32"]
-    on_gpu = [GPU_FLOAT32_TOLERANCE] if device == "GPU" and "float32" in known else []
-    return max([TOLERANCES[name] for name in known] + on_gpu)
+def tolerance_for(dtypes: Iterable[str]) -> float:
+    """The same on every device, since the checks turn TensorFloat-32 off."""
+    return max(TOLERANCES[name] for name in [name for name in dtypes if name in TOLERANCES] or ["float32"])
 
 
 def tensors_in(result: Any) -> list[Any]:

@@ -15,7 +15,7 @@ import marshal
 import pickle
 import sys
 import types
-from typing import Any, NoReturn
+from typing import Any, Callable, NoReturn
 
 import tensorflow as tf
 
@@ -59,11 +59,11 @@ class Placeholder:
 
 def dumps(value: Any) -> bytes:
     file = io.BytesIO()
-    _Pickler(file, PROTOCOL).dump(value)
+    Pickler(file, PROTOCOL).dump(value)
     return file.getvalue()
 
 
-class _Pickler(pickle.Pickler):
+class Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         cls = type(value)
         if issubclass(cls, types.ModuleType):
@@ -193,6 +193,10 @@ def _empty_class(identity: int, name: str, bases: Any, metaclass: type, header: 
     return _classes[identity, name]
 
 
+def is_carried(cls: type) -> bool:
+    return cls in _classes.values()
+
+
 def _fill_class(cls: type, body: dict[str, Any]) -> None:
     for key, value in body.items():
         setattr(cls, key, value)
@@ -209,6 +213,13 @@ def stand_in(name: str) -> types.ModuleType:
         _replaced_modules.append(sys.modules.get(name))
         sys.modules[name] = _stand_ins[name] = types.ModuleType(name)
     return _stand_ins[name]
+
+
+def hide_from_imports(is_hidden: Callable[[str], bool]) -> None:
+    """Another program's `__main__` doesn't have the classes of the script that saved. Their own globals stay."""
+    for name, module in _stand_ins.items():
+        sys.modules[name] = types.ModuleType(name)
+        vars(sys.modules[name]).update({key: value for key, value in vars(module).items() if not is_hidden(key)})
 
 
 def _publish(definition: Any) -> None:

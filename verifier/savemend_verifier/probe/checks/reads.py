@@ -8,6 +8,7 @@ import threading
 from typing import Any, Iterator
 
 import tensorflow as tf
+from tensorflow.python.framework.auto_control_deps_utils import get_read_only_resource_input_indices_graph
 from tensorflow.python.ops.resource_variable_ops import BaseResourceVariable
 
 from .. import frames, origins
@@ -20,9 +21,12 @@ class Usage:
     def __init__(self) -> None:
         self.read: dict[int, Any] = {}
         self.touched: dict[int, Any] = {}  # read or written
+        self.written: dict[int, Any] = {}
 
-    def add(self, variable: Any, is_read: bool) -> None:
+    def add(self, variable: Any, is_read: bool, is_written: bool) -> None:
         self.touched.setdefault(id(variable), variable)
+        if is_written:
+            self.written.setdefault(id(variable), variable)
         if is_read:
             self.read.setdefault(id(variable), variable)
 
@@ -46,17 +50,18 @@ def _hooked() -> Iterator[None]:
     thread = threading.get_ident()
     by_handle = origins.by_handle()
 
-    def note(handle: Any, is_read: bool) -> None:
+    def note(handle: Any, is_read: bool, is_written: bool) -> None:
         variable = by_handle.get(id(handle))
         if threading.get_ident() == thread and isinstance(variable, BaseResourceVariable):
             for usage in _watchers:
-                usage.add(variable, is_read)
+                usage.add(variable, is_read, is_written)
 
     def get_handle(variable: Any) -> Any:
         if "_handle" not in vars(variable):
             raise AttributeError("_handle")
         callers = {frame.f_code.co_name for frame in itertools.islice(frames.stack(), CALLER_DEPTH)}
-        note(vars(variable)["_handle"], is_read=callers.isdisjoint(WRITERS))
+        is_read = callers.isdisjoint(WRITERS)
+        note(vars(variable)["_handle"], is_read, is_written=not is_read)
         return vars(variable)["_handle"]
 
     def set_handle(variable: Any, handle: Any) -> None:
@@ -67,8 +72,10 @@ def _hooked() -> Iterator[None]:
     call_flat = concrete._call_flat
 
     def call_watched(function: Any, *args: Any, **kwargs: Any) -> Any:
-        for captured in function.captured_inputs:
-            note(captured, is_read=True)
+        only_read = get_read_only_resource_input_indices_graph(function.graph)
+        first = len(function.graph.inputs) - len(function.captured_inputs)
+        for position, captured in enumerate(function.captured_inputs, first):
+            note(captured, is_read=True, is_written=position not in only_read)
         return call_flat(function, *args, **kwargs)
 
     BaseResourceVariable._handle = property(get_handle, set_handle)

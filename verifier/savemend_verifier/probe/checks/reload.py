@@ -3,31 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import functools
-import inspect
+import gc
 import os
 import pickle
 import traceback
-from typing import Any, Callable
+from typing import Any
 
-import tensorflow as tf
-
-from .. import frames, kinds, origins, session
-from ..frames import Place
-from ..loads import WEIGHTS_ONLY, Load
+from .. import devices, frames, kinds, load_records, origins, session
 from ..report import Fate
-from . import configs, outputs, state
-from .blame import is_random_state
-from .definitions import keras_api
-from .forwards import Address, evaluate
+from . import configs, loaders, rebuilding, trials
 from .jobs import Job, Trial
 from .pickling import NotCarried
-
-
-class Failure(Exception):
-    def __init__(self, kind: str, message: str, place: Place | None = None) -> None:
-        super().__init__(message)
-        self.kind, self.place = kind, place
+from .trials import Failure
 
 
 def run(file: str) -> None:
@@ -36,7 +23,12 @@ def run(file: str) -> None:
     with contextlib.suppress(OSError):
         os.chdir(job.cwd)
     try:
-        _Reload(job).run()
+        job.layout.apply()
+        with devices.full_precision(), devices.within(job.device_scope):
+            if job.new_model:
+                rebuilding.run(job, job.new_model)
+            else:
+                _Reload(job).run()
     except NotCarried as obstacle:
         _abandon(job, str(obstacle))
     except (Exception, SystemExit) as error:
@@ -52,7 +44,7 @@ def _abandon(job: Job, reason: str) -> None:
 class _Reload:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._loaders = self._ways_to_load()
+        self._ways = loaders.ways(job)
         self._compared: set[str] = set()
         self._changes: list[configs.Change] = []
         self._check = job.check
@@ -63,6 +55,7 @@ class _Reload:
         try:
             self._load_and_compare(f"when loaded {where}")
             if job.check == "reload":
+                gc.collect()  # frees the first model's weights
                 self._load_and_compare("when loaded a second time in one process")
         except Failure as failure:
             if job.check == "old-files-load":
@@ -70,6 +63,10 @@ class _Reload:
                 return
             if job.restores_in_place and self._project_loads_only_weights():
                 job.report.passed(job.check, f"with load_weights, as the project does; with load_model, it {failure}")
+                return
+            if job.check == "cpu-reload" and failure.kind == "reload-failed":
+                job.not_made("the file loads only on a GPU")
+                job.report.note(f"{job.report.name} needs a GPU: it {failure}", job.report.place)
                 return
             _abandon(job, f"the {self._check} check failed first")
             job.report.failed(self._check, failure.kind, f"{job.report.name} {failure}", failure.place)
@@ -80,7 +77,9 @@ class _Reload:
         cause = job.obstacle or "the loaded object has no function for the program's inputs"
         _abandon(job, f"it loads, but its outputs were not compared: {cause}")
         for check in self._compared:
-            job.report.passed(check)
+            job.report.passed(check, self._ways[0].remark)
+        if job.needs_no_outputs and job.check not in self._compared:
+            job.report.passed(job.check, f"by its weights alone: {job.needs_no_outputs}")
 
     def _report_old_file(self, failure: Failure | None) -> None:
         job = self._job
@@ -98,79 +97,47 @@ class _Reload:
             job.report.compared(job.check, "passed", remark)
 
     def _project_loads_only_weights(self) -> bool:
-        record = self._job.load_record
-        uses_load_model = session.settings().uses_load_model or os.path.exists(record)
-        return os.path.exists(record + WEIGHTS_ONLY) and not uses_load_model
-
-    def _ways_to_load(self) -> list[Callable[[], Any]]:
-        """In order: the first that works is the one that the project would use."""
-        job, settings = self._job, session.settings()
-        serve = functools.partial(tf.saved_model.load, job.path)
-        if job.definitions is None:
-            return [serve]
-        at_hand = job.definitions.install()
-        options, given = settings.load_options, {}
-        if os.path.exists(job.load_record):
-            with open(job.load_record, "rb") as file:
-                record: Load = pickle.load(file)
-            options, given = record.options, pickle.loads(record.custom_objects)
-        load_model = keras_api(job.definitions.keras).models.load_model
-        accepted = inspect.signature(load_model).parameters
-        load = functools.partial(load_model, job.path, **{k: v for k, v in options.items() if k in accepted})
-        with_classes = functools.partial(load, custom_objects={**at_hand, **given})
-        if not job.is_saved_model:
-            return [with_classes]
-        # Keras 2 rebuilds a SavedModel from its traces when it isn't given the classes.
-        return [
-            functools.partial(load, custom_objects=given),
-            with_classes,
-            *([] if settings.uses_load_model or job.old_name else [serve]),
-        ]
+        record, settings = self._job.load_record, session.settings()
+        uses_load_model = settings.loaders or settings.is_factory or load_records.last_model_load(record)
+        return load_records.has_weight_load(record) and not uses_load_model
 
     def _load(self, when: str) -> Any:
         while True:
             try:
-                return self._loaders[0]()
+                return self._ways[0].load()
             except Exception as error:
-                traceback.print_exc()
-                if len(self._loaders) == 1:
+                if len(self._ways) == 1:
+                    traceback.print_exc()
                     place = frames.error_place(error) or configs.place_named_in(error, self._job.layers)
-                    raise Failure("reload-failed", f"fails {when}: {frames.describe(error)}", place) from error
-                del self._loaders[0]
+                    message = f"fails {when}{self._ways[0].source}: {frames.describe(error)}"
+                    raise Failure("reload-failed", message, place) from error
+                del self._ways[0]
 
     def _load_and_compare(self, when: str) -> None:
         job = self._job
         self._check = job.check
         with origins.collecting() as made:
             loaded = self._load(when)
-            restored = _fingerprints(made)
+            restored = trials.fingerprints(made)
             # Before any call: a layer may keep its latest activations or count its calls.
             self._changes = list(configs.changes(job.layers, loaded))
             for trial in job.trials:
                 self._check = trial.check if job.check == "reload" else job.check
                 self._compare(loaded, trial, made, restored, when)
         self._check = job.check
-        if job.trials:  # a layer may take its weights only when it is first called
-            self._require_weights(restored | _fingerprints(made), when)
+        if job.trials or job.needs_no_outputs:  # a layer may take its weights only when it is first called
+            trials.require_weights(job, restored | trials.fingerprints(made), when)
         if job.check == "reload":
             self._require_settings(when)
 
     def _compare(self, loaded: Any, trial: Trial, made: list[Any], restored: set[str], when: str) -> None:
         job = self._job
-        function, call = _find(loaded, trial.address), pickle.loads(trial.call)
-        if function is None:
+        function = trials.find(loaded, trial.address)
+        if function is None or (trial.address.kind == "module" and not kinds.is_layer(loaded)):
             return
-        snapshot = state.Snapshot()
-
-        def compute() -> list[Any]:
-            try:
-                return outputs.arrays_in(evaluate(function, call))
-            finally:
-                snapshot.restore(variable for variable in snapshot.variables() if not is_random_state(variable))
-
         try:
             # Between devices, rounding may tip an argmax or a ranking.
-            found = outputs.lasting_difference(trial.expected, compute, job.tolerance, job.check == "cpu-reload")
+            found = trials.difference(function, trial, job.tolerance, floats_only=job.check == "cpu-reload")
         except Exception as error:
             if job.is_saved_model and trial.address.kind != "signature" and "Could not find matching" in str(error):
                 return  # the program called it with other arguments than it was traced for
@@ -183,7 +150,7 @@ class _Reload:
             return
         change = max(self._changes, key=lambda change: change.is_argument, default=None)
         if change is None or not change.is_argument:
-            self._require_weights(restored | _fingerprints(made), when)
+            trials.require_weights(job, restored | trials.fingerprints(made), when)
         cause = f"{found}; {change.message}" if change else found
         raise Failure("outputs-differ", f"gives other outputs {when}: {cause}", change.place if change else None)
 
@@ -193,26 +160,3 @@ class _Reload:
             if change.is_omitted and (change.is_number or "reload" not in self._compared):
                 message = f"loses a setting {when}: {change.message}, because get_config leaves it out"
                 raise Failure("setting-not-saved", message, change.place)
-
-    def _require_weights(self, restored: set[str], when: str) -> None:
-        for fingerprint, culprit in self._job.weights.items():
-            if fingerprint not in restored:
-                message = f"holds the weights of {culprit.subject}, but they don't come back {when}"
-                raise Failure("weight-not-restored", message, culprit.place)
-
-
-def _fingerprints(made: list[Any]) -> set[str]:
-    found = set()
-    for thing in made:
-        if kinds.inherits(thing, "BaseResourceVariable"):
-            with contextlib.suppress(Exception):  # a graph's variable, or an uninitialised one
-                found.add(state.fingerprint(state.value_of(thing)))
-    return found
-
-
-def _find(loaded: Any, address: Address) -> Any:
-    if address.kind == "signature":
-        return getattr(loaded, "signatures", {}).get(address.path[0])
-    if address.kind == "module" and not kinds.is_layer(loaded):
-        return None
-    return functools.reduce(lambda owner, name: getattr(owner, name, None), address.path, loaded)

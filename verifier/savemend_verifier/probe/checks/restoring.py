@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from typing import Any
+from typing import Any, Iterator
 
+import numpy as np
 import tensorflow as tf
+from tensorflow.python.distribute import values_util
 
 from ..paths import redirect
-from ..saves import SaveCall
+from ..save_call import SaveCall
 from . import state
 
 
@@ -17,12 +20,31 @@ def restore_scrambled(save: SaveCall, path: str, variables: list[Any]) -> list[A
     for variable in variables:
         state.scramble(variable)
     scrambled = fingerprints(variables)
-    save.restore(path)
+    with _distributed_metrics_loadable():
+        save.restore(path)
     return [
         variable
         for variable, before, after in zip(variables, scrambled, fingerprints(variables))
         if before == after and variable.shape.num_elements() != 0
     ]
+
+
+@contextlib.contextmanager
+def _distributed_metrics_loadable() -> Iterator[None]:
+    """Keras 2 hands a metric's total to its replicas as an h5py dataset, which TensorFlow fails to divide among them.
+
+    That is no fault of the file, which loads into a model outside the strategy.
+    """
+    assign = values_util.on_read_assign_cross_replica
+
+    def assign_array(variable: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return assign(variable, np.asarray(value), *args, **kwargs)
+
+    values_util.on_read_assign_cross_replica = assign_array
+    try:
+        yield
+    finally:
+        values_util.on_read_assign_cross_replica = assign
 
 
 def fault_in_programs_file(save: SaveCall, variables: list[Any]) -> Exception | list[Any]:

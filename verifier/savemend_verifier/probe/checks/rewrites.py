@@ -8,17 +8,12 @@ import pickle
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-import tensorflow as tf
-
 from .. import frames, origins, session
 from ..report import Fate, Report
-from ..saves import SaveCall
+from ..save_call import SaveCall
 from . import outputs, pickling, restoring, state
-from .blame import Routes
 from .jobs import Trial
 from .sample import Sample
-
-KERAS_2_COUNTERS = ("_train_counter", "_test_counter", "_predict_counter", "_steps_per_execution")
 
 
 class Baseline(NamedTuple):
@@ -43,9 +38,8 @@ def leave(report: Report, save: SaveCall, sample: Sample, file: str | None) -> N
         file=file,
         restored=_restored(save, sample, file, report) if file else set(),
     )
-    content = pickle.dumps(baseline)
     with open(os.path.join(session.FOLDER, f"baseline-{report.save}.pickle"), "wb") as output:
-        output.write(content)
+        pickle.dump(baseline, output, protocol=5)  # which writes arrays without copying them
 
 
 def find(report: Report) -> Baseline | None:
@@ -92,7 +86,7 @@ def _restored(save: SaveCall, sample: Sample, file: str, report: Report) -> set[
     """Also reports the state that inference does not read, such as a counter, whose loss fails no check."""
     if save.format == "saved-model":
         return set()
-    every = (*sample.variables, *(value for value in sample.routes.values() if _is_own_state(value, sample.routes)))
+    every = (*sample.variables, *sample.own_variables())
     variables = list({id(variable): variable for variable in every}.values())
     saved = restoring.fingerprints(variables)
     try:
@@ -102,14 +96,8 @@ def _restored(save: SaveCall, sample: Sample, file: str, report: Report) -> set[
     finally:
         sample.snapshot.restore(variables)
     if lost:
-        report.has_fault("state-not-saved")
+        report.has_fault("unread-state-not-saved")
     return {value for variable, value in zip(variables, saved) if id(variable) not in lost}
-
-
-def _is_own_state(value: Any, routes: Routes) -> bool:
-    if not isinstance(value, tf.Variable) or routes.is_transient(value) or routes.is_global(value):
-        return False
-    return all(step.name not in KERAS_2_COUNTERS for step in routes.route(value))
 
 
 def _comparable_forwards(sample: Sample) -> list[Any]:
@@ -158,7 +146,9 @@ def _difference(old: Baseline, sample: Sample) -> str | None:
     forwards = {forward.address: forward for forward in sample.forwards}
     for trial in old.trials:
         if trial.address in forwards:
-            compute = functools.partial(forwards[trial.address].run, snapshot, pickle.loads(trial.call))
+            compute = functools.partial(
+                forwards[trial.address].run, snapshot, pickle.loads(trial.call), trial.expected.is_seeded
+            )
             found = outputs.lasting_difference(trial.expected, compute, sample.tolerance)
             if found:
                 return found

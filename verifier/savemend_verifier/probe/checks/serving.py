@@ -9,7 +9,7 @@ import tensorflow as tf
 from .. import examples, frames, kinds
 from ..examples import Call
 from ..report import Report
-from ..saves import SaveCall
+from ..save_call import SaveCall
 from . import inputs, outputs, pickling
 from .forwards import Forward
 from .jobs import Trial
@@ -88,7 +88,7 @@ def _follows_model(save: SaveCall, sample: Sample, endpoint: Forward, call: Call
         own = model.expect(sample.snapshot, sample.tolerance, tf.nest.map_structure(swap, model.call))
     except Exception:
         return None
-    if not all(own.stable):
+    if not all(own.unseeded().stable):
         return None
     return all(
         any(outputs.array_difference(wanted, got, sample.tolerance) is None for wanted in own.arrays)

@@ -14,7 +14,7 @@ from ..checks.outputs import Expected
 from ..checks.sample import Sample
 from ..examples import Call
 from ..report import Report
-from ..saves import SaveCall
+from ..save_call import SaveCall
 from . import activations, adapted, counterparts, portable
 from .activations import Activation
 from .adapted import Adapted
@@ -55,7 +55,7 @@ def leave(report: Report, save: SaveCall, sample: Sample, file: str | None) -> N
             callee=type(forward.function).__name__,
             call=portable.plain_call(forward.call),
             tensors=list(filter(portable.is_carried, inputs.tensors(forward.call))),
-            expected=sample.expected[forward.address],
+            expected=sample.expected[forward.address].unseeded(),
             read=inventory.read_by(forward),
             activations=activations.record_steady(
                 functools.partial(forward.run, sample.snapshot), inventory.owners, sample.tolerance
@@ -68,7 +68,7 @@ def leave(report: Report, save: SaveCall, sample: Sample, file: str | None) -> N
         values=[state.value_of(variable) for variable in inventory.variables],
         adapted=adapted.gather(sample),
         passes=passes,
-        obstacle=sample.why_not_comparable(forwards),
+        obstacle=sample.why_not_comparable(forwards) or _noise(passes),
         skipped=[cause for cause in sample.skipped if has_own_signatures or not cause.startswith("the signature")],
         tolerance=sample.tolerance,
         target=save.target_name,
@@ -80,6 +80,11 @@ def leave(report: Report, save: SaveCall, sample: Sample, file: str | None) -> N
     with open(os.path.join(session.FOLDER, f"model-{report.save}.pickle"), "wb") as output:
         output.write(content)
     counterparts.announce(report, save)
+
+
+def _noise(passes: list[OldPass]) -> str | None:
+    is_random = not any(each.expected.is_comparable for each in passes)
+    return "the outputs are random even outside training" if is_random else None
 
 
 def load(save: str) -> Baseline:

@@ -30,9 +30,8 @@ class Comparison:
 
     def __init__(self, old: Baseline, sample: Sample) -> None:
         self._old, self._sample = old, sample
-        # A new model that computes less precisely gets no allowance for that, but another device does.
-        tolerance = max(old.tolerance, sample.tolerance) if sample.device == "GPU" else old.tolerance
-        self.replays = replays.pair(old.passes, sample.forwards, tolerance)
+        # A new model that computes less precisely gets no allowance for that.
+        self.replays = replays.pair(old.passes, sample.forwards, old.tolerance)
         self.inventory = Inventory(sample, [replay.forward for replay in self.replays] or baseline.own_forwards(sample))
         self.pairing: Pairing | None = None  # the one under which the outputs agree
 
@@ -73,7 +72,8 @@ class Comparison:
         return Result("not-made", "the old and the new code have no forward pass in common")
 
     def _same_outputs(self, pairings: list[Pairing]) -> Result:
-        if not any(replay.old.expected.is_comparable for replay in self.replays):
+        # The generations draw different noise, so a noisy model is compared up to the layer that the noise reaches.
+        if not any(replay.old.expected.is_comparable or replay.old.activations for replay in self.replays):
             return self._no_pass()
         mismatches = []
         for pairing in pairings:
@@ -92,7 +92,7 @@ class Comparison:
             if old.address not in replayed:
                 return f"the new code has no pass for {old.address}"
             if not all(old.expected.stable):
-                return f"some outputs of {old.address} are random even outside training"
+                return f"some outputs of {old.address} are random, so the layers before the noise stand for them"
         return f"in the old code, {self._old.skipped[0]}" if self._old.skipped else None
 
     def _assign(self, pairing: Pairing) -> None:
@@ -112,7 +112,8 @@ class Comparison:
             elif self._reaches_outputs(weight, replay, pairing):
                 return None  # so the difference is harmless, as at positions that a mask hides
             else:
-                reason = f"computes something else at or before {weight.owner}, too faintly to show in these outputs"
+                hidden = "too faintly to show in these outputs" if all(replay.old.expected.stable) else "under noise"
+                reason = f"computes something else at or before {weight.owner}, {hidden}"
             return _Mismatch(agreeing, Result("failed", reason, self._place(weight)))
         reason = f"gives other outputs for the same weights: {found}"
         return _Mismatch(len(pairing), Result("failed", reason)) if found else None

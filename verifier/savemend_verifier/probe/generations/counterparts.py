@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from .. import session
 from ..report import Report
-from ..saves import SaveCall
+from ..save_call import SaveCall
 
 SITES = "sites.jsonl"
 

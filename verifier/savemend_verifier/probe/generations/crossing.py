@@ -8,7 +8,7 @@ import traceback
 from .. import frames, kinds, origins
 from ..checks.sample import Sample
 from ..report import Report
-from ..saves import SaveCall
+from ..save_call import SaveCall
 from . import adapted, baseline, counterparts, old_files
 from .comparison import Comparison
 

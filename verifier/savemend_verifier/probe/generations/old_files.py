@@ -10,7 +10,7 @@ from ..checks import pickling, restoring, state
 from ..checks.jobs import Job, Trial
 from ..checks.sample import Sample
 from ..report import Fate, Report
-from ..saves import SaveCall
+from ..save_call import SaveCall
 from .baseline import Baseline
 from .comparison import Comparison
 
@@ -34,6 +34,8 @@ def check(old: Baseline, save: SaveCall, sample: Sample, comparison: Comparison,
     replays = comparison.replays if comparison.pairing is not None else []
     trials = [Trial(r.forward.address, pickling.dumps(r.calls[0]), r.old.expected) for r in replays]
     reload = dataclasses.replace(job(CHECK, sample, old.file, trials), old_name=name)
+    if save.scope != "model":
+        reload.definitions, reload.layers = None, []
     reload.is_saved_model = old.format == "saved-model"
     reload.restores_in_place = not reload.is_saved_model and fault is None
     reload.submit()

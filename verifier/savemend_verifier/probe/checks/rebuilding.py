@@ -1,0 +1,136 @@
+"""In a new process: builds the model anew, restores a file of weights into it, and compares the outputs.
+
+A difference is the file's fault only if the new model is shaped like the saved one. Otherwise, or if none can be
+built, the restore into the live model has to serve, and it does only for a model with no state outside its variables.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import pickle
+import traceback
+from typing import Any
+
+import tensorflow as tf
+
+from .. import frames, load_records, save_call
+from ..examples import Call
+from . import blueprints, configs, outside, trials
+from .blame import Routes
+from .forwards import evaluate
+from .jobs import Job, NewModel
+from .pickling import NotCarried
+from .trials import Failure
+
+CHECK = "restore"
+WHEN = "in a newly built model"
+
+
+def run(job: Job, new: NewModel) -> None:
+    try:
+        model = _build(job, new)
+    except NotCarried as obstacle:
+        _rest_on_live_model(job, new, str(obstacle))
+        return
+    except (Exception, SystemExit) as error:
+        traceback.print_exc()
+        _rest_on_live_model(job, new, f"making it again raised {frames.describe(error)}")
+        return
+    is_alike = new.blueprint.is_whole and blueprints.outline(Routes(model)) == new.blueprint.outline
+    try:
+        _restore_and_compare(job, new, model)
+    except NotCarried as obstacle:
+        _rest_on_live_model(job, new, str(obstacle))
+    except Failure as failure:
+        if not is_alike:
+            _rest_on_live_model(job, new, "the program changed the model after it was made")
+        elif failure.kind == "state-not-saved" and _project_rebuilds_state(job, new):
+            job.report.passed(CHECK, f"the project's own loader makes {new.outside[0].what} again")
+        else:
+            job.report.failed(CHECK, failure.kind, f"{job.report.name} {failure}", failure.place)
+    else:
+        kept = _outside_state(model)
+        given = next((h.what for h in new.outside if h.identity in new.blueprint.given and h.fingerprint in kept), None)
+        job.report.passed(CHECK, given and f"the file doesn't hold {given}, so the new model was given the same one")
+
+
+def _build(job: Job, new: NewModel) -> Any:
+    assert job.definitions
+    job.definitions.install()
+    model = new.blueprint.build()
+    calls = [(trials.find(model, trial.address), pickle.loads(trial.call)) for trial in job.trials]
+    for function, call in calls:
+        try:
+            evaluate(function, call)
+        except Exception:
+            # A lookup layer that was never adapted refuses to run, until a checkpoint gives it its words.
+            if not any(held.what.startswith(outside.ADAPTED) for held in new.outside):
+                raise
+    if blueprints.outline(Routes(model)) != new.blueprint.outline:  # some layers are built only in training
+        for function, call in calls:
+            with contextlib.suppress(Exception):
+                evaluate(function, Call(call.args, {**call.kwargs, "training": True}))
+    routes = Routes(model)
+    for variable in routes.values():
+        if isinstance(variable, tf.Variable) and routes.is_recurrent_state(variable):  # which those calls moved
+            variable.assign(tf.zeros_like(variable))
+    new.blueprint.freeze(model)
+    return model
+
+
+def _restore_and_compare(job: Job, new: NewModel, model: Any) -> None:
+    try:
+        save_call.restore(model, job.path)
+    except Exception as error:
+        traceback.print_exc()
+        failure = Failure("reload-failed", f"does not load {WHEN}: {frames.describe(error)}", frames.error_place(error))
+        raise _lost_state(new, model, "does not load") or failure from error
+    for trial in job.trials:
+        try:
+            found = trials.difference(trials.find(model, trial.address), trial, job.tolerance)
+        except Exception as error:
+            traceback.print_exc()
+            message = f"can't run {trial.address} {WHEN}: {frames.describe(error)}"
+            failure = Failure("reload-failed", message, frames.error_place(error))
+            raise _lost_state(new, model, "does not run") or failure from error
+        if found:
+            trials.require_weights(job, trials.fingerprints(Routes(model).values()), WHEN)
+            raise _lost_state(new, model, "gives other outputs") or _lost_setting(job, model, found)
+    trials.require_weights(job, trials.fingerprints(Routes(model).values()), WHEN)
+
+
+def _outside_state(model: Any) -> set[str]:
+    return {fingerprint for fingerprint, _ in outside.fingerprints(Routes(model))}
+
+
+def _lost_state(new: NewModel, model: Any, symptom: str) -> Failure | None:
+    present = _outside_state(model)
+    lost = next((held for held in new.outside if held.fingerprint not in present), None)
+    if lost is None:
+        return None
+    message = f"{symptom} {WHEN}: {lost.what} is no weight, so it does not come back from the file"
+    return Failure("state-not-saved", message, lost.place)
+
+
+def _lost_setting(job: Job, model: Any, difference: str) -> Failure:
+    change = next(configs.changes(job.layers, model), None)
+    if change:
+        return Failure("state-not-saved", f"gives other outputs {WHEN}: {change.message}", change.place)
+    return Failure("outputs-differ", f"gives other outputs {WHEN}: {difference}")
+
+
+def _project_rebuilds_state(job: Job, new: NewModel) -> bool:
+    """Whether the run loaded this file into another model, which had the same arrays and vocabularies."""
+    saved = {held.holder for held in new.outside}
+    others = {value for value, holder in load_records.state_at_weight_loads(job.load_record) if holder not in saved}
+    return bool(new.outside) and all(held.fingerprint in others for held in new.outside)
+
+
+def _rest_on_live_model(job: Job, new: NewModel, why: str) -> None:
+    if new.only_under_optimizer:
+        job.report.not_made(CHECK, f"no new model could be built ({why}), and {new.only_under_optimizer}")
+    elif new.outside and not _project_rebuilds_state(job, new):
+        doubt = f"the outputs may depend on {new.outside[0].what}, which is no weight"
+        job.report.not_made(CHECK, f"no new model could be built ({why}), and {doubt}")
+    else:
+        job.report.passed(CHECK, f"in the live model, which needs no array or table from outside the file ({why})")

@@ -147,8 +147,8 @@ def test_ctrl_c_waits_for_the_whole_fix(workspace, monkeypatch):
 
 
 def add_rule(monkeypatch, name, check):
-    stand_in = namedtuple("StandIn", "name group may_apply check load at_load")
-    rule = stand_in(name, "tracking", lambda index, path: True, check, lambda: None, AtLoad.NOTHING)
+    stand_in = namedtuple("StandIn", "name group check at_load")
+    rule = stand_in(name, "tracking", check, AtLoad.NOTHING)
     monkeypatch.setitem(all_rules(), name, rule)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from savemend.analysis import gaps, reach
+from savemend.analysis import environment, gaps, reach
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.gaps import Gap
 from savemend.analysis.index import Index
@@ -21,7 +21,6 @@ from savemend.errors import NoFix
 # With these, code depends on what a class holds without naming the class.
 _TAKES_WEIGHTS = ("load_model", "load_weights", "restore", "set_weights", "get_layer")
 _SETS_UP_KERAS = ("environ", "putenv", "load_dotenv")
-_IMPORTS_KERAS = re.compile(r"(?m)^(?:import|from) (?:tensorflow|keras)\b")
 _STRING_START = r"""(?<=['"/])"""
 
 
@@ -31,12 +30,14 @@ def protect(fault: ast.AST, fix: Fix, *, is_port: bool) -> None:
     for path in sorted(fix.paths):
         if index.keras != 2 and path in index.programs and index.programs[path].keras == 2:
             raise NoFix("shared-with-keras-2", f"it would change {path.name}, which has to stay on Keras 2")
+    unread = gaps.in_project(index.whole)
+    if not unread:
+        return
     touched = _Touched()
     touched.add_statement(module_of(fault).path, statement_of(fault))
     for edit in fix.edits:
         touched.add_edit(index.module(edit.path), edit)
-    suspects = touched.suspects(index.whole)
-    for gap in gaps.among(index.whole, [*suspects, *(anchors.suspects(index) if is_port else ())]):
+    for gap in unread:
         if concern := touched.concern(index.whole, gap) or (is_port and _tie(index, gap)):
             raise NoFix(
                 "unread-code-may-matter", f"{gap.place} may {concern}, and savemend can't read it ({gap.cause})"
@@ -59,7 +60,7 @@ class _Touched:
     strings: dict[Path, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def add_edit(self, module: Module, edit: Edit) -> None:
-        if _IMPORTS_KERAS.search(edit.text) and not _IMPORTS_KERAS.search(module.source.text):
+        if environment.adds_first_import(module, edit.text):
             self.signs[edit.path].update(_SETS_UP_KERAS)
         kept = set(re.findall(r"\w+", edit.text))
         for statement in _statements_at(module.tree, edit):
@@ -89,16 +90,6 @@ class _Touched:
                 *(() if function_of(statement) else inside(statement, ast.Name)),
             ]
             self.members[path].update(last_name(each) or "" for each in targets if isinstance(each.ctx, ast.Store))
-
-    def suspects(self, index: Index) -> set[Path]:
-        """The files that have any of these words."""
-        names, members, signs, strings = (set().union(*each.values()) for each in vars(self).values())
-        found = [index.mentioning(name) for name in names]
-        found += [index.mentioning(member, _as_member(member)) for member in members]
-        found += [index.mentioning(sign.split()[-1], rf"{sign}\b") for sign in signs]
-        found += [index.containing(string, _as_string(string)) for string in strings]
-        found += [index.containing(f"*{suffix}") for suffix in map(path_matching.suffix_of, strings) if suffix]
-        return set().union(*found)
 
     def concern(self, index: Index, gap: Gap) -> str | None:
         for path in sorted({*self.names, *self.signs, *self.strings}):

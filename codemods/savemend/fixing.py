@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from savemend import applying
-from savemend.analysis.class_graph import CLASS_HEADER, class_graph
+from savemend.analysis.class_graph import class_graph
 from savemend.analysis.index import Index
 from savemend.analysis.reloading.script_classes import possible_loaders
 from savemend.editing.fixes import Fix, Shift, Span
@@ -197,7 +197,7 @@ class _Attempt:
 
 def _heir_files(index: Index, changed: Iterable[Path]) -> set[Path]:
     """A change to a class can give its subclasses a finding, as when they inherit a new config."""
-    names = (header[1] for path in changed for header in CLASS_HEADER.finditer(index.text(path)))
+    names = (cls.name for path in changed for cls in index.summary(path).classes)
     return {path for name in names for path in class_graph(index).heir_files(name)}
 
 

@@ -6,11 +6,19 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
 
-FORKS = sys.platform == "linux"  # so that a new process has all that its parent knows, at no cost
+_FORKS = sys.platform == "linux"  # so that a new process has all that its parent knows, at no cost
+# Neighbours need the same other files, so a process takes long runs of them.
+_TASKS_PER_PROCESS = 6
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 
 def cores() -> int:
@@ -19,7 +27,7 @@ def cores() -> int:
 
 @contextmanager
 def pool(size: int, start: Callable[[], None] | None = None) -> Iterator[ProcessPoolExecutor]:
-    context = multiprocessing.get_context("fork" if FORKS else "spawn")
+    context = multiprocessing.get_context("fork" if _FORKS else "spawn")
     others = set(multiprocessing.active_children())
     executor = ProcessPoolExecutor(size, context, _start, (start,))
     try:
@@ -30,6 +38,44 @@ def pool(size: int, start: Callable[[], None] | None = None) -> Iterator[Process
         raise
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def isolated(
+    work: Callable[[Shared, Item], Answer], shared: Shared, items: Sequence[Item], workers: int
+) -> Iterator[Answer | None]:
+    """The answers in order, with None for an item on which its process crashed. With no workers, this one works."""
+    if not workers:
+        yield from (work(shared, item) for item in items)
+        return
+
+    def until_crash(some: Sequence[Item], size: int, chunk: int) -> Iterator[Answer]:
+        with suppress(BrokenProcessPool), pool(size, partial(_take_on, work, shared)) as executor:
+            yield from executor.map(_work, some, chunksize=chunk)
+
+    done, size = 0, min(workers, len(items))
+    while done < len(items):
+        chunk = 1 + len(items) // (size * _TASKS_PER_PROCESS)
+        for answer in until_crash(items[done:], size, chunk):
+            done += 1
+            yield answer
+        # Any of the items in flight may be the cause, so go through them one by one.
+        suspects = items[done : done + (size + 1) * chunk]
+        answers: list[Answer | None] = list(until_crash(suspects, 1, 1)) if suspects else []
+        answers += [None] * (len(answers) < len(suspects))
+        done += len(answers)
+        yield from answers
+
+
+_task: Callable[[Any], Any]
+
+
+def _take_on(work: Callable[[Any, Any], Any], shared: object) -> None:
+    global _task
+    _task = partial(work, shared)
+
+
+def _work(item: object) -> Any:
+    return _task(item)
 
 
 @contextmanager

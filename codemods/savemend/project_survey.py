@@ -1,6 +1,5 @@
 """Checks one project, or plans its fixes."""
 
-import importlib
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -18,14 +17,13 @@ from savemend.findings import Finding
 from savemend.fixing import Choices, Plan, Reviewer
 from savemend.masking import Masks
 from savemend.rules import all_rules
-from savemend.scanning import Progress, Scan, class_graph_made_meanwhile, scan, scan_by_group
+from savemend.scanning import Progress, Scan, scan, summarise
 from savemend.settings import Options
 from savemend.sources.changes import relative
 from savemend.sources.history import Branch
 from savemend.sources.projects import Project
 from savemend.sources.source import Source
 
-_MANY_FILES = 50
 Targets = dict[Path, Target]  # by the project's root, and by each file whose target is another
 
 
@@ -52,16 +50,12 @@ class ProjectSurvey:
         piped: Mapping[Path, Source | Unreadable],
         progress: Progress,
         review: Reviewer | None,
-        *,
-        is_last: bool = False,
     ) -> tuple[Targets, Plan]:
         self._progress, self._review = progress, review
         with processes.collector_paused():
             index = Index(self.project, self.settings.layer_bases).updated(piped)
             plan = self._plan(index, changed_elsewhere)
-            # Freeing takes time, and after the last check nothing needs the memory.
-            if self.fix or not is_last:
-                index.shed()
+            index.shed()
         return self._targets(), plan
 
     def run_alone(self) -> tuple[Targets, Plan]:
@@ -70,10 +64,7 @@ class ProjectSurvey:
         return self.run(set(), {}, lambda done, total: None, None)
 
     def _plan(self, index: Index, changed_elsewhere: set[Path]) -> Plan:
-        if len(self.files) > _MANY_FILES and any(all_rules()[name].group != "tracking" for name in self.settings.rules):
-            index.expect_many_searches()
-            if self.fix and self._workers:
-                importlib.import_module("libcst")  # or each process of each round would
+        summarise(index, self._workers, self._progress)
         self._choose_rules(index)
         self._writable -= changed_elsewhere
         found, skipped = self._scan(index, self.files)
@@ -105,17 +96,9 @@ class ProjectSurvey:
         return scan(index, paths, unselected, self._workers, self._progress).findings
 
     def _choose_rules(self, index: Index) -> None:
-        has_notebooks = any(path.suffix == ".ipynb" for path in self.project.files)
-        if has_notebooks or not (self._is_one_of_many and self._workers > 1 and processes.FORKS):
-            self._chosen = dict.fromkeys(self.files, selection.for_project(index, self.settings))
-            if has_notebooks:
-                self._choose_for_each_program(index)
-            return
-        with class_graph_made_meanwhile(index) as is_made:
-            self._chosen = dict.fromkeys(self.files, selection.for_project(index, self.settings))
-            for name in self._rules(self.files[0]):
-                if not is_made():
-                    all_rules()[name].load()
+        self._chosen = dict.fromkeys(self.files, selection.for_project(index, self.settings))
+        if index.notebooks:
+            self._choose_for_each_program(index)
 
     def _choose_for_each_program(self, index: Index) -> None:
         @cache
@@ -135,17 +118,9 @@ class ProjectSurvey:
         [(usual, _)] = Counter(by_file.values()).most_common(1)
         return {self.project.root: usual} | {path: target for path, target in by_file.items() if target != usual}
 
-    @property
-    def _is_one_of_many(self) -> bool:
-        """Whether the time goes into other files. A fix's later rounds reuse what this process has learnt of them."""
-        return len(self.files) == 1 and not self.fix and self._workers > 0 and len(self.project.files) > _MANY_FILES
-
     def _scan(self, index: Index, files: Sequence[Path]) -> Scan:
         paths = sorted(set(files).intersection(self.files))
-        if self._is_one_of_many and self._rules(paths[0]):
-            found = scan_by_group(index, paths[0], self._rules(paths[0]), self._workers)
-        else:
-            found = scan(index, paths, self._rules, self._workers, self._progress)
+        found = scan(index, paths, self._rules, self._workers, self._progress)
         return Scan(list(map(self._confined, found.findings)), found.skipped)
 
     def _confined(self, finding: Finding) -> Finding:

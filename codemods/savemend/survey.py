@@ -20,6 +20,8 @@ from savemend.sources import projects, reading
 from savemend.sources.projects import Project
 from savemend.sources.source import Source
 
+_FEW_FILES = 20  # checked in less time than it takes to share them out
+
 
 @dataclass
 class Survey:
@@ -67,8 +69,7 @@ def survey(
         changed = {change.path for change in total.changes}
         # Projects can share a file through a link, and only the first may change it.
         is_done = job.project in done and changed.isdisjoint(job.files)
-        is_last = job is jobs[-1]
-        targets, part = done[job.project] if is_done else job.run(changed, piped, progress, review, is_last=is_last)
+        targets, part = done[job.project] if is_done else job.run(changed, piped, progress, review)
         result.files += len(job.files)
         result.targets |= targets
         total.findings += part.findings
@@ -85,17 +86,17 @@ def survey(
 
 
 def _side_by_side(jobs: list[ProjectSurvey], count: int, progress: Progress) -> dict[Project, tuple[Targets, Plan]]:
-    """Where there are projects enough, each gets one process, which spares the others parsing the same files.
+    """Each project gets one process, which spares others parsing the same files, unless that leaves cores idle.
 
     After a crash, those that are missing from the result are left to be checked file by file.
     """
-    sizes = [len(job.files) for job in jobs]
+    sizes = {job.project: len(job.project.files) for job in jobs}
+    share = max(_FEW_FILES, sum(sizes.values()) // max(count, 2))
+    alone = sorted((job for job in jobs if sizes[job.project] <= share), key=lambda job: -sizes[job.project])
     done: dict[Project, tuple[Targets, Plan]] = {}
-    if count < 2 or max(sizes, default=0) * count > sum(sizes):
-        return done
-    with suppress(BrokenProcessPool), processes.pool(count) as pool:
-        running = {pool.submit(job.run_alone): job for job in sorted(jobs, key=lambda job: -len(job.files))}
+    with suppress(BrokenProcessPool), processes.pool(max(1, min(count, len(alone)))) as pool:
+        running = {pool.submit(job.run_alone): job for job in alone}
         for future in as_completed(running):
             done[running[future].project] = future.result()
-            progress(sum(len(job.files) for job in jobs if job.project in done), sum(sizes))
+            progress(sum(map(sizes.__getitem__, done)), sum(sizes.values()))
     return done

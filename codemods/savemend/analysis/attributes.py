@@ -54,7 +54,7 @@ def of_instance(instance: Instance, name: str) -> Values:
     references = [reference for cls in lineage for reference in classes.self_attributes(cls, name)]
     is_unset = all(map(is_none, values)) and not any(map(is_stored, references)) and name not in RESERVED_ATTRIBUTES
     if is_unset and not instance.call:
-        for subclass in classes.subclasses_setting(instance.cls, name):
+        for subclass in classes.subclasses_mentioning(instance.cls, name):
             values |= _from_class([subclass], name, instance)
             references += classes.self_attributes(subclass, name)
     for reference in filter(is_stored, references):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, name_text, uses
+from savemend.analysis import classes, inference, uses
 from savemend.analysis.class_graph import class_graph
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of, scope_of
@@ -34,8 +34,6 @@ def nearby_calls(function: Def) -> Calls:
     words = class_graph(module.index).heirs(cls.name) | {cls.name} if cls and is_constructor else {function.name}
     paths, complete = _files_using(function, words)
     sites = []
-    if is_constructor:
-        paths = _reading(module, paths, words)  # nearly every file reads some `__init__`
     for node in _mentions(module, paths, words | {function.name}):
         is_foreign = is_constructor and module_of(node) is not module and _is_for_another_family(node, words)
         call = None if is_foreign else call_of(node)
@@ -74,13 +72,12 @@ def references(definition: Def | ast.ClassDef) -> References:
 
 
 def calls_by_name(cls: ast.ClassDef) -> References:
-    """The calls that make an instance under the class's name. It spares the files that only import or export it."""
+    """The calls that make an instance under the class's name."""
     paths, complete = _files_using(cls, {cls.name})
     home = module_of(cls)
     if not (complete or home.index.presumes_saves):
-        paths = set(home.index.mentioning(cls.name))  # or a much used class would count as never made
-    others = (path for path in paths - {home.path} if name_text.may_call_class(home.index, path, cls.name))
-    mentions = filter(call_of, _mentions(home, others, {cls.name}))
+        paths = set(home.index.reading(cls.name))  # or a much used class would count as never made
+    mentions = filter(call_of, _mentions(home, paths, {cls.name}))
     return References([name for name in mentions if Class(cls) in inference.values_of(name)], complete)
 
 
@@ -88,11 +85,11 @@ def _files_using(definition: Def | ast.ClassDef, words: set[str]) -> tuple[set[P
     index = module_of(definition).index
     if isinstance(scope_of(definition), Def):
         return set(), True
-    paths = {path for word in words for path in index.mentioning(word)} if len(words) <= _MAX_FILES else None
+    paths = set(index.reading(*sorted(words))) if len(words) <= _MAX_FILES else None
     if paths and len(paths) > _MAX_FILES and isinstance(scope_of(definition), ast.Module):
         # Other files have to import it, by its module's name or its package's.
         home = module_of(definition).path
-        paths = {path for path in paths if home.stem in index.text(path) or home.parent.name in index.text(path)}
+        paths = {path for path in paths if not index.summary(path).words.isdisjoint((home.stem, home.parent.name))}
     return (paths, True) if paths is not None and len(paths) <= _MAX_FILES else (set(), False)
 
 
@@ -103,12 +100,8 @@ def _is_for_another_family(node: ast.expr, family: set[str]) -> bool:
     return is_bare_super and cls is not None and cls.name not in family
 
 
-def _reading(home: Module, paths: Iterable[Path], words: set[str]) -> set[Path]:
-    return {path for path in set(paths) - {home.path} if any(name_text.may_read(home.index, path, w) for w in words)}
-
-
 def _mentions(home: Module, paths: Iterable[Path], words: set[str]) -> Iterator[ast.expr]:
-    for module in (home, *home.index.modules(sorted(_reading(home, paths, words)))):
+    for module in (home, *home.index.modules(sorted(set(paths) - {home.path}))):
         renamed = {alias.asname for alias in module.all(ast.alias) if alias.asname and alias.name in words}
         found: list[ast.Name | ast.Attribute] = [name for word in words | renamed for name in module.names(word)]
         found += [attribute for word in words for attribute in module.attributes(word)]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from savemend.analysis import containers, frameworks, inference, kinds, signatures, tensors, uses
-from savemend.analysis.index import Index, summary
+from savemend.analysis import containers, frameworks, inference, kinds, search, signatures, tensors, uses
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.scopes import bindings_of, free_names, reads_of
 from savemend.analysis.tree import ancestors, call_of, code, inside, last_name, literal, module_of, parent, where
 from savemend.analysis.uses import Role
@@ -125,12 +125,10 @@ def runs_as_it_is(layer: LambdaLayer) -> bool:
     return is_seen and all(each and all(map(is_static_use, each)) for each in reads)
 
 
-@summary
+@per_run
 def uses_graph_mode(index: Index) -> bool:
     """There a Keras tensor is a real one, which any function can use."""
-    modules = (module for word in _GRAPH_MODE for module in index.modules(index.mentioning(word)))
-    calls = (call for module in modules for call in module.all(ast.Call))
-    return index.keras != 3 and any(last_name(call.func) in _GRAPH_MODE for call in calls)
+    return index.keras != 3 and any(search.calls(index, *_GRAPH_MODE))
 
 
 def _parameter_reads(layer: LambdaLayer, capture: Capture) -> list[ast.Name]:

@@ -12,7 +12,6 @@ from savemend.analysis import (
     inference,
     kinds,
     names,
-    outline,
     outsiders,
     parameters,
     phases,
@@ -74,9 +73,6 @@ def members(cls: ast.ClassDef) -> list[Member]:
 
 def hidden_assignments(member: Member) -> list[ast.stmt]:
     """The statements that put weights into a Keras layer's attribute of the same name as `member`."""
-    module, is_placeholder = module_of(member.cls), literal(member.value) in (None, [], {})
-    if not outline.may_be_given_object(module.index, module.path, member.cls.name, member.name, is_placeholder):
-        return []
     if not (classes.is_layer(member.cls) or classes.is_mixed_into_layer(member.cls)):
         return []
     declared = _is_annotated_as_layer(member)
@@ -154,14 +150,14 @@ def _are_tracked(values: Values, member: Member) -> bool:
     makers = [getattr(v, "call", None) for v in containers.contents(values) if kinds.has_weights(only(v))]
     return all(
         maker
-        and classes.class_around(maker) in classes.family_mentioning(member.cls, f".{member.name}")
+        and classes.class_around(maker) in classes.family_mentioning(member.cls, member.name)
         and tracking.is_tracked_through(uses.follow(maker, through_self=True))
         for maker in makers
     )
 
 
 def _instance_references(member: Member) -> list[ast.Attribute]:
-    others = outsiders.instance_changes(member.cls, member.name)
+    others = outsiders.changes(member.cls, member.name)
     ours = [use for use in others if kinds.is_instance(inference.values_of(use.value), member.cls)]
     return [*classes.references(member.cls, member.name), *ours]
 

@@ -4,14 +4,13 @@ import ast
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from savemend.analysis import frameworks, inference, name_text, signatures
+from savemend.analysis import frameworks, inference, signatures
 from savemend.analysis.class_graph import ClassGraph, class_graph
 from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
 from savemend.analysis.scopes import bindings_in, bindings_of, scope_of, scopes_around
 from savemend.analysis.tree import (
     Def,
     Function,
-    code,
     inside,
     is_stored,
     module_of,
@@ -23,7 +22,6 @@ from savemend.analysis.tree import (
 )
 from savemend.analysis.values import Class, External, Values
 
-_MANY_HEIRS = 20
 _NEUTRAL_BASES = {External("builtins.object"), External("abc.ABC", "abc.ABC")}
 
 
@@ -56,13 +54,8 @@ def is_trackable(cls: ast.ClassDef) -> bool:
 
 @per_project
 def is_mixed_into_layer(cls: ast.ClassDef) -> bool:
-    graph = _graph(cls)
-    if cls.name not in graph.mixins or external_bases(cls) - _NEUTRAL_BASES:
-        return False
-    paths, heirs = graph.heir_files(cls.name) & graph.layer_files, graph.heirs(cls.name)
-    if len(paths) > _MANY_HEIRS:
-        paths = {path for path in paths if name_text.may_mix(module_of(cls).index.text(path), heirs)}
-    return any(map(is_layer, _subclasses_in(cls, paths)))
+    paths = _graph(cls).mixing_files(cls.name)
+    return bool(paths) and not external_bases(cls) - _NEUTRAL_BASES and any(map(is_layer, _subclasses_in(cls, paths)))
 
 
 @per_project
@@ -77,30 +70,24 @@ def has_subclass(cls: ast.ClassDef) -> bool:
     return any(_subclasses_in(cls, paths & home)) or any(_subclasses_in(cls, paths - home))
 
 
-def subclasses_setting(cls: ast.ClassDef, name: str) -> list[ast.ClassDef]:
-    """At least those subclasses that define an attribute, assign it or add to it."""
-    return _subclasses_mentioning(cls, name, False)
-
-
 @per_project
-def _subclasses_mentioning(cls: ast.ClassDef, word: str, counts_calls: bool) -> list[ast.ClassDef]:
-    """At least those subclasses that have `word` in them. A common base has too many to parse them all."""
-    index, paths = module_of(cls).index, _graph(cls).heir_files(cls.name)
-    if len(paths) > _MANY_HEIRS:
-        name, heirs = word.removeprefix("."), _graph(cls).heirs(cls.name)
-        paths = paths.intersection(index.mentioning(name))
-        paths = {p for p in paths if name_text.may_be_in_class(index.text(p), name, heirs, counts_calls=counts_calls)}
-    return list(_subclasses_in(cls, [path for path in paths if word in index.text(path)], word))
+def subclasses_mentioning(cls: ast.ClassDef, word: str) -> list[ast.ClassDef]:
+    """A common base has too many subclasses to parse them all."""
+    paths = _graph(cls).heir_files(cls.name).intersection(module_of(cls).index.mentioning(word))
+    return list(_subclasses_in(cls, paths, word))
 
 
 def _subclasses_in(cls: ast.ClassDef, paths: Iterable[Path], word: str = "") -> Iterator[ast.ClassDef]:
     names = _graph(cls).heirs(cls.name)
     for module in module_of(cls).index.modules(sorted(paths)):
-        yield from (
-            c
-            for c in module.all(ast.ClassDef)
-            if c.name in names and word in code(c) and c is not cls and cls in lineage(c)
-        )
+        named = (c for c in module.all(ast.ClassDef) if c.name in names and c is not cls)
+        yield from (c for c in named if (not word or _mentions(c, word)) and cls in lineage(c))
+
+
+def _mentions(cls: ast.ClassDef, word: str) -> bool:
+    """Whether the class defines a member of this name, or uses an attribute of it."""
+    lines = range(cls.lineno, (cls.end_lineno or 0) + 1)
+    return any(use.lineno in lines for use in module_of(cls).attributes(word)) or bool(bindings_in(cls, word))
 
 
 def _graph(cls: ast.ClassDef) -> ClassGraph:
@@ -111,10 +98,10 @@ def _graph(cls: ast.ClassDef) -> ClassGraph:
 def family_mentioning(cls: ast.ClassDef, word: str) -> list[ast.ClassDef]:
     """At least those of `family(cls)` that have `word` in them."""
     graph, index = _graph(cls), module_of(cls).index
-    members = [*lineage(cls), *_subclasses_mentioning(cls, word, True)]
+    members = [*lineage(cls), *subclasses_mentioning(cls, word)]
     names = graph.in_laws(cls.name)
-    for module in index.modules(sorted(path for path in graph.defining(names) if word in index.text(path))):
-        for mixin in (c for c in module.all(ast.ClassDef) if c.name in names and word in code(c)):
+    for module in index.modules(sorted(graph.defining(names).intersection(index.mentioning(word)))):
+        for mixin in (c for c in module.all(ast.ClassDef) if c.name in names and _mentions(c, word)):
             heirs = _subclasses_in(cls, graph.heir_files(cls.name) & graph.heir_files(mixin.name))
             members += [mixin] if any(mixin in lineage(heir) for heir in heirs) else []
     return list(dict.fromkeys(members))
@@ -192,7 +179,7 @@ def foreign_attributes(tree: ast.Module, name: str) -> list[ast.Attribute]:
 
 def references(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     """Each `self.name` in the family of `cls`."""
-    return [reference for member in family_mentioning(cls, f".{name}") for reference in self_attributes(member, name)]
+    return [reference for member in family_mentioning(cls, name) for reference in self_attributes(member, name)]
 
 
 def has_attribute(cls: ast.ClassDef, name: str) -> bool:

@@ -12,13 +12,11 @@ from savemend.analysis import (
     invocation,
     kinds,
     names,
-    outline,
     phases,
     signatures,
     tracking,
     uses,
 )
-from savemend.analysis.class_graph import class_graph
 from savemend.analysis.keras_api import words
 from savemend.analysis.scopes import bindings_of, free_names, function_of, owner_of
 from savemend.analysis.tree import (
@@ -31,8 +29,8 @@ from savemend.analysis.tree import (
     is_within,
     last_name,
     literal,
-    module_of,
     parent,
+    per_file,
     statement_of,
 )
 from savemend.analysis.uses import Role, Use
@@ -138,8 +136,16 @@ def _may_stay_off_self(call: ast.Call) -> bool:
 
 
 def _may_give_closure(call: ast.Call) -> bool:
-    name = last_name(call.func) or ""
-    return name == "partial" or outline.may_return_closure(module_of(call).index, name)
+    if called := inference.callee(call):
+        return called == "functools.partial"
+    functions = (value.node for value in inference.values_of(call.func) if isinstance(value, Closure))
+    return any(map(_makes_function, functions))
+
+
+@per_file
+def _makes_function(function: Function) -> bool:
+    inner = {*inside(function, ast.Lambda), *inside(function, ast.FunctionDef)} - {function}
+    return bool(inner) or any(last_name(call.func) == "partial" for call in inside(function, ast.Call))
 
 
 def _is_new(call: ast.Call) -> bool:
@@ -247,11 +253,9 @@ def may_hide_layers(method: Def) -> bool:
 
 
 def _may_run_in_construction(method: Def) -> bool:
-    """By the text alone. Following what a public method returns would mean parsing all its callers."""
-    index, cls = module_of(method).index, classes.class_defining(method)
-    family = {module_of(method).path, *(class_graph(index).heir_files(cls.name) if cls else ())}
-    is_called = any(f"self.{method.name}" in index.text(path) for path in family)
-    return method.name in phases.CONSTRUCTION or is_called or (cls is not None and len(classes.lineage(cls)) > 1)
+    """Following what a public method returns would mean parsing all its callers."""
+    cls = classes.class_defining(method)
+    return method.name in phases.CONSTRUCTION or bool(cls and phases.users_of(method, cls))
 
 
 def _is_used_by_call(method: Def) -> bool:

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.module import Module
 from savemend.sources.source import Command
 
 _RUN = re.compile(r"""\s*%?run(?:\s+-\w+)*\s+(?:"([^"]+)"|'([^']+)'|(\S+))""")
 
 
-@summary
+@per_run
 def in_project(index: Index) -> list[tuple[Path, Command]]:
     notebooks = (index.source(path) for path in index.notebooks)
     return [(source.path, command) for source in notebooks for command in source.commands]

@@ -23,7 +23,7 @@ def may_run(node: ast.AST) -> bool:
         name = owner.name if owner and _is_hook(function, owner) else function.name
         if name not in seen:
             seen.add(name)
-            for module in index.modules(p for p in index.mentioning(name) if not suites.is_test_file(index, p)):
+            for module in index.modules(p for p in index.reading(name) if not suites.is_test_file(index, p)):
                 mentions: list[ast.Name | ast.Attribute] = [*module.names(name), *module.attributes(name)]
                 pending += (mention for mention in mentions if not is_stored(mention))
     return False

@@ -1,12 +1,11 @@
-"""The parts of a project that savemend can't read or parse."""
+"""The parts of a project that savemend can't read or parse, and so can only search as text."""
 
 import re
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis.index import Index, file_summary, summary
-from savemend.sources import syntax
+from savemend.analysis.index import Index, per_run
+from savemend.errors import Unreadable
 from savemend.sources.changes import relative
 
 # Comments, and lines of mere words such as a note in a scratch cell.
@@ -25,26 +24,21 @@ class Gap(NamedTuple):
         return self.text is None or re.search(pattern, self.text) is not None
 
 
-def among(index: Index, suspects: Iterable[Path]) -> Iterator[Gap]:
-    """Every gap that shows without parsing a module, and then those of these modules."""
-    yield from _evident(index)
-    yield from filter(None, (_unparsed(index, path) for path in sorted(set(suspects).difference(index.notebooks))))
-
-
-@summary
-def _evident(index: Index) -> list[Gap]:
-    found = [_gap(index, path, str(error), error.text) for path, error in index.unreadable.items()]
+@per_run
+def in_project(index: Index) -> list[Gap]:
+    faults = {path: summary.fault for path, summary in index.summaries.items() if summary.fault}
+    found = [_gap(index, path, fault, _text_of(index, path)) for path, fault in faults.items()]
     found += [_gap(index, folder, cause, None) for folder, cause in index.project.unlisted.items()]
     for path in index.notebooks:
         found += [_gap(index, path, fault, text, number) for number, text, fault in index.source(path).invalid_cells]
     return found
 
 
-@file_summary
-def _unparsed(index: Index, path: Path) -> Gap | None:
-    text = index.text(path)
-    error = None if index.is_parsed(path) else syntax.error_in(text)
-    return _gap(index, path, syntax.describe(error, text), text) if error else None
+def _text_of(index: Index, path: Path) -> str | None:
+    try:
+        return index.source(path).text
+    except Unreadable as error:
+        return error.text
 
 
 def _gap(index: Index, path: Path, cause: str, text: str | None, cell: int = 0) -> Gap:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from savemend.analysis.frameworks import PACKAGES
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.module import Module
 
 
@@ -31,13 +31,13 @@ def _locate(importer: Module, name: str, level: int) -> Path | None:
     return _search(index, importer.path.parent, *parts)
 
 
-@summary
+@per_run
 def submodule(index: Index, location: Path, *parts: str) -> Path | None:
     location = location.joinpath(*parts)
     return location if file_of(index, location) or index.exists(location) else None
 
 
-@summary
+@per_run
 def file_of(index: Index, location: Path) -> Path | None:
     found = next((path for path in (location / "__init__.py", Path(f"{location}.py")) if index.exists(path)), None)
     return found and Path(os.path.realpath(found))
@@ -51,7 +51,7 @@ def module_name(module: Module) -> str:
     return ".".join(parts[1:] if parts[0] == "src" and len(parts) > 1 else parts)
 
 
-@summary
+@per_run
 def _search(index: Index, folder: Path, *parts: str) -> Path | None:
     root = index.project.root
     above = [f for f in (folder, *folder.parents) if f.is_relative_to(root.parent)]
@@ -68,7 +68,7 @@ def _search(index: Index, folder: Path, *parts: str) -> Path | None:
     return submodule(index, tops[0], *parts[1:]) if len(tops) == 1 else None
 
 
-@summary
+@per_run
 def _top_level_modules(index: Index) -> dict[str, list[Path]]:
     # On strings, since a project has thousands of files and `Path` is slow.
     plain = [file.removesuffix(".py") for file in map(str, index.project.files) if file.endswith(".py")]

@@ -1,4 +1,4 @@
-"""The project index: lazy access to a project's files, as text or parsed.
+"""The project index: a summary of each file, and lazy access to its text and its tree.
 
 Trees are far bigger than text, so only the recently used ones are kept. Answers that span files are forgotten
 before each file is checked, which keeps them independent of the order of files.
@@ -9,27 +9,23 @@ A file is checked in a view of the index that has only the notebooks of its prog
 import copy
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from savemend.analysis.module import Module
 from savemend.analysis.pins import Pins, pins_of
-from savemend.analysis.substrings import has_any
+from savemend.analysis.summary import Summary, of_unparsed, summarise
 from savemend.analysis.tree import Question
-from savemend.analysis.word_search import WordSearch
 from savemend.errors import Unreadable
 from savemend.sources import reading
 from savemend.sources.projects import Project
-from savemend.sources.source import MEGABYTE, Source, read_bytes
+from savemend.sources.source import MEGABYTE, Source
 
 # A tree takes about thirty times the memory of its text.
 _PARSED_TEXT_KEPT = 6 * MEGABYTE
-_LARGE_PROJECT = 8 * MEGABYTE
-_IMPORTS_ANOTHER_FRAMEWORK = re.compile(rb"\n(?:import|from) (?:torch|flax)\b")
-_Search = Callable[[WordSearch, str, str | None], list[Path]]
 
 
 class Program(NamedTuple):
@@ -48,34 +44,30 @@ class Index:
         self.presumes_saves = False  # whether a library's classes count as saved, by its users
         self.layer_bases = frozenset(layer_bases)
         self.memo: dict[Hashable, Any] = {}
-        self.summaries: dict[Hashable, Any] = {}
-        self.file_summaries: dict[Path, dict[Hashable, Any]] = {}
+        self.run_memo: dict[Hashable, Any] = {}
+        self.source_memos: dict[Path, dict[Hashable, Any]] = {}
         self.programs: Mapping[Path, Program] = {}  # of the files to check, in a project that has notebooks
         self._views: dict[Program, Index] = {}
         self._whole: Index | None = None  # in a view
         self._program: Program | None = None
         self._sources: dict[Path, Source | Unreadable] = {}
+        self._summaries: dict[Path, Summary] = {}
         self._modules: dict[Path, Module] = {}
         self._parsed_size = 0
-        # The searches of the unchanged project serve each of its later versions.
-        self._unchanged: WordSearch | None = None
-        self._changed: frozenset[Path] = frozenset()
 
     def updated(self, sources: Mapping[Path, Source | Unreadable]) -> "Index":
         """The index of the same project with other contents for some files. It takes over the others' trees."""
         index = Index(self.project, self.layer_bases, self.keras)
-        index.asked, index.presumes_saves = self.asked, self.presumes_saves
+        index.asked, index.presumes_saves, index.programs = self.asked, self.presumes_saves, self.programs
         index._sources = {**self._sources, **sources}
-        index.programs = self.programs
-        index.file_summaries = {path: known for path, known in self.file_summaries.items() if path not in sources}
+        index._summaries = {path: known for path, known in self._summaries.items() if path not in sources}
+        index.source_memos = {path: known for path, known in self.source_memos.items() if path not in sources}
         for path in [path for path in self._modules if path not in sources]:
             module = index._modules[path] = self._modules.pop(path)
             module.index = index
             index._parsed_size += len(module.source.text)
         self._parsed_size -= index._parsed_size
         self.forget(keep=0)
-        if "_search" in vars(self):
-            index._unchanged, index._changed = self._unchanged or self._search, self._changed.union(sources)
         return index
 
     @cached_property
@@ -93,7 +85,7 @@ class Index:
 
     @property
     def whole(self) -> "Index":
-        """With every notebook. Ask it only about text while a view is in use: a tree belongs to who asked last."""
+        """With every notebook. Ask it for no tree while a view is in use: a tree belongs to who asked last."""
         return self._whole or self
 
     def set_programs(self, programs: Mapping[Path, Program]) -> None:
@@ -106,10 +98,11 @@ class Index:
 
     def view(self, program: Program) -> "Index":
         if program not in self._views:
-            seen = [(path, text) for path, text in self.texts if path in program.seen or not _is_notebook(path)]
+            seen = {p: each for p, each in self.summaries.items() if p in program.seen or not _is_notebook(p)}
+            notebooks = [path for path in self.notebooks if path in program.seen]
             view = self._views[program] = copy.copy(self)
-            view._whole, view._program, view.keras, view.summaries = self, program, program.keras, {}
-            view.texts, view.notebooks = seen, [path for path in self.notebooks if path in program.seen]
+            view._whole, view._program, view.keras, view.run_memo = self, program, program.keras, {}
+            view.summaries, view.notebooks = seen, notebooks
         return self._views[program]
 
     def is_tied_to(self, path: Path) -> bool:
@@ -124,7 +117,7 @@ class Index:
                 self._sources[path] = error
         found = self._sources[path]
         if isinstance(found, Unreadable):
-            raise Unreadable(str(found))
+            raise Unreadable(str(found), found.text)
         return found
 
     def text(self, path: Path) -> str:
@@ -133,47 +126,61 @@ class Index:
         except Unreadable:
             return ""
 
+    def summary(self, path: Path) -> Summary:
+        if path not in self._summaries:
+            try:
+                self._summaries[path] = summarise(self.source(path).text)
+            except Unreadable as error:
+                self._summaries[path] = of_unparsed(error.text or "", str(error))
+        return self._summaries[path]
+
+    def adopt(self, summaries: Mapping[Path, Summary]) -> None:
+        """Take those that other processes have made."""
+        self._summaries |= summaries
+
     @cached_property
-    def texts(self) -> list[tuple[Path, str]]:
-        """The files that are searched for context. In a large project, those of other frameworks are left out."""
-        foreign = {path: size for path in self.project.files if (size := self._size_if_foreign(path))}
-        texts = [(path, self.text(path)) for path in self.project.files if path not in foreign]
-        is_large = sum(foreign.values()) + sum(len(text) for _, text in texts) > _LARGE_PROJECT
-        return texts if is_large else [(path, self.text(path)) for path in self.project.files]
+    def summaries(self) -> dict[Path, Summary]:
+        return {path: self.summary(path) for path in self.project.files}
 
     @cached_property
     def notebooks(self) -> list[Path]:
         """Those that can be read."""
-        paths = (path for path, _ in self.texts if _is_notebook(path))
-        return [path for path in paths if isinstance(self._sources[path], Source)]
+        return [path for path, summary in self.summaries.items() if _is_notebook(path) and not summary.fault]
 
-    @cached_property
-    def unreadable(self) -> dict[Path, Unreadable]:
-        sources = ((path, self._sources[path]) for path, _ in self.texts)
-        return {path: error for path, error in sources if isinstance(error, Unreadable)}
+    def mentioning(self, word: str, pattern: str | None = None, *more: str) -> list[Path]:
+        if pattern is not None and not pattern.isidentifier():
+            return [path for path in self.containing(word, pattern) if re.search(rf"\b{word}\b", self.text(path))]
+        return _files_with(self, "words", (word, *filter(None, [pattern]), *more))
 
-    def _size_if_foreign(self, path: Path) -> int:
-        """Another framework's file that nobody has asked for is neither decoded nor kept."""
-        if path not in self._sources and reading.kind_of(path) is Source:
-            with suppress(Unreadable):
-                data = read_bytes(path, Source.max_size)
-                if _is_of_another_framework(data):
-                    return len(data)
-                self._sources[path] = Source.compact(path, data)
-                return 0
-        data = self.text(path).encode(errors="replace")
-        return len(data) if _is_of_another_framework(data) else 0
+    def containing(self, part: str, pattern: str | None = None) -> list[Path]:
+        found = [path for path in self.summaries if part in self.text(path)]
+        return [path for path in found if not pattern or re.search(pattern, self.text(path))]
+
+    @property
+    def texts(self) -> list[tuple[Path, str]]:
+        return [(path, self.text(path)) for path in self.summaries]
+
+    def reading(self, *words: str) -> list[Path]:
+        """The files that read a name or an attribute, as opposed to defining, importing or quoting it."""
+        return _files_with(self, "read", words)
+
+    def accessing(self, *attributes: str) -> list[Path]:
+        return _files_with(self, "attributes", attributes)
+
+    def quoting(self, wanted: str | Callable[[str], object]) -> list[Path]:
+        """The files with a string that is `wanted`, or that it accepts."""
+        strings = [wanted] if isinstance(wanted, str) else filter(wanted, _table(self.whole, "strings"))
+        return _files_with(self, "strings", tuple(strings))
 
     def module(self, path: Path) -> Module:
         module = self._modules.pop(path, None)
         if module is None:
+            if fault := self.summary(path).fault:
+                raise Unreadable(fault)
             module = Module(self.source(path), self)
             self.whole._parsed_size += len(module.source.text)
         self._modules[path], module.index = module, self
         return module
-
-    def is_parsed(self, path: Path) -> bool:
-        return path in self._modules
 
     def modules(self, paths: Iterable[Path]) -> Iterator[Module]:
         """Those of `paths` that can be parsed."""
@@ -183,24 +190,11 @@ class Index:
             except Unreadable:
                 continue
 
-    def mentioning(self, word: str, pattern: str | None = None) -> list[Path]:
-        """The files that contain `word` as a whole word and, if it is given, match `pattern`."""
-        return self._searched(WordSearch.mentioning, word, pattern)
-
-    def containing(self, part: str, pattern: str | None = None) -> list[Path]:
-        """The same for any string, even within a word."""
-        return self._searched(WordSearch.containing, part, pattern)
-
-    def expect_many_searches(self) -> None:
-        """Do once, for all processes, what each would otherwise do for itself."""
-        self._search.table()
-
     def shed(self) -> None:
-        """Keep only the text, for an index that may never be asked again."""
+        """Keep only texts and summaries, for an index that may never be asked again."""
         self.forget(keep=0)
-        self.summaries, self.file_summaries, self._unchanged = {}, {}, None
+        self.run_memo, self.source_memos = {}, {}
         self._views.clear()
-        vars(self).pop("_search", None)
 
     def forget(self, keep: int = _PARSED_TEXT_KEPT) -> None:
         """Call between files, when nothing refers to a node any more."""
@@ -210,17 +204,6 @@ class Index:
             self.whole._parsed_size -= len(oldest.source.text)
             oldest.release()
 
-    def _searched(self, search: _Search, sought: str, pattern: str | None) -> list[Path]:
-        if self._whole:
-            return _searched_in_view(self, search, sought, pattern)
-        if self._unchanged is None:
-            return search(self._search, sought, pattern)
-        return _searched_after_changes(self, search, sought, pattern)
-
-    @cached_property
-    def _search(self) -> WordSearch:
-        return WordSearch({path: text for path, text in self.texts if not self._unchanged or path in self._changed})
-
     def exists(self, path: Path) -> bool:
         return _exists(self.whole, path)
 
@@ -229,18 +212,12 @@ def _is_notebook(path: Path) -> bool:
     return path.name.lower().endswith(".ipynb")
 
 
-def _is_of_another_framework(code: bytes) -> bool:
-    if has_any(code, b"tensorflow", b"keras") or not has_any(code, b" torch", b" flax"):
-        return False
-    return _IMPORTS_ANOTHER_FRAMEWORK.search(code) is not None
-
-
-def summary(question: Question) -> Question:
+def per_run(question: Question) -> Question:
     """Memoise a question about a project for the whole run. Its answer must hold no syntax nodes."""
 
     @wraps(question)
     def ask(index: Index, *arguments: Hashable) -> object:
-        known, key = index.summaries, (question.__module__, question.__name__, arguments)
+        known, key = index.run_memo, (question.__module__, question.__name__, arguments)
         answer = known.get(key, known)
         if answer is known:
             answer = known[key] = question(index, *arguments)
@@ -249,12 +226,12 @@ def summary(question: Question) -> Question:
     return cast(Question, ask)
 
 
-def file_summary(question: Question) -> Question:
-    """Memoise a question about one file's text, for as long as that text stays."""
+def per_source(question: Question) -> Question:
+    """Memoise a question about one file, for as long as its text stays. Its answer must hold no syntax nodes."""
 
     @wraps(question)
     def ask(index: Index, path: Path, *arguments: Hashable) -> object:
-        known, key = index.file_summaries.setdefault(path, {}), (question.__module__, question.__name__, arguments)
+        known, key = index.source_memos.setdefault(path, {}), (question.__module__, question.__name__, arguments)
         if key not in known:
             known[key] = question(index, path, *arguments)
         return known[key]
@@ -262,26 +239,23 @@ def file_summary(question: Question) -> Question:
     return cast(Question, ask)
 
 
-@summary
-def _searched_in_view(index: Index, search: _Search, sought: str, pattern: str | None) -> list[Path]:
-    assert index._program
-    seen = index._program.seen
-    return [path for path in index.whole._searched(search, sought, pattern) if path in seen or not _is_notebook(path)]
+@per_run
+def _files_with(index: Index, field: str, keys: tuple[str, ...]) -> list[Path]:
+    """In the project's order."""
+    table, paths = _table(index.whole, field), index.project.files
+    found = sorted({number for key in keys for number in table.get(key, ())})
+    return [paths[number] for number in found if paths[number] in index.summaries]
 
 
-@summary
-def _searched_after_changes(index: Index, search: _Search, sought: str, pattern: str | None) -> list[Path]:
-    assert index._unchanged
-    kept = [path for path in search(index._unchanged, sought, pattern) if path not in index._changed]
-    new = search(index._search, sought, pattern)
-    return sorted([*kept, *new], key=_places(index).__getitem__) if new else kept
+@per_run
+def _table(index: Index, field: str) -> dict[str, list[int]]:
+    table = defaultdict(list)
+    for number, summary in enumerate(index.summaries.values()):
+        for key in getattr(summary, field):
+            table[key].append(number)
+    return table
 
 
-@summary
-def _places(index: Index) -> dict[Path, int]:
-    return {path: place for place, (path, _) in enumerate(index.texts)}
-
-
-@summary
+@per_run
 def _exists(index: Index, path: Path) -> bool:
     return os.path.exists(path)

@@ -1,13 +1,14 @@
 """Infers what an expression can evaluate to, across functions, classes and files, without running anything."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from savemend.analysis import attributes, containers, frameworks, invocation, names, outline
+from savemend.analysis import attributes, containers, frameworks, invocation, names, search
+from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of
-from savemend.analysis.tree import call_of, module_of, parent, place
+from savemend.analysis.tree import module_of, parent
 from savemend.analysis.values import NOTHING, UNKNOWN, Closure, External, Frame, Kind, Values, Written, only
 
 # Bounds on one question, past which its answer admits that it doesn't know.
@@ -81,9 +82,13 @@ def imported_name(node: ast.expr) -> str:
 
 def calls_of(module: Module, *wanted: str) -> list[ast.Call]:
     """The calls in `module` of the things with these canonical names."""
-    words = {word for name in wanted for word in outline.spellings(module.index, name.rpartition(".")[2])}
-    mentions = [node for word in words for node in (*module.names(word), *module.attributes(word))]
-    return sorted((call for call in map(call_of, mentions) if call and callee(call) in wanted), key=place)
+    named = search.calls_in(module, *(name.rpartition(".")[2] for name in wanted))
+    return [call for call in named if callee(call) in wanted]
+
+
+def calls_in_project(index: Index, *wanted: str) -> Iterator[ast.Call]:
+    named = search.calls(index, *(name.rpartition(".")[2] for name in wanted))
+    return (call for call in named if callee(call) in wanted)
 
 
 def _is_imported(node: ast.AST | None, levels: int = 3) -> bool:

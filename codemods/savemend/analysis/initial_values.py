@@ -210,7 +210,9 @@ def _plain(node: ast.expr) -> Plain | None:
 
 def _is_seeded_by_tensorflow_alone(index: Index) -> bool:
     """Keras's initializers don't follow `tf.random.set_seed`, so they would cost such a project its repeatable runs."""
-    return bool(index.mentioning("set_seed", r"random\.set_seed\(")) and not index.mentioning("set_random_seed")
+    return any(inference.calls_in_project(index, "tensorflow.random.set_seed")) and not index.mentioning(
+        "set_random_seed"
+    )
 
 
 def _made_by(

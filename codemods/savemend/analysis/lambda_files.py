@@ -6,7 +6,7 @@ from pathlib import Path
 
 from savemend.analysis import captures, frameworks, imports, inference, saves, signatures, tensors, uses
 from savemend.analysis.captures import LambdaLayer
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import files
 from savemend.analysis.reloading.files import FileKind
@@ -31,7 +31,7 @@ def renames_served_tensor(layer: LambdaLayer) -> bool:
     return not captures.has_name(layer.call) and _serves_automatic_name(module_of(layer.call).index)
 
 
-@summary
+@per_run
 def _serves_automatic_name(index: Index) -> bool:
     if index.keras == 3 or not files.writes_graphs(index):
         return False
@@ -44,7 +44,7 @@ def saves_models(index: Index) -> bool:
     return files.uses_whole_model_files(index) or _writes_saved_model(index)
 
 
-@summary
+@per_run
 def _writes_saved_model(index: Index) -> bool:
     savers = _using(index, "save", "save_model", "ModelCheckpoint")
     found = (save for module in savers for save in saves.graph_saves(module))
@@ -108,7 +108,7 @@ def _imported_by(module: Module) -> Iterator[Path]:
                 yield file
 
 
-@summary
+@per_run
 def lenient_weight_file(index: Index) -> str | None:
     """The place of a save or load that numbers the layers with weights, and raises nothing if one is added."""
     words = ("Checkpoint", "ModelCheckpoint", "save_weights", "load_weights")

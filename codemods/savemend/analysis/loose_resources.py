@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from savemend.analysis import classes, inference, kinds, outline, saves, signatures, summaries, tracking, uses
-from savemend.analysis.index import Index, summary
+from savemend.analysis import classes, inference, kinds, saves, signatures, summaries, tracking, uses
 from savemend.analysis.module import Module
 from savemend.analysis.saves import Format, Save
 from savemend.analysis.scopes import free_names
@@ -15,8 +14,6 @@ from savemend.analysis.uses import Role, Use
 from savemend.analysis.values import Closure, Result, Value
 
 _TABLE = re.compile(r"tensorflow\.lookup\.(experimental\.)?\w*Table|keras\.layers\.(\w+Lookup|TextVectorization)")
-_MAKERS = ("Variable(", "Table(", "Lookup(", "Sequential(", "load_model(")
-_MAKES_GLOBAL = re.compile(r"\w+ = [\w.]*(?:Variable|(?:Hash|Vocabulary)Table|Lookup|Sequential|load_model)\(")
 _PASSES_THROUGH = ("builtins.", "numpy.", "keras.optimizers.", "tensorflow.train.")
 
 
@@ -31,17 +28,10 @@ class Export(NamedTuple):
     loose: list[Loose]
 
 
-@summary
-def has_global_resource(index: Index) -> bool:
-    """Whether some module's top level may make one, which is how the methods of a saved object come to use one."""
-    lines = (line for maker in _MAKERS for _, line in outline.lines_with(index, maker))
-    return any(map(_MAKES_GLOBAL.match, lines))
-
-
 def exports(module: Module) -> Iterator[Export]:
     for save in saves.graph_saves(module):
         if save.format is not Format.CALLBACK and last_name(save.call.func) != "write_out":
-            functions = list(summaries.exported(save, saves.parts(save) if has_global_resource(module.index) else []))
+            functions = list(summaries.exported(save, saves.parts(save)))
             # `export` finds the variables that its functions use, but not the tables.
             if found := [
                 each for each in _loose_in(functions, save) if each.is_table or save.format is not Format.EXPORT
@@ -63,7 +53,9 @@ def _loose_in(functions: list[Closure], save: Save | None) -> list[Loose]:
         if len(values) != 1 or not all(map(_is_resource, values)) or not makers[0] or makers[0] in found:
             continue
         is_saved = save is not None and makers[0] in [getattr(value, "call", None) for value in save.model]
-        if not (is_saved or _is_step(read) or any(_holds(use) for use in uses.follow(makers[0]))):
+        # What a layer's own method makes is `closure-layer`'s to judge.
+        is_own = (owner := classes.class_around(makers[0])) is not None and classes.is_trackable(owner)
+        if not (is_saved or is_own or _is_step(read) or any(_holds(use) for use in uses.follow(makers[0]))):
             found[makers[0]] = Loose(read, all(map(_is_table, values)))
     return sorted(found.values(), key=lambda each: place(each.read))
 

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from savemend.analysis import inference, saves, signatures, target
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.keras3 import path_matching, path_text
 from savemend.analysis.module import Module
 from savemend.analysis.tree import call_of, inside, last_name, literal, module_of, where
@@ -32,7 +32,7 @@ class _Access(NamedTuple):
     path: ast.expr | None
 
 
-@summary
+@per_run
 def relied_on(index: Index) -> str | None:
     """The evidence, as in "the project holds `model.h5`"."""
     if held := index.project.trained_file:
@@ -46,7 +46,7 @@ def relied_on(index: Index) -> str | None:
     return None
 
 
-@summary
+@per_run
 def checkpoint_writer(index: Index) -> str | None:
     """A place that may write a TensorFlow checkpoint."""
     for module in _mentioning(index, "Checkpoint", "save_weights", "save_weights_only"):
@@ -57,7 +57,7 @@ def checkpoint_writer(index: Index) -> str | None:
     return None
 
 
-@summary
+@per_run
 def attribute_file_writer(index: Index) -> str | None:
     """A place that writes a `.keras` or a `.weights.h5` file, which Keras fills by walking over attributes."""
     writes = (write for module in _mentioning(index, *_WRITING_WORDS) for write in _writes(module))

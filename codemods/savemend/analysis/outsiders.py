@@ -5,33 +5,34 @@ from pathlib import Path
 
 from savemend.analysis import classes
 from savemend.analysis.class_graph import class_graph
-from savemend.analysis.tree import module_of
+from savemend.analysis.tree import is_stored, method_call_on, module_of
 
-_FEW = 3  # a helper that is handed a model need not name its class, so up to this many files are all read
-_CHANGE = r"\s*(?:\+?=(?!=)|\.(?:append|extend))"
+_FEW = 3  # a helper that is handed a model need not name its class, so up to this many files all count
 
 
-def attribute_uses(cls: ast.ClassDef, name: str, *, changes_only: bool = False) -> list[ast.Attribute]:
+def attribute_uses(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     """Each `something.name`, other than `self.name`, in the files that may have to do with `cls`."""
-    return _uses_in(_related_files(cls, name, _CHANGE if changes_only else ""), cls, name)
-
-
-def instance_changes(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
-    """The uses in those of the files that may change `name` on an instance, which a class method's `cls` is not."""
     index = module_of(cls).index
-    beyond_cls = index.mentioning(name, rf"\.{name}\b(?<!\bself\.{name})(?<!\bcls\.{name}){_CHANGE}")
-    related = _related_files(cls, name, _CHANGE)
-    return _uses_in([p for p in related if p in beyond_cls or "@classmethod" not in index.text(p)], cls, name)
+    paths = sorted(index.accessing(name), key=lambda path: not _is_related(cls, path))
+    by_file = (uses for module in index.modules(paths) if (uses := classes.foreign_attributes(module.tree, name)))
+    related: list[ast.Attribute] = []
+    others: list[ast.Attribute] = []
+    for count, uses in enumerate(by_file, 1):
+        if _is_related(cls, module_of(uses[0]).path):
+            related += uses
+        elif count > _FEW:
+            return related
+        else:
+            others += uses
+    return related + others
 
 
-def _related_files(cls: ast.ClassDef, name: str, followed_by: str) -> list[Path]:
-    index = module_of(cls).index
-    class_names = {cls.name, *class_graph(index).heirs(cls.name)}
-    words = ("tensorflow", "keras", module_of(cls).path.stem, *class_names)
-    paths = index.mentioning(name, rf"\.{name}\b(?<!\bself\.{name}){followed_by}")
-    return [path for path in paths if len(paths) <= _FEW or any(word in index.text(path) for word in words)]
+def changes(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+    """Those that assign to it, or add to it."""
+    return [use for use in attribute_uses(cls, name) if is_stored(use) or method_call_on(use, "append", "extend")]
 
 
-def _uses_in(paths: list[Path], cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
-    modules = module_of(cls).index.modules(paths)
-    return [use for module in modules for use in classes.foreign_attributes(module.tree, name)]
+def _is_related(cls: ast.ClassDef, path: Path) -> bool:
+    home = module_of(cls)
+    words = ("tensorflow", "keras", "tf_keras", home.path.stem, cls.name, *class_graph(home.index).heirs(cls.name))
+    return not home.index.summary(path).words.isdisjoint(words)

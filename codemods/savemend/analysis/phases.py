@@ -38,7 +38,7 @@ def entries(node: ast.AST) -> list[Entry]:
 @per_project
 def users_of(method: Def, cls: ast.ClassDef) -> list[ast.Attribute]:
     """Where the methods of the family of `cls` refer to `method`, through `self` or a class."""
-    members = classes.family_mentioning(cls, f".{method.name}")
+    members = classes.family_mentioning(cls, method.name)
     mentions = (found for member in members for found in module_of(member).attributes(method.name))
     owned = (found for found in dict.fromkeys(mentions) if classes.class_around(found) in members)
     return [found for found in owned if classes.is_self(found.value) or _is_class_or_super(found.value)]

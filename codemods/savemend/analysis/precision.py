@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from savemend.analysis import classes, inference, kinds, signatures
-from savemend.analysis.index import Index, summary
-from savemend.analysis.tree import call_of, literal, module_of, where
+from savemend.analysis import classes, inference, kinds, search, signatures
+from savemend.analysis.index import Index, per_run
+from savemend.analysis.tree import literal, module_of, where
 
 _POLICIES = ("mixed_float16", "mixed_bfloat16")
 _SETTERS = ("set_global_policy", "set_dtype_policy", "set_policy")
@@ -16,21 +16,17 @@ def mixed_precision_at(cls: ast.ClassDef) -> str | None:
     return None if _has_fixed_dtype(cls) else _first_evidence(module_of(cls).index)
 
 
-@summary
+@per_run
 def _first_evidence(index: Index) -> str | None:
     return next(map(where, _evidence(index)), None)
 
 
 def _evidence(index: Index) -> Iterator[ast.AST]:
-    for policy in _POLICIES:
-        for module in index.modules(index.mentioning(policy, rf"['\"]{policy}")):
-            yield from (node for node in module.all(ast.Constant) if node.value == policy)
-    for setter in _SETTERS:
-        for module in index.modules(index.mentioning(setter)):
-            for call in filter(None, map(call_of, [*module.names(setter), *module.attributes(setter)])):
-                policies = kinds.constants(call.args[0]) if call.args else None
-                if inference.callee(call).startswith("keras.") and (not policies or "mixed" in str(policies)):
-                    yield call
+    yield from search.strings(index, _POLICIES.__contains__)
+    for call in search.calls(index, *_SETTERS):
+        policies = kinds.constants(call.args[0]) if call.args else None
+        if inference.callee(call).startswith("keras.") and (not policies or "mixed" in str(policies)):
+            yield call
 
 
 def _has_fixed_dtype(cls: ast.ClassDef) -> bool:

@@ -29,7 +29,7 @@ def of_files(index: Index, paths: Iterable[Path]) -> dict[Path, Program]:
         onlookers = {notebook for writer in joined for notebook in sharing.onlookers(writer)}
         return Program(notebooks & (joined | onlookers), notebooks.intersection(own))
 
-    modules = {path for path, _ in index.texts} - notebooks
+    modules = index.summaries.keys() - notebooks
     users = {notebook for notebook in notebooks if not modules.isdisjoint(used[notebook])}
     of_modules = program((), reach.closure(modules.union(*map(ties, users)), sharing.partners))
     # A notebook's choice of Keras 2 holds for the modules that it uses, and not for the others.

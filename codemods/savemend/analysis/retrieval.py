@@ -1,7 +1,6 @@
 """TFRS retrieval tasks whose metrics can't be serialised."""
 
 import ast
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -178,7 +177,7 @@ def _is_stripped(save: Save, name: str) -> bool:
     ours = [
         t
         for t in saves.assignments_before(save)
-        if isinstance(t, ast.Attribute) and name in re.findall(r"\w+", code(t))
+        if isinstance(t, ast.Attribute) and name in map(last_name, inside(t, ast.Attribute))
     ]
     ours = [target for target in ours if target.attr in (name, METRICS)]
     last = max(ours, key=place, default=None)

@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator
 from enum import Enum, auto
-from pathlib import Path
 from typing import NamedTuple
 
 from savemend.analysis import (
@@ -13,19 +12,17 @@ from savemend.analysis import (
     frameworks,
     inference,
     kinds,
-    outline,
+    search,
     signatures,
     tensors,
     uses,
 )
-from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import function_of
 from savemend.analysis.tree import (
     inside,
     is_lookup,
     is_stored,
-    last_name,
     method_call_on,
     module_of,
     parent,
@@ -59,13 +56,8 @@ class Part(NamedTuple):
     path: str | None  # from the saved model, as in ".encoder.block"; None if it has no plain one
 
 
-def may_save(index: Index, path: Path) -> bool:
-    return outline.calls(index, path, *_NAMES)
-
-
 def graph_saves(module: Module) -> Iterator[Save]:
-    words = {word for name in _NAMES for word in outline.spellings(module.index, name)}
-    for call in sorted((call for call in module.all(ast.Call) if last_name(call.func) in words), key=place):
+    for call in search.calls_in(module, *_NAMES):
         method = call.func.attr if isinstance(call.func, ast.Attribute) else None
         match inference.callee(call):
             case "tensorflow.saved_model.save":

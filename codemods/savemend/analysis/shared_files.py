@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis.index import Index, file_summary
+from savemend.analysis.index import Index, per_source
 from savemend.analysis.keras3 import model_files, path_matching
 from savemend.analysis.keras3.model_files import WRITES, Access, Act
 from savemend.analysis.keras3.path_text import ANY
@@ -70,7 +70,7 @@ class Sharing:
         return re.search(path_matching.as_regex(text), searched) is not None
 
 
-@file_summary
+@per_source
 def _magics_and_globs(index: Index, notebook: Path) -> tuple[str, list[str]]:
     magics = "\n".join(command.text for command in index.source(notebook).commands)
     words = (word for word in f"{index.text(notebook)}\n{magics}".split() if "*" in word)

@@ -3,7 +3,7 @@
 import ast
 from pathlib import Path
 
-from savemend.analysis.index import Index, file_summary
+from savemend.analysis.index import Index, per_source
 from savemend.analysis.tree import Def, module_of
 
 _FOLDERS = frozenset({"test", "tests", "testing", "unittests"})
@@ -15,7 +15,7 @@ def is_test_code(node: ast.AST) -> bool:
     return is_test_file(module.index, module.path)
 
 
-@file_summary
+@per_source
 def is_test_file(index: Index, path: Path) -> bool:
     root = index.project.root
     folders = path.relative_to(root).parts[:-1] if path.is_relative_to(root) else ()

@@ -207,8 +207,7 @@ def _outside_logger(writer: ast.expr, frame: Frame | None) -> tuple[ast.expr, st
 def _step(write: ast.Call, frame: Frame | None) -> Values:
     if given := signatures.argument(write, 2, "step"):
         return inference.values_of(given, frame)
-    index = module_of(write).index
-    setters = (c for m in index.modules(index.mentioning("set_step")) for c in inference.calls_of(m, _SET_STEP))
+    setters = inference.calls_in_project(module_of(write).index, _SET_STEP)
     return inference.values_of_any(given for setter in setters for given in signatures.arguments(setter))
 
 

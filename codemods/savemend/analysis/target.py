@@ -5,8 +5,6 @@ from typing import NamedTuple
 from savemend.analysis.index import Index
 from savemend.analysis.pins import Generation
 
-_IMPORTS_KERAS_2 = r"(?m)^(import|from) (tf_keras|tensorflow_recommenders)\b"
-
 
 class Target(NamedTuple):
     keras: Generation | None
@@ -18,7 +16,8 @@ def detect(index: Index) -> Target:
     if pins.keras == 2:
         return Target(2, pins.origin)
     for package in ("tf_keras", "tensorflow_recommenders"):
-        if any(map(index.is_tied_to, index.mentioning(package, _IMPORTS_KERAS_2))):
+        tied = (index.summary(path) for path in index.mentioning(package) if index.is_tied_to(path))
+        if any(each.is_certain and each.package == package for summary in tied for each in summary.imports):
             return Target(2, f"its import of {package}")
     if pins.keras == 3 and not any(map(index.is_tied_to, index.mentioning("TF_USE_LEGACY_KERAS"))):
         return Target(3, pins.origin)

@@ -123,6 +123,11 @@ def is_stored(node: ast.Name | ast.Attribute | ast.Subscript) -> bool:
     return isinstance(node.ctx, ast.Store)
 
 
+def is_docstring(node: ast.Constant) -> bool:
+    """Or any other string that stands alone, and so is a comment."""
+    return isinstance(parent(node), ast.Expr)
+
+
 def runs_whenever(node: ast.AST, statement: ast.stmt) -> bool:
     """Whether `node` is evaluated exactly once each time that `statement` runs."""
     optional = Comprehension | ast.Lambda | ast.IfExp | ast.BoolOp | ast.stmt

@@ -1,9 +1,8 @@
 """Whether a variable is part of a layer's state, and whether a weight could take its place."""
 
 import ast
-import re
 
-from savemend.analysis import classes, frameworks, inference, names, phases, signatures, uses
+from savemend.analysis import classes, frameworks, inference, names, phases, search, signatures, uses
 from savemend.analysis.keras_api import BUILT_IN_WEIGHTS
 from savemend.analysis.scopes import function_of
 from savemend.analysis.tree import (
@@ -93,17 +92,17 @@ def require_free_to_rename(name: ast.expr | None) -> None:
     if name is None or not isinstance(text, str) or "/" not in text:
         return
     index = module_of(name).index
-    paths = {path for word in re.findall(r"\w+", text) for path in index.mentioning(word, r"\.name\b")}
-    for module in index.modules(sorted(paths)):
-        for node in module.all(ast.Constant):
-            is_part = isinstance(node.value, str) and "/" in node.value and node.value.strip("/")
-            overlaps = is_part and (str(node.value) in f"{text}:0" or text in str(node.value))
-            is_a_name = getattr(parent(node), "arg", None) == "name" or isinstance(parent(node), ast.Expr)
-            if overlaps and node is not name and not is_a_name:
-                raise NoFix(
-                    "variable-is-found-by-name",
-                    f"Keras 3 refuses the `/` in its name, by which {where(node)} may look for it",
-                )
+    for node in search.strings(index, lambda part: "/" in part and part.strip("/") and _overlap(part, text)):
+        is_a_name = getattr(parent(node), "arg", None) == "name"
+        if node is not name and not is_a_name and module_of(node).attributes("name"):
+            raise NoFix(
+                "variable-is-found-by-name",
+                f"Keras 3 refuses the `/` in its name, by which {where(node)} may look for it",
+            )
+
+
+def _overlap(sought: str, name: str) -> bool:
+    return sought in f"{name}:0" or name in sought
 
 
 def are_alternatives(one: ast.AST, other: ast.AST) -> bool:

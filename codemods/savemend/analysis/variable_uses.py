@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from savemend.analysis import classes, containers, frameworks, inference, kinds, outsiders, signatures, uses
+from savemend.analysis import classes, containers, frameworks, inference, kinds, outsiders, search, signatures, uses
 from savemend.analysis.keras_api import words
 from savemend.analysis.scopes import bindings_of, function_of
 from savemend.analysis.tree import (
@@ -89,12 +89,11 @@ def all_uses(call: ast.Call) -> list[Use]:
 
 def _lookups_by_name(call: ast.Call, name: str) -> Iterator[ast.expr]:
     """Each `getattr(something, "name")` and `vars(something)["name"]`."""
-    index = module_of(call).index
-    for module in index.modules(index.mentioning(name, rf"(?:getattr\(.*|(?:vars\(.*\)|__dict__)\[)['\"]{name}['\"]")):
-        for above in (parent(node) for node in module.all(ast.Constant) if node.value == name):
-            is_item = isinstance(above, ast.Subscript) and re.search(r"^vars\(|__dict__$", ast.unparse(above.value))
-            if isinstance(above, ast.expr) and (is_item or inference.callee(above) == "builtins.getattr"):
-                yield above
+    for above in map(parent, search.strings(module_of(call).index, name)):
+        holder = above.value if isinstance(above, ast.Subscript) else None
+        is_item = holder and (inference.callee(holder) == "builtins.vars" or last_name(holder) == "__dict__")
+        if isinstance(above, ast.expr) and (is_item or inference.callee(above) == "builtins.getattr"):
+            yield above
 
 
 def adaptations(found: list[Use], *, is_float: bool, is_trainable: bool) -> set[Adaptation]:

@@ -155,12 +155,7 @@ def _reads_what_build_sets(maker: ast.Call, substitutes: dict[ast.AST, str], cls
     if not all(map(phases.during_construction, stores)):
         raise NoFix("layer-arguments-change", "its arguments may change after the layer is built")
     if outside := next(
-        (
-            use
-            for name in sorted(read)
-            for use in outsiders.attribute_uses(cls, name, changes_only=True)
-            if is_stored(use)
-        ),
+        (use for name in sorted(read) for use in outsiders.changes(cls, name) if is_stored(use)),
         None,
     ):
         raise NoFix("layer-arguments-changed-outside", f"{where(outside)} may change one of its arguments")

@@ -1,25 +1,22 @@
 """Has Keras 3 trace a layer's `call` where it would only ask `compute_output_shape`."""
 
 import ast
-import re
 
-from savemend.analysis import classes
-from savemend.analysis.tree import Def, code, module_of
+from savemend.analysis import classes, inference, search, signatures
+from savemend.analysis.tree import Def, inside, last_name, literal, module_of
 from savemend.editing import fragments, layout, members, spelling, statements
 from savemend.editing.editor import Editor, span_of
 from savemend.errors import NoFix
 
-_UNTRACEABLE = re.compile(r"numpy_function|py_func|\.numpy\(|dynamic\W+True")
-_UNROLLS_AXIS = re.compile(r"unstack\(|(?<![\w.])range\(.*\.shape\[")
-_OPEN_AXIS = r"Input\(\s*(?:shape=)?[(\[][^)\]]*\bNone\b"
+_UNTRACEABLE = ("numpy", "numpy_function", "py_func", "py_function")
 
 
 def trace_call(editor: Editor, cls: ast.ClassDef, after: Def, *, keeps_shapes: bool) -> None:
     """Add a `compute_output_spec` below the method `after`. With `keeps_shapes`, the declared shapes still hold."""
-    written = "\n".join(map(code, classes.lineage(cls)))
-    if _UNTRACEABLE.search(written):
+    calls = [call for member in classes.lineage(cls) for call in inside(member, ast.Call)]
+    if any(map(_runs_python, calls)):
         raise NoFix("call-runs-python-on-values", "its `call` runs Python on the values, which tracing can't follow")
-    if _UNROLLS_AXIS.search(written) and module_of(cls).index.containing("Input", _OPEN_AXIS):
+    if any(map(_unrolls_axis, calls)) and any(map(_has_open_axis, search.calls(module_of(cls).index, "Input"))):
         raise NoFix(
             "call-loops-over-open-axis",
             "it loops over an axis, which tracing can't do where an `Input` leaves the length open",
@@ -32,3 +29,17 @@ def trace_call(editor: Editor, cls: ast.ClassDef, after: Def, *, keeps_shapes: b
     body += [layout.wrapped(line, statements.indent_of(after.body[0]), after) for line in lines]
     members.add_method(editor, after, fragments.block("def compute_output_spec(self, *args, **kwargs):", body, after))
     editor.witness = span_of(after)._replace(start=span_of(after).end)
+
+
+def _runs_python(call: ast.Call) -> bool:
+    return last_name(call.func) in _UNTRACEABLE or literal(signatures.argument(call, None, "dynamic")) is True
+
+
+def _unrolls_axis(call: ast.Call) -> bool:
+    is_over_shape = any(last_name(item.value) == "shape" for item in inside(call, ast.Subscript))
+    return last_name(call.func) == "unstack" or (is_over_shape and inference.callee(call) == "builtins.range")
+
+
+def _has_open_axis(call: ast.Call) -> bool:
+    sizes = getattr(signatures.argument(call, 0, "shape"), "elts", ())
+    return any(literal(size) is None for size in sizes)

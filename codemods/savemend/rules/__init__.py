@@ -1,7 +1,6 @@
 """The rules. Each is a file `<group>/<rule_name>.py`, found automatically, that has:
 
 - a docstring, which is what `savemend explain` prints, with a summary as its first line;
-- `may_apply(index, path)`, a test on the text alone that is False only if the file can have no finding;
 - `check(module)`, which yields a `Fault` for each finding;
 - `AT_LOAD`, if its faults make a load raise or go wrong.
 """
@@ -13,10 +12,8 @@ import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 from types import ModuleType
 
-from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
@@ -42,13 +39,7 @@ class Rule:
 
     @cached_property
     def _module(self) -> ModuleType:
-        return self.load()
-
-    def load(self) -> ModuleType:
         return importlib.import_module(f"{__name__}.{self.group}.{self.name.replace('-', '_')}")
-
-    def may_apply(self, index: Index, path: Path) -> bool:
-        return bool(self._module.may_apply(index, path))
 
     def check(self, module: Module) -> Iterator[Fault]:
         yield from self._module.check(module)

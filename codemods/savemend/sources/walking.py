@@ -1,17 +1,13 @@
 """Which files lie under a folder, as git and a Python programmer would count them."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from pathspec import GitIgnoreSpec
 
 from savemend.sources.reading import SUFFIXES
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
 
 NEVER_SOURCE = frozenset(
     {
@@ -27,27 +23,18 @@ class Patterns:
     """Patterns in the syntax of `.gitignore`, relative to `base`."""
 
     base: Path
-    spec: "GitIgnoreSpec"
+    spec: GitIgnoreSpec
 
     @classmethod
     def of(cls, base: Path, lines: Iterable[str]) -> "Patterns":
-        return cls(base, _spec(lines))
+        return cls(base, GitIgnoreSpec.from_lines(lines))
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """True if `path` matches, False if a `!` pattern takes it back, None if no pattern speaks of it."""
         prefix = os.path.join(self.base, "")
         if not path.startswith(prefix):
             return None
-        inner = path[len(prefix) :] + "/" * is_folder
-        # A usual `.gitignore` has a hundred patterns, and trying them all would be most of a walk's time.
-        may_match = any(pattern.match_file(inner) for word, pattern in self._needed_words if word in inner)
-        return self.spec.check_file(inner).include if may_match else None
-
-    @cached_property
-    def _needed_words(self) -> "list[tuple[str, Pattern]]":
-        """Each pattern, with a word that any path that it matches contains."""
-        active = (pattern for pattern in self.spec.patterns if pattern.include is not None)
-        return [(_longest_plain_word(str(getattr(pattern, "pattern", ""))), pattern) for pattern in active]
+        return self.spec.check_file(path[len(prefix) :] + "/" * is_folder).include
 
 
 def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reason: None) -> Iterator[Path]:
@@ -74,18 +61,6 @@ def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reas
             elif entry.name.lower().endswith(SUFFIXES) and not _is_ignored(entry.path, False, ignores):
                 yield Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
         pending += reversed(folders)
-
-
-def _spec(lines: Iterable[str]) -> "GitIgnoreSpec":
-    # A tenth of the start-up time, which a project without patterns is spared.
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(lines)
-
-
-def _longest_plain_word(pattern: str) -> str:
-    words: list[str] = re.findall(r"\w+", pattern.partition("[")[0])
-    return max(words, key=len, default="")
 
 
 def is_environment(contents: set[str]) -> bool:
@@ -125,7 +100,7 @@ def _read_ignores(base: Path, name: str) -> list[Patterns]:
 
 def is_valid_pattern(line: str) -> bool:
     try:
-        _spec([line])
+        GitIgnoreSpec.from_lines([line])
     except ValueError:
         return False
     return True

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import commands, substrings
-from savemend.analysis.index import Index, summary
+from savemend.analysis import commands
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.module import Module
 from savemend.analysis.tree import ancestors, inside, literal, parent, place
 
@@ -35,7 +35,7 @@ class Anchor(NamedTuple):
     what: str  # as in "tensorflow_hub.KerasLayer"
 
 
-@summary
+@per_run
 def first(index: Index) -> Anchor | None:
     """The first thing that ties the code to Keras 2. A module's comes first, since it holds for every notebook."""
     by_magic = (path for path, command in commands.in_project(index) if _CHOOSES.search(command.text))
@@ -44,7 +44,7 @@ def first(index: Index) -> Anchor | None:
     return next(found, None)
 
 
-@summary
+@per_run
 def suspects(index: Index) -> list[Path]:
     """By the text alone, the files that may have an anchor."""
     paths = {path for word in (*_LIBRARIES, CHOICE) for path in index.mentioning(word)}
@@ -68,7 +68,7 @@ def in_module(module: Module) -> list[tuple[ast.AST, str]]:
 def _may_tie(text: str, word: str) -> bool:
     if word == CHOICE:
         return word in text
-    is_imported = any(line.lstrip().startswith(("import ", "from ")) for line in substrings.lines_with(word, text))
+    is_imported = any(line.lstrip().startswith(("import ", "from ")) for line in text.splitlines() if word in line)
     return is_imported and re.search(_LIBRARIES[word], text) is not None
 
 

@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
 
-from savemend.analysis import inference, kinds, saves, signatures, substrings
-from savemend.analysis.index import Index
+from savemend.analysis import inference, kinds, saves, signatures
 from savemend.analysis.keras3 import path_text, saved_objects
 from savemend.analysis.keras3.path_text import Spelling
 from savemend.analysis.tree import (
@@ -64,10 +62,6 @@ _PATHS = ("filepath", "export_dir", "handle", "saved_model_dir", "checkpoint_dir
 _FUNCTION_WORDS = frozenset(name.rpartition(".")[2] for name in _FUNCTIONS)
 _ONLY_KERAS_SAVE = ("save_format", "include_optimizer", "save_traces")
 _IMPORTS_KERAS = re.compile(r"(?m)^\s*(import|from) (keras|tensorflow)\b")
-_CALL = re.compile(
-    r"(?:\.save(?<!torch\.save)(?<!np\.save)|\.export|_weights|_model|saved_model\.load|hub\.load|_checkpoint|"
-    r"ModelCheckpoint|TFSMLayer)\("
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,12 +102,6 @@ class Access:
         return [each for each in known if each.text and not each.text.endswith(self.suffixes)]
 
 
-def may_call(index: Index, path: Path, *words: str) -> bool:
-    text = index.text(path)
-    lines = (line for word in words for line in substrings.lines_with(word, text))
-    return any(not re.match(r"\s*(?:#|>>>|def )|.*\b(?:torch|np|numpy)\.save\(", line) for line in lines)
-
-
 def in_file(at: ast.AST) -> list[Access]:
     return _in_tree(module_of(at).tree)
 
@@ -121,7 +109,7 @@ def in_file(at: ast.AST) -> list[Access]:
 def in_project(at: ast.AST) -> list[Access]:
     index = module_of(at).index
     if in_project not in index.memo:
-        paths = [path for path, text in index.texts if _CALL.search(text)]
+        paths = index.reading(*sorted({*_FUNCTION_WORDS, *_METHODS}))
         index.memo[in_project] = [each for module in index.modules(paths) for each in _in_tree(module.tree)]
     found: list[Access] = index.memo[in_project]
     return found

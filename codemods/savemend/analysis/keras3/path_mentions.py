@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from savemend.analysis import commands
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.keras3 import path_matching, path_text
 from savemend.analysis.keras3.path_text import ANY, NUMBER
 from savemend.analysis.scopes import bindings_at
@@ -36,7 +36,7 @@ class Mention(NamedTuple):
     needs_saved_model: bool
 
 
-@summary
+@per_run
 def outside_python(index: Index, text: str) -> list[Mention]:
     if path_matching.is_vague(text):
         return []
@@ -104,13 +104,13 @@ def _is_in_string(match: re.Match[str]) -> bool:
     return match.string[: match.start()].endswith(("'", '"', "/"))
 
 
-@summary
+@per_run
 def _notebook_commands(index: Index) -> list[tuple[Path, Command]]:
     run = ((path, command) for path, command in commands.in_project(index) if command.magic not in _PROSE_CELLS)
     return [(path, command) for path, command in run if not _HARMLESS.fullmatch(command.text)]
 
 
-@summary
+@per_run
 def _filled_in(index: Index, notebook: Path, command: Command) -> list[str]:
     """The command, and what it becomes when IPython or the shell puts in the values of `$name` and `{name}`."""
     lines = [command.text]
@@ -127,7 +127,7 @@ def _filled_in(index: Index, notebook: Path, command: Command) -> list[str]:
     return lines
 
 
-@summary
+@per_run
 def _other_files(index: Index) -> list[tuple[Path, str]]:
     found = []
     for count, (folder, folders, names) in enumerate(os.walk(index.project.root)):

@@ -6,7 +6,7 @@ Its layers, models and state don't mix with those of Keras 3, so a project leave
 import re
 from pathlib import Path
 
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.keras3 import stale_names
 from savemend.analysis.keras3.old_paths import PRIVATE_COPY, is_below
 from savemend.analysis.keras3.stale_names import Stale
@@ -23,7 +23,7 @@ def is_of_copy(stale: Stale) -> bool:
     return is_below(stale.path, PRIVATE_COPY)
 
 
-@summary
+@per_run
 def files(index: Index) -> frozenset[Path]:
     return frozenset(index.mentioning("python", MENTION))
 

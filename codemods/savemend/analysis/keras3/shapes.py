@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from savemend.analysis import callers, classes, inference, kinds, signatures
-from savemend.analysis.keras3 import graph_code, symbols
+from savemend.analysis.keras3 import symbols
 from savemend.analysis.scopes import bindings_of, scope_of
 from savemend.analysis.tree import Def, is_stored, last_name, parent
 from savemend.analysis.values import Kind, Result
@@ -33,7 +33,7 @@ def is_keras_object(node: ast.expr) -> bool:
             return True
     if isinstance(node, ast.Name) and is_weight(node):
         return True
-    return graph_code.may_handle_symbols(node) and symbols.is_symbolic(node)
+    return symbols.is_symbolic(node)
 
 
 def is_weight(name: ast.Name) -> bool:
@@ -73,7 +73,7 @@ def _is_origin(node: ast.AST) -> bool:
             return True
         case ast.Attribute(attr="shape") | ast.Call(func=ast.Attribute(attr="get_shape")):
             owner = node.value if isinstance(node, ast.Attribute) else getattr(node.func, "value", node)
-            return graph_code.may_handle_symbols(node) and symbols.is_symbolic(owner)
+            return symbols.is_symbolic(owner)
     return False
 
 

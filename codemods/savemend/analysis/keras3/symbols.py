@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from savemend.analysis import classes, containers, inference, kinds, signatures, tensors
-from savemend.analysis.keras3 import graph_code, masks
+from savemend.analysis.keras3 import masks
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of, function_of, reads_of
@@ -34,7 +34,7 @@ def op_name(node: ast.AST) -> str:
 def outermost_ops(module: Module) -> Iterator[ast.Call]:
     """The ops on symbolic tensors that are no argument of another."""
     calls = (call for call in module.all(ast.Call) if (last_name(call.func) or "")[:1].islower())
-    for call in sorted(filter(graph_code.may_handle_symbols, calls), key=place):
+    for call in sorted(calls, key=place):
         if is_symbolic_op(call) and not _is_inside_op(call):
             yield call
 
@@ -43,7 +43,7 @@ def functions_passed_in(module: Module) -> Iterator[ast.Call]:
     """Each `activation(x)`, where a parameter can hold an op."""
     for call in (call for call in module.all(ast.Call) if isinstance(call.func, ast.Name) and call.args):
         assert isinstance(call.func, ast.Name)
-        if any(isinstance(b, ast.arg) for b in bindings_of(call.func)) and graph_code.may_handle_symbols(call):
+        if any(isinstance(b, ast.arg) for b in bindings_of(call.func)):
             is_op = any(map(_OP.fullmatch, inference.external_names(call.func)))
             yield from [call] if is_op and is_symbolic(call.args[0]) else []
 

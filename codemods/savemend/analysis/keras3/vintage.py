@@ -1,27 +1,38 @@
 """Whether code was written for Keras 2, which matters where it still runs on Keras 3 but means something else."""
 
-from savemend.analysis import target
-from savemend.analysis.index import Index, summary
+import ast
+from itertools import pairwise
 
-_ONLY_KERAS_3 = {
-    "ops": r"keras\.ops\b|keras import .*\bops\b",
-    "KERAS_BACKEND": r"KERAS_BACKEND.*(?:jax|torch)",
-    "keras_hub": r"(?:import|from) keras_hub",
-    "PyDataset": r"PyDataset",
-    "SeedGenerator": r"random\.SeedGenerator",
-}
+from savemend.analysis import search, target
+from savemend.analysis.index import Index, per_run
+from savemend.analysis.keras_api import words
+from savemend.analysis.tree import inside, last_name, statement_of
+
+_ONLY_KERAS_3 = words("PyDataset SeedGenerator keras_hub")
 
 
-@summary
+@per_run
 def is_for_keras_2(index: Index) -> bool:
     """False if the project's pins or any of its code say Keras 3."""
     return target.detect(index).keras != 3 and not has_keras_3_code(index)
 
 
-@summary
+@per_run
 def has_keras_3_code(index: Index) -> bool:
     """Such a project has run on Keras 3, so what only may raise there is taken to work."""
-    return any(index.mentioning(word, pattern) for word, pattern in _ONLY_KERAS_3.items())
+    backends = (inside(statement_of(key), ast.Constant) for key in search.strings(index, "KERAS_BACKEND"))
+    is_on_other_backend = any(each.value in ("jax", "torch") for strings in backends for each in strings)
+    return bool(index.mentioning(*sorted(_ONLY_KERAS_3))) or is_on_other_backend or _uses_ops(index)
+
+
+def _uses_ops(index: Index) -> bool:
+    imports = (each.words for path in index.mentioning("ops") for each in index.summary(path).imports)
+    if any(("keras", "ops") in pairwise(names) for names in imports):
+        return True
+    suspects = set(index.accessing("ops")).intersection(index.mentioning("keras"))
+    return any(
+        last_name(use.value) == "keras" for module in index.modules(suspects) for use in module.attributes("ops")
+    )
 
 
 def is_being_ported(index: Index, rule: str) -> bool:

@@ -36,7 +36,7 @@ def missing(config: Config) -> list[ast.arg]:
 def key_read_elsewhere(config: Config, key: str) -> ast.AST | None:
     """A place such as `layer.get_config()["key"]`."""
     index = module_of(config.cls).index
-    for module in index.modules(index.mentioning(key, rf"""{key}['"]\]""")):
+    for module in index.modules(index.quoting(key)):
         for item in (item for item in module.all(ast.Subscript) if literal(item.slice) == key and not is_stored(item)):
             made = [getattr(value, "call", None) for value in inference.values_of(item.value)]
             if any(last_name(call.func) == "get_config" for call in [item.value, *made] if isinstance(call, ast.Call)):

@@ -1,8 +1,6 @@
 """Whether an object ends up in a saved config. One that its parent's `__init__` makes anew never does."""
 
 import ast
-import re
-from pathlib import Path
 from typing import NamedTuple
 
 from savemend.analysis import (
@@ -11,13 +9,12 @@ from savemend.analysis import (
     containers,
     inference,
     kinds,
-    name_text,
     signatures,
     suites,
     tensors,
     uses,
 )
-from savemend.analysis.index import Index, file_summary, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.reloading import constructors, files, objects, registry, saved_models
 from savemend.analysis.reloading.objects import Sort
 from savemend.analysis.scopes import bindings_of, scope_of
@@ -147,7 +144,7 @@ def compiles_saved_model(call: ast.Call) -> bool:
     return not suites.is_test_code(call) and any(map(saved_models.may_hold_compiled, makers or [call]))
 
 
-@summary
+@per_run
 def _compiles_unseen_objects(index: Index) -> bool:
     """Whether a saved model is compiled with something that can't be followed back, and so may be any loss."""
     methods = (
@@ -209,13 +206,7 @@ def _is_exported(cls: ast.ClassDef) -> bool:
     if files.uses_whole_model_files(module.index):
         return False
     above = (folder / "__init__.py" for folder in module.path.parents[:2])
-    return any(cls.name in _imported_names(module.index, path) for path in above)
-
-
-@file_summary
-def _imported_names(index: Index, path: Path) -> set[str]:
-    lists = name_text.IMPORT_LIST.findall(index.text(path)) if index.exists(path) else []
-    return {name for names in lists for name in re.findall(r"\w+", names)}
+    return any(each.words[-1] == cls.name for path in above for each in module.index.summary(path).imports)
 
 
 def _is_stand_in(maker: ast.Call) -> bool:

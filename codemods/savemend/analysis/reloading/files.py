@@ -1,25 +1,21 @@
 """The kinds of file in which a project saves whole Keras models, and how it loads them."""
 
 import ast
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import containers, inference, kinds, outline, saves, signatures, suites
-from savemend.analysis.index import Index, summary
+from savemend.analysis import containers, inference, kinds, saves, search, signatures, suites
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.module import Module
-from savemend.analysis.tree import ancestors, call_of, inside, last_name, literal, module_of, statement_of
+from savemend.analysis.tree import ancestors, call_of, inside, last_name, literal, module_of, parent, statement_of
 from savemend.analysis.values import Closure, Kind, Super, Value, is_none
 
 _LOAD = "keras.models.load_model"
-_FILE_CALLS = (".save(", "save_model(", "load_model(", "ModelCheckpoint(")
-_NOT_CODE = re.compile(r"\s*(?:#|>>>|\.\.\.|def )")
-_OTHER_FRAMEWORK = re.compile(r"\b(?:torch|np|numpy|saved_model)\.save\(")
-_NAMES_A_MODEL = re.compile(r"models?\.(?:load_model|save)|self\.save\(")
-_TAKES_A_NAME = re.compile(r"\((?:\w+[,)]|$)")
+_FILE_WORDS = ("save", "save_model", "load_model", "ModelCheckpoint")
 _ONLY_FOR_SAVED_MODEL = ("signatures", "save_traces")
 _GLOBAL_SCOPES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
 
@@ -36,7 +32,7 @@ class Loader(NamedTuple):
     compiles: bool
 
 
-@summary
+@per_run
 def uses_whole_model_files(index: Index) -> bool:
     return any(True for module in index.modules(_candidates(index)) for _ in file_calls(module))
 
@@ -60,7 +56,7 @@ def whole_model_saves(index: Index) -> Iterator[ast.Call]:
         yield from (call for call in map(call_of, others) if call and call not in calls and signatures.arguments(call))
 
 
-@summary
+@per_run
 def may_use(index: Index, *wanted: FileKind) -> bool:
     """Whether the project may write one of these or, where that is presumed, the users of a library may."""
     if index.keras == 3:
@@ -79,7 +75,7 @@ def rebuilds_from_configs(index: Index) -> bool:
     return may_use(index, FileKind.KERAS, FileKind.H5) and not _reads_only_weights(index)
 
 
-@summary
+@per_run
 def _reads_only_weights(index: Index) -> bool:
     """Whether the only whole models are checkpoints, which the project reads with `load_weights`."""
     if index.presumes_saves or not counted(index, index.mentioning("load_weights")):
@@ -88,9 +84,9 @@ def _reads_only_weights(index: Index) -> bool:
     return all(inference.callee(call).endswith("ModelCheckpoint") for call in calls)
 
 
-@summary
+@per_run
 def writes_graphs(index: Index) -> bool:
-    exports = counted(index, [*index.mentioning("saved_model"), *index.mentioning("export", r"\.export\b")])
+    exports = counted(index, [*index.mentioning("saved_model"), *index.accessing("export")])
     return bool(exports) or may_use(index, FileKind.SAVED_MODEL)
 
 
@@ -109,7 +105,7 @@ def may_load_compiled(index: Index) -> bool:
     return any(loader.compiles for loader in loaders(index))
 
 
-@summary
+@per_run
 def _loaders_in(index: Index, path: Path) -> list[Loader]:
     calls = (call for module in index.modules([path]) for call in inference.calls_of(module, _LOAD))
     is_global = bool(index.mentioning("enable_unsafe_deserialization"))
@@ -128,20 +124,27 @@ def is_provided(index: Index, name: str, *, only_for_compile: bool = False) -> b
     if name in _added_globally(index):
         return True
     relevant = (loader for loader in loaders(index) if loader.compiles or not only_for_compile)
-    entry = rf"""{name}(?:['"]\s*[:\]]|={name}\b)|__name__\s*:"""
 
     def has_it(loader: Loader) -> bool:
         if loader.provides is None:
-            return not index.presumes_saves or bool(index.mentioning(name, entry))
+            return not index.presumes_saves or _may_be_listed(index, name)
         return name in loader.provides
 
     return any(loaders(index)) and all(map(has_it, relevant))
 
 
+def _may_be_listed(index: Index, name: str) -> bool:
+    """Whether any dict may have this key."""
+    places = map(parent, chain(search.strings(index, name), search.attributes(index, "__name__")))
+    return any(isinstance(each, ast.Dict | ast.DictComp | ast.Subscript) for each in places) or any(
+        search.keywords(index, name)
+    )
+
+
 def stand_in(index: Index, definition: ast.AST, name: str) -> ast.AST | None:
     """An entry of `custom_objects` that gives this name to something else, which a registered name would bypass."""
-    paths = index.mentioning(name, rf"""{name}['"]\s*:""")
-    for module in index.modules(path for path in paths if "custom_object" in index.text(path)):
+    paths = set(index.mentioning("custom_objects", *_GLOBAL_SCOPES)).intersection(index.quoting(name))
+    for module in index.modules(sorted(paths)):
         for mapping in module.all(ast.Dict):
             for value in (v for key, v in zip(mapping.keys, mapping.values, strict=True) if literal(key) == name):
                 meant = {getattr(found, "node", None) for found in inference.values_of(value)}
@@ -166,8 +169,7 @@ def file_calls(module: Module) -> Iterator[tuple[ast.Call, ast.expr | None]]:
 
 def _saves_in_other_ways(index: Index) -> bool:
     """Whether the project's scripts keep only weights, or export only a forward pass."""
-    paths = [*index.mentioning("save_weights", r"\.save_weights\("), *index.mentioning("export", r"\.export\(")]
-    paths += index.mentioning("save_weights_only")
+    paths = [*index.accessing("save_weights", "export"), *index.mentioning("save_weights_only")]
     return bool(paths) and not any(index.exists(path.parent / "__init__.py") or "test" in path.name for path in paths)
 
 
@@ -190,29 +192,24 @@ def _is_of_unseen_object(method: ast.Attribute) -> bool:
     return any(isinstance(value, Kind) or getattr(value, "callee", None) == "" for value in receivers)
 
 
-@summary
-def _candidates(index: Index) -> dict[Path, list[str]]:
-    """The lines that may save or load a model, in the likeliest and cheapest files first."""
-    found = defaultdict(list)
-    for path, line in (each for call in _FILE_CALLS for each in outline.lines_with(index, call)):
-        if not (_NOT_CODE.match(line) or _OTHER_FRAMEWORK.search(line)):
-            found[path].append(line)
-    paths = counted(index, (path for path in found if _may_save_models(index.text(path))))
-
-    def rank(path: Path) -> tuple[bool, bool, bool, int, Path]:
-        likely = list(filter(_NAMES_A_MODEL.search, found[path]))
-        needs_callers = any(map(_TAKES_A_NAME.search, likely))
-        return "keras" not in index.text(path), not likely, needs_callers, len(index.text(path)), path
-
-    return {path: found[path] for path in sorted(paths, key=rank)}
+@per_run
+def _candidates(index: Index) -> list[Path]:
+    """The files that may save or load a model. Those with Keras come first, since one often settles a question."""
+    words = {word for name in _FILE_WORDS for word in search.shared_spellings(index, name)}
+    paths = counted(index, index.reading(*sorted(words)))
+    return sorted(filter(partial(_may_save_models, index), paths), key=lambda p: "keras" not in index.summary(p).words)
 
 
-def _may_save_models(text: str) -> bool:
-    is_tensorflow = any(word in text for word in ("keras", "tensorflow", ".h5"))
-    return is_tensorflow or not any(line in text for line in ("import torch", "import PIL", "import jax", "from PIL"))
+def _may_save_models(index: Index, path: Path) -> bool:
+    """Other libraries have a `save` too."""
+    summary = index.summary(path)
+    is_keras = {"keras", "tensorflow", "tf_keras"} & summary.words or any(
+        s.endswith(saves.GRAPHLESS) for s in summary.strings
+    )
+    return bool(is_keras) or {"torch", "jax", "PIL"}.isdisjoint(each.package for each in summary.imports)
 
 
-@summary
+@per_run
 def _kinds_in(index: Index, file: Path) -> set[FileKind]:
     calls = (call for module in index.modules([file]) for call, _ in file_calls(module))
     return set[FileKind]().union(*map(kinds_of, calls))
@@ -252,7 +249,7 @@ def _provided(load: ast.Call) -> frozenset[str] | None:
     return None if signatures.has_splat(load) else frozenset(names)
 
 
-@summary
+@per_run
 def _added_globally(index: Index) -> set[str]:
     names: set[str] = set()
     for module in index.modules(index.mentioning("get_custom_objects")):

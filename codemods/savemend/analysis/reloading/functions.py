@@ -3,21 +3,15 @@
 import ast
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-from savemend.analysis import classes, containers, inference, kinds, outline, signatures
-from savemend.analysis.index import Index
+from savemend.analysis import classes, containers, inference, kinds, signatures
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, objects, registry
 from savemend.analysis.scopes import bindings_of
 from savemend.analysis.tree import Def, call_of, inside, last_name, module_of, parent, place
 from savemend.analysis.values import Closure, External, Result
 
-_COMPILES = r"\.compile\((?<!\bre.compile.)(?<!torch.compile.)"
-_GIVEN_SETTINGS = [
-    re.compile(rf"""{end}\s*[=(]\s*[^\s'"]""") for end in ("ctivation", "dardize", "split", "izer", "traint")
-]
 _COMPILED = {"loss": 1, "metrics": None, "weighted_metrics": None}
 _SETTING = re.compile(r"\w*activation|standardize|split|\w+_(?:initializer|regularizer|constraint)")
 
@@ -27,18 +21,6 @@ class Saved(NamedTuple):
     function: Closure
     role: str  # the parameter
     like: set[External]  # the Keras that is given it
-
-
-def may_be_in(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if ".compile(" in text and re.search(_COMPILES, text):
-        return True
-    if "keras" not in text and "tensorflow" not in text:
-        return False
-    is_of_use = "test" not in path.stem or "save" in text
-    if is_of_use and not objects.own_names(index).isdisjoint(outline.called_names(text)):
-        return True
-    return "layers" in text and any(setting.search(text) for setting in _GIVEN_SETTINGS)
 
 
 def unregistered(module: Module) -> Iterator[Saved]:

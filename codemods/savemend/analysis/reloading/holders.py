@@ -229,7 +229,7 @@ def _writes_by_attribute(cls: ast.ClassDef) -> bool:
     if objects.sort_of(cls) is objects.Sort.MODEL:
         return False  # whose `layers` lists them all
     index = module_of(cls).index
-    return bool(index.mentioning("keras", r"""\.keras['"]""") or index.mentioning("h5", r"\.weights\.h5"))
+    return bool(index.quoting(lambda text: text.endswith((".keras", ".weights.h5"))))
 
 
 def _is_flattened(references: list[ast.Attribute]) -> bool:

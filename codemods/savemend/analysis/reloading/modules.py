@@ -10,15 +10,11 @@ from savemend.analysis import (
     initial_values,
     kinds,
     names,
-    outline,
     phases,
     uses,
     variable_uses,
 )
-from savemend.analysis.class_graph import CLASS_HEADER, class_graph
-from savemend.analysis.index import Index, summary
 from savemend.analysis.keras_api import RESERVED_ATTRIBUTES, words
-from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files
 from savemend.analysis.scopes import bindings_in
 from savemend.analysis.tree import block_of, call_of, inside, is_stored, last_name, module_of, where
@@ -32,16 +28,6 @@ _MODULE_ONLY = words("__call__ name_scope submodules with_name_scope")
 
 def is_plain_module(cls: ast.ClassDef) -> bool:
     return frameworks.MODULE in {base.name for base in classes.external_bases(cls)} and not classes.is_layer(cls)
-
-
-def may_hold_plain(module: Module) -> bool:
-    return not _callable_classes(module.index).isdisjoint(outline.called_names(module.source.text))
-
-
-@summary
-def _callable_classes(index: Index) -> set[str]:
-    texts = map(index.text, set(index.containing("keras")).intersection(index.containing("def __call__")))
-    return {header[1] for text in texts for header in CLASS_HEADER.finditer(text)} - class_graph(index).trackable
 
 
 def plain_holders(layer: ast.ClassDef) -> Iterator[tuple[ast.Attribute, ast.ClassDef]]:

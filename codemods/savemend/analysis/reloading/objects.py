@@ -3,12 +3,8 @@
 import ast
 import re
 from enum import Enum
-from pathlib import Path
 
-from savemend.analysis import classes, frameworks, kinds, substrings
-from savemend.analysis.class_graph import class_graph
-from savemend.analysis.index import Index, file_summary, summary
-from savemend.analysis.keras_api import LAYERS
+from savemend.analysis import classes, frameworks, kinds
 from savemend.analysis.tree import per_project
 from savemend.analysis.values import Result, Value
 
@@ -37,10 +33,6 @@ class Sort(Enum):
         return self in (Sort.LOSS, Sort.METRIC, Sort.SCHEDULE)
 
 
-_IMPORTED = re.compile(
-    r"s import (?:(?<=losses import )|(?<=metrics import )|(?<=schedules import )|(?<=izers import )"
-    r"|(?<=constraints import ))(\([^)]*|.*)"
-)
 _NEUTRAL = frozenset({"builtins.object", "abc.ABC", "typing.Generic"})
 _MODELS = re.compile(r"keras\.(Model|Sequential|applications\..*)|tensorflow_recommenders\.Model|transformers\..*Model")
 
@@ -81,36 +73,6 @@ def is_graph_model(cls: ast.ClassDef) -> bool:
         "outputs" in {k.arg for k in call.keywords} or (_positional(call) > 1 and _is_last(call)) for call in calls
     )
     return sort_of(cls) is Sort.MODEL and is_wired
-
-
-def may_define(index: Index, path: Path) -> bool:
-    """Whether the text of a file allows for such a class."""
-    return path in _files(index)
-
-
-@summary
-def own_names(index: Index) -> set[str]:
-    """What the project may call its own classes of these sorts."""
-    graph = class_graph(index)
-    return graph.trackable.union(*map(graph.heirs, _other_bases(index))) - LAYERS - {"Model", "Module", "Sequential"}
-
-
-@summary
-def _files(index: Index) -> set[Path]:
-    graph = class_graph(index)
-    return graph.layer_files.union(*map(graph.heir_files, _other_bases(index)))
-
-
-@summary
-def _other_bases(index: Index) -> set[str]:
-    words = {word for sort in Sort if not sort.is_layer for word in (sort.root, sort.module.rpartition(".")[2])}
-    return words.union(*[_imported_bases(index, path) for path in index.containing("keras")])
-
-
-@file_summary
-def _imported_bases(index: Index, path: Path) -> set[str]:
-    lists = substrings.matches(_IMPORTED, "s import ", index.text(path))
-    return {name for names in lists for name in re.findall(r"\b[A-Z]\w+", names[1])}
 
 
 def _positional(call: ast.Call) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from savemend.analysis import classes, inference, kinds, signatures
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.keras_api import words
 from savemend.analysis.tree import Def, call_of, inside, last_name, module_of, parent, per_project, where
 from savemend.analysis.values import Class, Closure, External, Kind
@@ -40,7 +40,7 @@ def may_be_registered_by(definition: Definition) -> str:
     return _registered_by_calls(module_of(definition).index)[1]
 
 
-@summary
+@per_run
 def reader_of_class_names(index: Index) -> str:
     """Where the project picks the class name out of a config, which for a registered class may have its package."""
     with_configs = {path for word in _WRITE_CONFIGS for path in index.mentioning(word)}
@@ -81,16 +81,14 @@ def _registers(pending: list[Definition]) -> bool:
     return False
 
 
-@summary
+@per_run
 def _registered_by_calls(index: Index) -> tuple[set[tuple[Path, int]], str]:
     """What `register_keras_serializable(...)(it)` is given, and a place where that comes from a search."""
     found, search = set(), ""
-    undecorated = r"(?m)^[^@\n]*register_keras_serializable\("
-    for module in index.modules(index.mentioning("register_keras_serializable", undecorated)):
-        for call in filter(None, map(call_of, inference.calls_of(module, REGISTER))):
-            for value in inference.values_of_any(call.args):
-                if isinstance(value, Class | Closure):
-                    found.add((module_of(value.node).path, value.node.lineno))
-                elif value is Kind.UNKNOWN or getattr(value, "callee", None) == "builtins.getattr":
-                    search = where(call)
+    for call in filter(None, map(call_of, inference.calls_in_project(index, REGISTER))):
+        for value in inference.values_of_any(call.args):
+            if isinstance(value, Class | Closure):
+                found.add((module_of(value.node).path, value.node.lineno))
+            elif value is Kind.UNKNOWN or getattr(value, "callee", None) == "builtins.getattr":
+                search = where(call)
     return found, search

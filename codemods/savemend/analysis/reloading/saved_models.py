@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from savemend.analysis import classes, containers, entry_points, frameworks, inference, reach, saves, signatures, uses
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.reloading import files, objects
 from savemend.analysis.reloading.files import FileKind
 from savemend.analysis.tree import Function, call_of, inside, literal, method_call_on, module_of
@@ -58,7 +58,7 @@ def may_hold_compiled(maker: ast.AST) -> bool:
     return any(model.is_compiled and (model.is_unknown or _has(model, maker)) for model in models)
 
 
-@summary
+@per_run
 def in_project(index: Index) -> list[SavedModel]:
     whole = {call: files.kinds_of(call) for call in files.whole_model_saves(index)}
     return [_traced(call, whole.get(call, set())) for call in dict.fromkeys([*whole, *_saves_of_state(index)])]

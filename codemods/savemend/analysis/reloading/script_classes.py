@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
-from savemend.analysis import commands, inference, saves, signatures
-from savemend.analysis.index import Index, summary
+from savemend.analysis import inference, reach, saves, signatures
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, objects, registry
 from savemend.analysis.scopes import bindings_in, function_of
 from savemend.analysis.tree import literal, module_of, parent, place, statement_in
 
 
-@summary
+@per_run
 def possible_loaders(index: Index) -> set[Path]:
-    """By the text alone, the files that may have such a load."""
-    registering = index.mentioning("register_keras_serializable", r"\.save\(|save_model\(|ModelCheckpoint\(")
+    """The files that may have such a load."""
+    saving = set(index.reading("save", "save_model", "ModelCheckpoint"))
+    registering = saving.intersection(index.mentioning("register_keras_serializable"))
     scripts = {path for path in registering if not index.exists(path.parent / "__init__.py")}
     return {path for path in index.mentioning("load_model") if scripts - {path}} if scripts else set()
 
@@ -36,7 +37,7 @@ def unseen_classes(module: Module) -> Iterator[tuple[ast.Call, list[ast.ClassDef
 
 
 def _only_writer(index: Index, name: str) -> Module | None:
-    writers = [module for module in index.modules(index.containing(name)) if _writes(module, name)]
+    writers = [module for module in index.modules(index.quoting(lambda text: name in text)) if _writes(module, name)]
     return writers[0] if len(writers) == 1 else None
 
 
@@ -55,14 +56,10 @@ def _writes(module: Module, name: str) -> bool:
 
 
 def _may_be_imported(script: Module) -> bool:
-    index, stem = script.index, script.path.stem
+    index = script.index
     if index.exists(script.path.parent / "__init__.py"):
         return True
-    importers = index.mentioning(
-        stem, rf"(?:import|from|run_path|run_module|exec)\b.*\b{re.escape(stem)}\b|import_module|__import__"
-    )
-    is_run = any(stem in commands.name_run(command) for _, command in commands.in_project(index))
-    return is_run or any(path != script.path for path in importers)
+    return bool(index.reading("import_module", "__import__")) or len(reach.users_of(index, script.path)) > 1
 
 
 def _takes_models_apart(script: Module) -> bool:

@@ -60,8 +60,8 @@ def _writes_graph(index: Index) -> bool:
 
 
 def _writes_h5(index: Index) -> bool:
-    with_old_weights = index.mentioning("save_weights", r"(?<!\.weights)\.(h5|hdf5)['\"]")
-    return bool(with_old_weights) or files.may_use(index, FileKind.H5)
+    naming = index.quoting(lambda text: text.endswith((".h5", ".hdf5")) and not text.endswith(".weights.h5"))
+    return not set(naming).isdisjoint(index.accessing("save_weights")) or files.may_use(index, FileKind.H5)
 
 
 def is_free_key(name: str, call: ast.Call) -> bool:

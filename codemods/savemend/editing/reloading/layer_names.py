@@ -60,7 +60,7 @@ def may_clash(cls: str, call: ast.Call) -> bool:
         is_defined = any(other.name == cls for other in module.all(ast.ClassDef))
         if is_defined or any(map(call_of, [*module.names(cls), *module.attributes(cls)])):
             return True
-    return not captures.has_name(call) and bool(index.containing(stem, rf"""['"]{stem}(?:_[\d{{%]|_?['"])"""))
+    return not captures.has_name(call) and bool(index.quoting(re.compile(rf"{stem}(?:_[\d{{%]|_?$)").match))
 
 
 def word_for(node: ast.expr) -> str:
@@ -84,7 +84,7 @@ def require_free_to_rename(layer: LambdaLayer) -> None:
     if captures.has_name(layer.call) or signatures.has_splat(layer.call):
         return
     home = module_of(layer.call)
-    for module in home.index.modules(home.index.containing("lambda", "['\"](val_)?lambda")):
+    for module in home.index.modules(home.index.quoting(lambda text: text.startswith(("lambda", "val_lambda")))):
         names_layers = module is home or bool(module.attributes("get_layer"))
         for constant in module.all(ast.Constant):
             text = str(constant.value)

@@ -20,10 +20,8 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import classes, containers, inference, kinds
-from savemend.analysis.index import Index
 from savemend.analysis.keras3 import version_guards, vintage
 from savemend.analysis.module import Module
 from savemend.analysis.tree import call_of, last_name, literal, module_of
@@ -45,14 +43,8 @@ _DROPPED = {
     "use_resource": ("None", "True"),
     "synchronization": ("AUTO", "ON_READ"),
 }
-_CHANGED = "|".join([*_DROPPED, "aggregation", "experimental_autocast"])
-_SUSPECT = re.compile(rf"add_weight\((?!\s*\w+ ?=)|(?:{_CHANGED}) ?=|trainable ?= ?None|Metric")
 _MESSAGE = "This call suits Keras 2's `add_weight`, and on Keras 3 it raises or means something else."
 _BY_HAND = "Pass `name`, `shape` and `initializer` by keyword."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return "add_weight" in index.text(path) and bool(_SUSPECT.search(index.text(path)))
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -19,18 +19,12 @@ addon. An import whose failure the code tolerates is left alone.
 """
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from savemend.analysis.index import Index
-from savemend.analysis.keras3 import addons, stale_names
+from savemend.analysis.keras3 import stale_names
 from savemend.analysis.keras3.old_paths import Fate
 from savemend.analysis.module import Module
 from savemend.editing.keras3 import stale_faults
 from savemend.rules import Fault, quoted
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return addons.PACKAGE in index.text(path)
 
 
 def check(module: Module) -> Iterator[Fault]:

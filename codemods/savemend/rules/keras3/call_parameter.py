@@ -23,13 +23,10 @@ it. So is a fix that gives the layer its `training` or its mask back, since a mo
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, frameworks, inference, kinds, outline, signatures
-from savemend.analysis.index import Index
+from savemend.analysis import classes, frameworks, inference, kinds, signatures
 from savemend.analysis.keras3 import applications, masks, vintage
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of
@@ -44,13 +41,6 @@ from savemend.rules import Fault
 
 _NAME = "call-parameter"
 _BY_HAND = "Give `call` the parameters `training=None` and `mask=None`."
-_BARE_PARAMETER = re.compile(r"def call\([^)]*\b(?:training|mask)\s*(?::[^=,)]*)?[,)]")
-_SIGNS = ("'training'", '"training"', "= mask", "mask[", "call(self, *", "mask=None", "mask = None")
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path) if outline.may_define_trackable(index, path) else ""
-    return any(sign in text for sign in _SIGNS) or bool(_BARE_PARAMETER.search(text))
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -18,10 +18,8 @@ The fix is safe, and runs on both generations. There is none for a function, whi
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, inference, outline
-from savemend.analysis.index import Index
+from savemend.analysis import classes, inference
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of
 from savemend.analysis.tree import call_of, literal, parent
@@ -33,10 +31,6 @@ from savemend.rules import Fault, declined
 
 _BY_HAND = "Compute the loss in `call` and add it there, or give the weight a `regularizer`."
 _MAX_DEPTH = 4
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return outline.may_define_trackable(index, path) and ".add_loss(" in index.text(path)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -26,13 +26,10 @@ the layer is applied to.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import inference
-from savemend.analysis.index import Index
 from savemend.analysis.keras3 import merges, vintage
 from savemend.analysis.module import Module
 from savemend.analysis.tree import call_of, module_of, statement_in
@@ -44,12 +41,6 @@ from savemend.errors import NoFix
 from savemend.rules import Fault, declined
 
 _BY_HAND = "Use a subclass whose `compute_mask` returns the mask, or pass the mask to the later layers yourself."
-_MERGES = re.compile("|".join(sorted({*merges.CLASSES, *(rf"{name.lower()}\(\[" for name in merges.CLASSES)})))
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    return ("mask_zero" in text or "Masking(" in text) and bool(_MERGES.search(text)) and vintage.is_for_keras_2(index)
 
 
 def check(module: Module) -> Iterator[Fault]:

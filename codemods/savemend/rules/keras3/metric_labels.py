@@ -23,7 +23,6 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import callers, containers, inference, signatures
 from savemend.analysis.index import Index
@@ -41,11 +40,6 @@ _BY_HAND = "Cast the labels to the predictions' dtype at the start of the functi
 _MAKES_INTEGERS = re.compile(r"(?:randint|integers|argmax)\(|(?:astype\(|dtype=)['\"\w.]*int|array\([\[\]\d\s,]+\)")
 _TAKES_ANY_TYPE = re.compile(r"cast|(?<!re)shape|keras\.(?:metrics|losses)\.")
 _NEEDS_INTEGERS = re.compile(r"one_hot|gather|top_k|sparse|confusion")
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    return ".compile(" in text and "metrics" in text and _is_for_old_keras(index)
 
 
 def _is_for_old_keras(index: Index) -> bool:

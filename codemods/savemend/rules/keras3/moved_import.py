@@ -33,12 +33,11 @@ A model doesn't reload if a layer was given an initializer from `tensorflow.pyth
 unsafe fix takes Keras's of the same distribution, and states the defaults that differ.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from savemend.analysis.index import Index, summary
+from savemend.analysis.index import Index, per_run
 from savemend.analysis.keras3 import old_initializers, private_copy, stale_names
 from savemend.analysis.keras3.old_paths import Fate
 from savemend.analysis.module import Module
@@ -49,27 +48,7 @@ from savemend.editing.keras3 import initializer_changes, stale_faults, successio
 from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
-_PRIVATE_PATH = re.compile(r"keras(?:\.src\b|(?<=python\.keras)|(?<=python import keras)|(?<=compat\.v\d\.keras))")
-_BARE_IMPORT = r"(?:from|import) keras\b"
 _OF_COPY = "is of an old copy of Keras, whose objects don't work with Keras 3 and can't be saved in its formats."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if not stale_names.may_use_keras(text):
-        return False
-    words = stale_names.words_in(text)
-    if "init_ops" in words or "init_ops_v2" in words:
-        return True
-    if _PRIVATE_PATH.search(text) or any(_names_module(text, word) for word in words & stale_names.MOVED_WORDS):
-        return True
-    is_legacy = "K" in words or "preprocessing" in words or "backend" in words or "Reduction" in words
-    is_legacy = is_legacy or bool(words & {"RandomHeight", "RandomWidth", "ThresholdedReLU"})
-    return is_legacy and bool(index.mentioning("keras", _BARE_IMPORT))
-
-
-def _names_module(text: str, word: str) -> bool:
-    return f".{word}" in text or bool(re.search(rf"keras[\w.]* import (?:\([^)]*|.*)\b{word}\b", text))
 
 
 def check(module: Module) -> Iterator[Fault]:
@@ -108,7 +87,7 @@ def _leave_copy(module: Module, editor: Editor) -> str:
     return plan.summary
 
 
-@summary
+@per_run
 def _plan(index: Index, also: Path | None) -> Fix | str:
     """The fix that all the project's findings share, or why there is none."""
     everything = private_copy.everywhere(index, also)

@@ -21,9 +21,7 @@ what it imports or runs, and what it shares a model file with, and has a finding
 """
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from savemend.analysis.index import Index
 from savemend.analysis.keras3 import anchors
 from savemend.analysis.module import Module
 from savemend.rules import Fault, declined
@@ -34,13 +32,10 @@ _BY_HAND = (
 )
 
 
-def may_apply(index: Index, path: Path) -> bool:
-    anchor = anchors.first(index)
-    return anchor is not None and (anchor.path == path or {anchor.path, path} <= set(index.notebooks))
-
-
 def check(module: Module) -> Iterator[Fault]:
-    for node, what in anchors.in_module(module)[:1]:
+    first = anchors.first(module.index)
+    is_first = first and (first.path == module.path or {first.path, module.path} <= set(module.index.notebooks))
+    for node, what in anchors.in_module(module)[:1] if is_first else ():
         scope = "notebook" if module.path in module.index.notebooks else "project"
         message = f"`{what}` ties this {scope} to Keras 2, so the `keras3` rules leave all of it alone."
         yield Fault(node, message, _BY_HAND, declined("tied-to-keras-2", "no rewrite makes it work with Keras 3"))

@@ -24,11 +24,8 @@ its values, or that loops over an axis whose length may be unknown.
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, containers, inference, invocation, outline, signatures
-from savemend.analysis.class_graph import class_graph
-from savemend.analysis.index import Index, summary
+from savemend.analysis import classes, containers, inference, invocation, signatures
 from savemend.analysis.keras3 import applications, symbols, vintage
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of, reads_of
@@ -39,16 +36,6 @@ from savemend.rules import Fault
 
 ONE_TENSOR = ("Embedding", "Flatten", "Permute", "Reshape")
 _BY_HAND = "Give the class a `compute_output_spec`."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    has_shapes = "compute_output_shape" in index.text(path) and outline.may_define_trackable(index, path)
-    return path in _files(index) or (has_shapes and not vintage.has_keras_3_code(index))
-
-
-@summary
-def _files(index: Index) -> set[Path]:
-    return set[Path]().union(*map(class_graph(index).heir_files, ONE_TENSOR))
 
 
 def check(module: Module) -> Iterator[Fault]:

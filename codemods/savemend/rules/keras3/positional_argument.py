@@ -19,10 +19,8 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, frameworks, inference, kinds, outline
-from savemend.analysis.index import Index
+from savemend.analysis import classes, frameworks, inference, kinds
 from savemend.analysis.keras3 import applications, vintage
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import bindings_of
@@ -35,14 +33,7 @@ from savemend.errors import NoFix
 from savemend.rules import Fault, declined
 
 _BY_HAND = "Pass everything but the input tensors by keyword."
-_FLAG = re.compile(r", *(?:\w*train\w*|mask|True|False|None) *[,)]")
 _LAYER_SETTINGS = ("trainable", "name", "dtype")
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    is_keras = "keras" in text or "tensorflow" in text
-    return outline.may_define_trackable(index, path) or (is_keras and bool(_FLAG.search(text)))
 
 
 def check(module: Module) -> Iterator[Fault]:

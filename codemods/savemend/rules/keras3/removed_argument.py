@@ -23,12 +23,9 @@ nor its code say that it was written for Keras 3, and their fixes are unsafe.
 """
 
 import ast
-import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from savemend.analysis.index import Index
-from savemend.analysis.keras3 import argument_faults, keras_calls, old_arguments, stale_names, version_guards
+from savemend.analysis.keras3 import argument_faults, keras_calls, old_arguments, version_guards
 from savemend.analysis.keras3.argument_faults import Problem, Trouble
 from savemend.analysis.keras3.keras_calls import KerasCall
 from savemend.analysis.module import Module
@@ -58,14 +55,6 @@ _BY_HAND = {
     Trouble.STRING: "Name the crossentropy in full, as in `categorical_crossentropy`.",
     Trouble.INPUT_LENGTH: "Start the model with an `Input`.",
 }
-_OF_A_MODEL = re.compile(r"\.(?:compile|fit|evaluate|predict|\w+_on_batch)\(")
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if not stale_names.may_use_keras(text):
-        return "workers" in text and "torch" not in text and _OF_A_MODEL.search(text) is not None
-    return argument_faults.may_have(text)
 
 
 def check(module: Module) -> Iterator[Fault]:

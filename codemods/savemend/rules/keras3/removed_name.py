@@ -21,12 +21,9 @@ to do by hand. If only a name suggests that the object is Keras's, the fix is un
 itself, as by `optimizer.lr = optimizer.learning_rate`, is left alone.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis.index import Index
 from savemend.analysis.keras3 import old_members, private_copy, stale_names
 from savemend.analysis.keras3.old_paths import Fate
 from savemend.analysis.keras3.stale_names import Use
@@ -34,29 +31,11 @@ from savemend.analysis.module import Module
 from savemend.editing.keras3 import learning_phase, member_changes, stale_faults
 from savemend.rules import Fault, declined, quoted
 
-_NAMES = stale_names.REMOVED_WORDS - {"function"} | {"batch_set_value", "set_value"}
-_FUNCTION = re.compile(r"(?:K|backend)\.function\b|backend import")
 _ONLY_IN_PART = {
     "add_loss": "Keras 3 can't add a symbolic tensor to a model's losses.",
     "add_variable": "Keras 3's `add_variable` takes other arguments.",
     "variables": "An optimizer's `variables` can't be called on Keras 3.",
 }
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if not stale_names.may_use_keras(text):
-        return "_generator(" in text or "predict_classes" in text
-    words = stale_names.words_in(text)
-    if words & _NAMES or "def reset_states" in text or ("function" in words and _FUNCTION.search(text)):
-        return True
-    if "lr" in words and old_members.LOGGED_RATE.search(text):
-        return True
-    if ".name" in text and re.search(r"\.name\)?: .* for ", text):
-        return True
-    if "_name" in words and text.count("._name") > text.count("self._name"):
-        return True
-    return any(f".{name}{'()' * (name == 'variables')}" in text for name in words & old_members.NAMES - {"_name"})
 
 
 def check(module: Module) -> Iterator[Fault]:

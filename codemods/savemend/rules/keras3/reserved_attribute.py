@@ -23,11 +23,8 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, containers, frameworks, inference, invocation, kinds, outline, signatures
-from savemend.analysis.class_graph import class_graph
-from savemend.analysis.index import Index, summary
+from savemend.analysis import classes, containers, frameworks, inference, invocation, kinds, signatures
 from savemend.analysis.keras3 import vintage
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
@@ -52,20 +49,6 @@ _READ_ONLY_WEIGHTS = {
 _CALLBACKS = words("Callback EarlyStopping LearningRateScheduler ModelCheckpoint ReduceLROnPlateau TensorBoard")
 _PLAIN_CALLBACKS = frozenset(f"keras.callbacks.{name}" for name in _CALLBACKS - {"TensorBoard"})
 _BY_HAND = "Rename the attribute."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if (".kernel =" in text or ".embeddings =" in text) and outline.may_define_trackable(index, path):
-        return True
-    if ".model" in text and path in _callback_files(index) and re.search(r"\.model\s*[=:,]", text):
-        return True
-    return outline.may_define_trackable(index, path) and bool(_ASSIGNED.search(text))
-
-
-@summary
-def _callback_files(index: Index) -> set[Path]:
-    return set[Path]().union(*map(class_graph(index).heir_files, _CALLBACKS))
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -27,11 +27,9 @@ lists the readers that it leaves. A path that can't be known is no fault, unless
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import uses
-from savemend.analysis.index import Index
-from savemend.analysis.keras3 import file_groups, file_guards, model_files
+from savemend.analysis.keras3 import file_groups, file_guards
 from savemend.analysis.keras3.model_files import H5, Access, Act, is_shown_keras
 from savemend.analysis.keras3.path_text import Spelling
 from savemend.analysis.module import Module
@@ -47,10 +45,6 @@ _REFUSED = "Keras 3 saves a model only to a path that ends in `.keras` or `.h5`,
 _BY_HAND = "Save to a `.keras` path for `load_model`, and call `model.export` where a SavedModel is needed."
 _RESUMED = "On Keras 3 the optimizer that comes from an `.h5` file doesn't know the model's weights, so `fit` raises."
 _RECOMPILE = "Compile the model again after loading it, or keep it in a `.keras` file."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return model_files.may_call(index, path, ".save(", "save_model(", "ModelCheckpoint", "load_model(")
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -23,10 +23,8 @@ unless the project is seen to meet one of these faults.
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import inference
-from savemend.analysis.index import Index
 from savemend.analysis.keras3 import file_groups, file_guards, model_files, path_mentions, served
 from savemend.analysis.keras3.file_groups import Group
 from savemend.analysis.keras3.model_files import Access, Act
@@ -43,10 +41,6 @@ _CONVERT = (
     'For inference, use `keras.layers.TFSMLayer(path, call_endpoint="serving_default")`. For the model itself, load '
     "it on Keras 2, save its weights as `.h5`, and load them into a model that you build here."
 )
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return model_files.may_call(index, path, "saved_model.save(", "saved_model import", "load_model")
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -24,7 +24,6 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import inference
 from savemend.analysis.index import Index
@@ -40,16 +39,7 @@ from savemend.errors import NoFix
 from savemend.rules import Fault
 
 _NAME_LIKE = re.compile(r"(?!.*(?://|\./|\.[a-z]\w*$))[\w{}%:.-]*/[\w{}%:./-]*")
-_IN_TEXT = re.compile(r"""/(?<![\s/.]/)[\w{}%/.:\[\]+ -]*['"]""")
 _BY_HAND = "Take the slash out of the name, and out of the code that looks it up."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if not re.search(r"name|get_layer|keras|tensorflow", text):
-        return False
-    lines = (text[text.rfind("\n", 0, found.start()) + 1 : found.end()] for found in _IN_TEXT.finditer(text))
-    return any("://" not in line and not re.search(r"\.[a-z]\w*['\"]$", line) for line in lines)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -16,13 +16,9 @@ in a loop or a test, and no fix where a 32-bit tensor can't stand for it, as in 
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import outline
-from savemend.analysis.index import Index
 from savemend.analysis.keras3 import batches
 from savemend.analysis.keras3.batches import StaticBatch
 from savemend.analysis.module import Module
@@ -35,14 +31,6 @@ from savemend.rules import Fault
 
 _MESSAGE = "Keras 3 builds and exports with an unknown batch size, so this is None and the op that takes it raises."
 _BY_HAND = "Read it with `tf.shape(x)[0]`."
-_SUSPECT = re.compile(
-    r"(?:\.shape|get_shape\(\)|as_list\(\)|int_shape\(\w+\))\[0\]|, *\w+ = (?:\w+\.(?:shape\b(?!\()|get_sh)|.*int_sh)"
-)
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    functions = outline.functions(index, path) if outline.may_define_trackable(index, path) else []
-    return any(function.name not in ("__init__", "build") and _SUSPECT.search(function.text) for function in functions)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -26,14 +26,11 @@ function, or where the program uses the name that Keras 2 gave the op's layer.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import inference, kinds
-from savemend.analysis.index import Index
-from savemend.analysis.keras3 import graph_code, symbols, version_guards, vintage
+from savemend.analysis.keras3 import symbols, version_guards, vintage
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.tree import module_of, parent
@@ -46,23 +43,6 @@ from savemend.rules import Fault
 
 _BY_HAND = "Move the op into the `call` of a small, registered layer."
 _ACTIVATIONS = words("elu gelu relu selu sigmoid softplus softsign swish tanh")
-_IMPORTED = re.compile(r"(?:import|from) (?:tensorflow|keras)\b[^\n(]*(?:\([^)]*)?")
-_ALIASES = re.compile(r"(?m)^(\w+) = (?:tf|tensorflow|keras)\.[\w.]+$")
-_CALLED = re.compile(r"(?<![\w.])(\w+)((?:\.\w+)*)\(")
-_HANDED_ON = re.compile(r"\.call\((?<!\)\.call\()|\.(?:nn|math)\.\w+[,)]")
-_KERAS_ITSELF = re.compile(r"(?:\.keras)?\.(?:layers|models|[A-Z])|.*\.[A-Z]\w*$")
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    functions, text = graph_code.functions(index, path), index.text(path)
-    if not functions:
-        return False
-    roots = {"tf", "K", "backend", *re.findall(r"\b[a-z]\w*", " ".join(_IMPORTED.findall(text)))}
-    roots = (roots | set(_ALIASES.findall(text))) - {"layers", "models", "ops"}
-    if any(_HANDED_ON.search(body) for body in functions.values()):
-        return True
-    calls = (call for body in functions.values() for call in _CALLED.findall(body))
-    return any(root in roots and not _KERAS_ITSELF.match(rest) for root, rest in calls)
 
 
 def check(module: Module) -> Iterator[Fault]:

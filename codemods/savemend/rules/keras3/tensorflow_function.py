@@ -19,13 +19,10 @@ its own. There is no fix where that can't be arranged, or where the code compare
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import containers, inference, signatures
-from savemend.analysis.index import Index
 from savemend.analysis.keras3 import tensorflow_functions as known
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import files
@@ -44,21 +41,6 @@ from savemend.rules import Fault
 AT_LOAD = AtLoad.FILE_RAISES
 _BY_HAND = "Use Keras's own activation or initializer, or a registered function of yours."
 _LAYER_NAMES = {"ELU": "elu", "ReLU": "relu", "Softmax": "softmax", "LeakyReLU": None, "PReLU": None}
-# Each starts with plain text, which makes its search many times faster.
-_SUSPECTS = [
-    re.compile(rf"""ctivation(?:_f\w+)?[=(](?:(?!self|keras)\w+\.(?!keras)|['"](?:{"|".join(_LAYER_NAMES)}))"""),
-    re.compile(r"act(?:_\w+)?=(?!self|keras)\w+\.(?!keras)"),
-    re.compile(r"_initializer(?:\(|(?<=[sl]_initializer)[,)\n])"),
-    re.compile(rf"""\.(?:{"|".join(known.ACTIVATIONS)})\s*[,)\]}}\n]"""),
-    re.compile(r"from tensorflow[\w.]*\.(?:nn|math) import"),
-]
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if "ctivation" in text and index.mentioning("get_custom_objects"):
-        return True
-    return ("tensorflow" in text or "keras" in text or "tf." in text) and any(each.search(text) for each in _SUSPECTS)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -23,12 +23,10 @@ Such a `@tf.function` is replaced in the same way. Both fixes run on both genera
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, inference, outline
+from savemend.analysis import classes, inference
 from savemend.analysis.index import Index
 from savemend.analysis.keras3 import control_flow, vintage
 from savemend.analysis.module import Module
@@ -42,12 +40,6 @@ from savemend.rules import Fault, quoted
 
 AT_LOAD = AtLoad.WRONG
 _CONVERTER = "tensorflow.autograph.to_graph"
-_SUSPECT = re.compile(rf"function|\.(?:{'|'.join(sorted(control_flow.GIVE_TENSORS))})\(")
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    is_layer = outline.may_define_trackable(index, path) and not vintage.has_keras_3_code(index)
-    return is_layer and bool(_SUSPECT.search(index.text(path)))
 
 
 def check(module: Module) -> Iterator[Fault]:

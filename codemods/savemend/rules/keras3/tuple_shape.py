@@ -24,11 +24,9 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import inference, outline
-from savemend.analysis.index import Index
-from savemend.analysis.keras3 import graph_code, shapes, version_guards, vintage
+from savemend.analysis import inference
+from savemend.analysis.keras3 import shapes, version_guards, vintage
 from savemend.analysis.keras_api import words
 from savemend.analysis.module import Module
 from savemend.analysis.scopes import reads_of, scope_of
@@ -46,22 +44,6 @@ _OTHERS = words(
     """assert_has_rank assert_is_compatible_with assert_is_fully_defined concatenate dims is_compatible_with
     is_fully_defined merge_with num_elements with_rank with_rank_at_least with_rank_at_most"""
 )
-_MEMBER = rf"\.(?:{'|'.join(sorted({*_BUILT_IN, *_OTHERS} - {'concatenate', 'rank'}))})\b|\]\.value\b"
-_SUSPECT = re.compile(rf"{_MEMBER}|shape[\w\]]*\.(?:rank|concatenate)|\] ?\+ ?[\w.]*shape|shape\S* ?\+ ?\[|get_shape\(")
-_TYPE_TEST = re.compile(r"(?:isinstance|type)\(\w*shape")
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if "shape.as_list" in text and re.search(r"shape\.as_list(?<!\.shape\.as_list)", text):
-        return True
-    if "get_shape(" in text and re.search(r"\.(?:trainable_\w+|weights|variables)\b", text):
-        return True
-    functions = outline.functions(index, path) if outline.may_define_trackable(index, path) else []
-    texts = [function.text for function in functions if function.name != "call"]
-    texts += graph_code.functions(index, path).values()
-    is_suspect = any(_SUSPECT.search(text) or _TYPE_TEST.search(text) or "._keras_shape" in text for text in texts)
-    return is_suspect or any(re.search(r"self\.\w+\.get_shape\(|shape\.as_list", f.text) for f in functions)
 
 
 def check(module: Module) -> Iterator[Fault]:

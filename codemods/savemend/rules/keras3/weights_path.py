@@ -30,9 +30,7 @@ epoch, say, out of its name, or loads it into an unbuilt model.
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis.index import Index
 from savemend.analysis.keras3 import file_groups, file_guards, model_files, saved_objects
 from savemend.analysis.keras3.model_files import WEIGHTS, Access, Act
 from savemend.analysis.module import Module
@@ -54,12 +52,6 @@ _NEEDS_INPUTS = declined("unbuilt-model-needs-inputs", "the model's inputs are n
 _NOT_OURS = declined(
     "checkpoint-from-elsewhere", "nothing in the project is known to write it, so it must keep its name and its format"
 )
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return model_files.may_call(
-        index, path, ".save_weights(", ".load_weights(", "ModelCheckpoint", "latest_checkpoint("
-    )
 
 
 def check(module: Module) -> Iterator[Fault]:

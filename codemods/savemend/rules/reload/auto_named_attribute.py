@@ -24,10 +24,8 @@ The fix is unsafe: older files have the old names. Keras may refuse them, and a 
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, outline
-from savemend.analysis.index import Index
+from savemend.analysis import classes
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import auto_names
 from savemend.analysis.reloading.auto_names import Naming
@@ -45,10 +43,6 @@ _BY_HAND = "Keep the layers in a list on `self`, or give each a name of its own.
 _OLD_FILES = (
     "Files written before the fix have the old names: Keras may refuse them, and a checkpoint may skip the layer."
 )
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return "setattr" in index.text(path) and outline.may_define_trackable(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

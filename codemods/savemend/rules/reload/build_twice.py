@@ -20,10 +20,8 @@ The fix is safe.
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, outline
-from savemend.analysis.index import Index
+from savemend.analysis import classes
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import builds, fate, files, objects
 from savemend.analysis.reloading.files import FileKind
@@ -34,10 +32,6 @@ from savemend.rules import Fault
 
 AT_LOAD = AtLoad.WRONG
 _MESSAGE = "Keras 2 runs this `build` twice when it loads a `.keras` file, so the model fails to load, or loads wrong."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return "def build" in index.text(path) and outline.may_define_trackable(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -28,7 +28,7 @@ from functools import partial
 
 from savemend.analysis import classes
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import config_gaps, configs, objects
+from savemend.analysis.reloading import config_gaps, configs
 from savemend.analysis.reloading.configs import Config
 from savemend.analysis.tree import where
 from savemend.editing.editor import Editor
@@ -39,8 +39,6 @@ from savemend.rules import Fault, quoted
 
 AT_LOAD = AtLoad.FILE_RAISES
 _BY_HAND = "Leave it out of what `get_config` returns."
-
-may_apply = objects.may_define
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -32,7 +32,7 @@ from functools import partial
 
 from savemend.analysis import classes
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import config_values, configs, objects
+from savemend.analysis.reloading import config_values, configs
 from savemend.analysis.reloading.config_values import BadValue
 from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.forms import Form
@@ -43,8 +43,6 @@ from savemend.rules import Fault, quoted
 
 AT_LOAD = AtLoad.FILE_WRONG
 _BY_HAND = "Keep the argument as it was passed, return it as plain data, and turn it back in `from_config`."
-
-may_apply = objects.may_define
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -22,7 +22,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import configs, forwarding, objects
+from savemend.analysis.reloading import configs, forwarding
 from savemend.analysis.reloading.configs import Config
 from savemend.analysis.reloading.constructors import Step
 from savemend.editing.editor import Editor, span_of
@@ -32,8 +32,6 @@ from savemend.rules import Fault
 
 AT_LOAD = AtLoad.RAISES
 _BY_HAND = "Take `**kwargs`, and pass them to `super().__init__`."
-
-may_apply = objects.may_define
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -38,11 +38,9 @@ There is no fix for a layer that handles a mask or sits in a wrapper, or whose c
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import captures, inference, lambda_files, outline, signatures
+from savemend.analysis import captures, inference, lambda_files, signatures
 from savemend.analysis.captures import LambdaLayer
-from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, lambdas
 from savemend.analysis.tree import module_of
@@ -56,15 +54,13 @@ _MESSAGE = "Keras can't make this `Lambda`'s function again from a file, so the 
 _BY_HAND = "Write a small layer class, with a `get_config`, and register it."
 
 
-def may_apply(index: Index, path: Path) -> bool:
-    return outline.calls(index, path, "Lambda") or "Lambda," in index.text(path)
-
-
 def check(module: Module) -> Iterator[Fault]:
     for layer in lambdas.standalone(inference.calls_of(module, captures.LAMBDA)):
         if not lambdas.hidden_state(layer) and lambdas.fails_to_load(layer):
             yield Fault(layer.call, _MESSAGE, _BY_HAND, partial(_fix, layer))
-    for call in filter(_has_it_made_elsewhere, module.all(ast.Call) if "Lambda," in module.source.text else []):
+    for call in filter(
+        _has_it_made_elsewhere, module.all(ast.Call) if module.path in module.index.reading("Lambda") else []
+    ):
         yield Fault(call, _MESSAGE, _BY_HAND, declined("lambda-is-made-elsewhere", "other code makes the layer"))
 
 

@@ -38,7 +38,7 @@ from functools import partial
 
 from savemend.analysis import classes
 from savemend.analysis.module import Module
-from savemend.analysis.reloading import config_gaps, configs, constructors, objects
+from savemend.analysis.reloading import config_gaps, configs, constructors
 from savemend.analysis.reloading.configs import Config
 from savemend.editing import fragments, members, spelling
 from savemend.editing.editor import Editor
@@ -49,11 +49,9 @@ from savemend.rules import Fault, quoted
 AT_LOAD = AtLoad.FILE_WRONG
 _BY_HAND = "Return each argument from `get_config` as plain data, and turn it back in `from_config`."
 
-may_apply = objects.may_define
-
 
 def check(module: Module) -> Iterator[Fault]:
-    for cls in filter(configs.takes_half_a_graph, module.all(ast.ClassDef) if "outputs" in module.source.text else []):
+    for cls in filter(configs.takes_half_a_graph, module.all(ast.ClassDef)):
         message = (
             f"`{cls.name}` builds its own graph, and Keras 3 hands it one at load, so a saved model fails to load."
         )

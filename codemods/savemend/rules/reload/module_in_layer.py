@@ -25,7 +25,7 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from savemend.analysis import classes, outline
+from savemend.analysis import classes
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import modules
 from savemend.editing import fragments, members, old_files, spelling
@@ -37,8 +37,6 @@ AT_LOAD = AtLoad.WRONG
 _MOVES = "It also reorders the weights, so Keras 2's `.h5` files load wrong, with no error."
 _BY_HAND = "Make the class a Keras layer, and its variables weights."
 
-may_apply = outline.may_define_trackable
-
 
 def check(module: Module) -> Iterator[Fault]:
     for cls in filter(modules.is_plain_module, module.all(ast.ClassDef)):
@@ -48,7 +46,7 @@ def check(module: Module) -> Iterator[Fault]:
                 "so `.keras` and `.weights.h5` files silently lose its variables, on Keras 2 and Keras 3."
             )
             yield Fault(cls, message, _BY_HAND, partial(_fix, cls, holders[0]))
-    for layer in filter(classes.is_layer, module.all(ast.ClassDef)) if modules.may_hold_plain(module) else ():
+    for layer in filter(classes.is_layer, module.all(ast.ClassDef)):
         for store, cls in modules.plain_holders(layer):
             message = f"`{cls.name}` is a plain object, so the layers in it are never trained or saved, on any Keras."
             no_fix = declined("holder-is-plain-object", "its users may count on its being no layer")

@@ -19,10 +19,8 @@ The fix is safe. There is none where the result goes on to be used as a `TensorS
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, outline
-from savemend.analysis.index import Index
+from savemend.analysis import classes
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import builds, fate, files
 from savemend.analysis.reloading.files import FileKind
@@ -37,10 +35,6 @@ AT_LOAD = AtLoad.RAISES
 _MESSAGE = "When a `.keras` file is loaded this shape is a list, so `build` raises and the model fails to load."
 _BY_HAND = "Start `build` with `input_shape = tf.TensorShape(input_shape)`."
 _TENSOR_SHAPE_ONLY = ("concatenate", "dims", "is_fully_defined", "merge_with", "num_elements", "with_rank")
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return "def build" in index.text(path) and outline.may_define_trackable(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

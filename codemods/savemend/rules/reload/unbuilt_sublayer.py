@@ -35,10 +35,8 @@ The fix is safe. There is none for a model that takes several inputs, or text, o
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, outline
-from savemend.analysis.index import Index
+from savemend.analysis import classes
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import builds, fate, files, integers, objects
 from savemend.analysis.reloading.objects import Sort
@@ -53,13 +51,6 @@ from savemend.rules import Fault, quoted
 AT_LOAD = AtLoad.WRONG
 _BY_HAND = "Build each sublayer in `build`, or call the model once before its weights are loaded."
 _BY_HAND_INTEGERS = "Give the class a `build_from_config` that calls the model on zeros of its inputs' dtypes."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    is_traced = ("Model)" in text and "def call" in text) or "compute_output_shape" in text
-    is_suspect = "def build" in text or (is_traced and index.keras != 2)
-    return (is_suspect and outline.may_define_trackable(index, path)) or (".build(" in text and "load_weights" in text)
 
 
 def check(module: Module) -> Iterator[Fault]:

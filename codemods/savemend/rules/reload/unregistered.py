@@ -26,10 +26,8 @@ finding if every loader already passes the object, and no fix for a function tha
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import signatures
-from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.reloading import fate, files, functions, objects, registry, script_classes
 from savemend.analysis.reloading.functions import Saved
@@ -45,11 +43,6 @@ from savemend.rules import Fault, declined, quoted
 AT_LOAD = AtLoad.FILE_RAISES
 _EFFECT = "is saved by its name and isn't registered, so the model fails to load on Keras 2 and Keras 3."
 _BY_HAND = "Pass it in `custom_objects` at each load, or make it a registered class with a config."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    may_need_it = objects.may_define(index, path) or functions.may_be_in(index, path)
-    return may_need_it or path in script_classes.possible_loaders(index)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -29,7 +29,7 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from savemend.analysis import classes, outline
+from savemend.analysis import classes
 from savemend.analysis.module import Module
 from savemend.analysis.old_files import may_have_keras_2_files
 from savemend.analysis.reloading import holders, objects
@@ -52,8 +52,6 @@ _WAS_UNORDERED = "Files written before the fix have its layers in an unknown ord
 _KEYS_CHANGE = "The weights keep their order, but code that savemend can't see must use the new keys."
 _MOVES = "That may reorder the weights, so that Keras 2's `.h5` and `.keras` files load wrong, with no error."
 _BY_HAND = "Keep the layers in one flat list, or in a dict with string keys, and only ever add to it."
-
-may_apply = outline.may_define_trackable
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -22,9 +22,8 @@ helper makes several times.
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, outline, uses
+from savemend.analysis import classes, uses
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.old_files import checkpoint_writer, relied_on
@@ -42,10 +41,6 @@ _RENAMES_OTHER = "Renames the other, since Keras 2's checkpoints have this one u
 _KNOWN_BY_NAME = "No attribute holds it, so Keras 2's old checkpoints know it by name alone, and won't restore it."
 _WAS_LOST = "Keras 2's old checkpoints lack the other weight, and load this one in its place with no error ({})."
 _BY_HAND = "Give each weight a name that no other in its layer has."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return "add_weight" in index.text(path) and outline.may_define_trackable(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

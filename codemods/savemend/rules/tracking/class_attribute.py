@@ -39,11 +39,9 @@ default is reported only when the rule is selected.
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import class_state, classes, kinds, outline
+from savemend.analysis import class_state, classes, kinds
 from savemend.analysis.class_state import Member
-from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.tree import module_of
 from savemend.editing import class_members, old_files
@@ -53,10 +51,6 @@ from savemend.findings import AtLoad
 from savemend.rules import Fault
 
 AT_LOAD = AtLoad.WRONG
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return outline.may_define_trackable(index, path) and outline.may_have_stateful_member(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

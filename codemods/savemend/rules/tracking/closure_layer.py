@@ -28,11 +28,9 @@ layer is made where there is no `self`, or inside a comprehension without a name
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, closures, outline
+from savemend.analysis import classes, closures
 from savemend.analysis.closures import Hidden
-from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.tree import Def
 from savemend.editing import old_files, sublayers
@@ -47,10 +45,6 @@ _EFFECT = (
 )
 _UNUSED = "The forward pass doesn't use it: if it is a teacher, or the like, it will now be trained."
 _BY_HAND = "Assign the layer to an attribute of `self` too, or to a list that is one."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return outline.may_define_trackable(index, path) and outline.may_keep_closure(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -28,11 +28,9 @@ is out of reach where the layer is applied.
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import captures, inference, lambda_files, old_files, outline
+from savemend.analysis import captures, inference, lambda_files, old_files
 from savemend.analysis.captures import LambdaLayer
-from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.tree import module_of
 from savemend.editing import lambda_functions, lambda_inputs
@@ -43,10 +41,6 @@ from savemend.rules import Fault
 
 AT_LOAD = AtLoad.FILE_RAISES
 _BY_HAND = "Apply the layer to a list that has the tensor in it, and take it from there in the function."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return outline.calls(index, path, "Lambda")
 
 
 def check(module: Module) -> Iterator[Fault]:

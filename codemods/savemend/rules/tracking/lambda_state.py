@@ -26,9 +26,8 @@ a variable that is made from local values, or for weights that several such laye
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import captures, inference, lambda_files, outline
+from savemend.analysis import captures, inference, lambda_files
 from savemend.analysis.captures import LambdaLayer
 from savemend.analysis.index import Index
 from savemend.analysis.module import Module
@@ -43,10 +42,6 @@ from savemend.rules import Fault, quoted
 
 AT_LOAD = AtLoad.WRONG
 _BY_HAND = "Write a layer class that keeps it on `self`."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return outline.calls(index, path, "Lambda")
 
 
 def check(module: Module) -> Iterator[Fault]:

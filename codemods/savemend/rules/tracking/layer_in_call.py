@@ -26,10 +26,8 @@ else's. There is no fix in a loop, or where the arguments are known only during 
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import classes, forward_pass, outline
-from savemend.analysis.index import Index
+from savemend.analysis import classes, forward_pass
 from savemend.analysis.module import Module
 from savemend.editing import old_files, relocation
 from savemend.editing.editor import Editor
@@ -39,10 +37,6 @@ from savemend.rules import Fault
 AT_LOAD = AtLoad.WRONG
 _MESSAGE = "This layer is made anew on each call, so neither Keras 2 nor Keras 3 trains or saves its weights."
 _BY_HAND = "Make it once, in `__init__` or `build`, and keep it on `self`."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return outline.may_define_trackable(index, path) and outline.may_make_layer_in_call(index, path)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -39,7 +39,6 @@ the target is Keras 3.
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import (
     classes,
@@ -47,7 +46,6 @@ from savemend.analysis import (
     inference,
     initial_values,
     kinds,
-    outline,
     phases,
     variable_state,
     weight_order,
@@ -74,10 +72,6 @@ _SCRATCH = (
 )
 _MOVES = "It changes places among the layer's weights, so Keras 2's `.h5` and `.keras` files load wrong, with no error."
 _WAS_WHOLE = "Where it is a constant, Keras 3's files were whole without it, and no longer load."
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    return outline.may_define_trackable(index, path) and outline.calls(index, path, "Variable", "variable")
 
 
 def check(module: Module) -> Iterator[Fault]:

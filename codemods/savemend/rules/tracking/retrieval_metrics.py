@@ -28,10 +28,8 @@ the optimizer and the task's settings for good.
 import ast
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import retrieval, saves
-from savemend.analysis.index import Index
 from savemend.analysis.module import Module
 from savemend.analysis.retrieval import Task
 from savemend.analysis.saves import Format, Save
@@ -47,12 +45,8 @@ _MESSAGE = (
 _BY_HAND = "Set the task's `factorized_metrics` to None for the save and restore them after it, or save only weights."
 
 
-def may_apply(index: Index, path: Path) -> bool:
-    return bool(index.mentioning("FactorizedTopK")) and saves.may_save(index, path)
-
-
 def check(module: Module) -> Iterator[Fault]:
-    for save in saves.graph_saves(module):
+    for save in saves.graph_saves(module) if module.index.mentioning("FactorizedTopK") else ():
         if save.format is not Format.EXPORT and (tasks := list(retrieval.unsaveable_tasks(save))):
             yield Fault(save.call, _MESSAGE, _BY_HAND, partial(_fix, save, tasks), [task.maker for task in tasks])
 

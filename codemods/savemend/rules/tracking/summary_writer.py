@@ -25,10 +25,8 @@ model is saved, or is made inside the exported function.
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from savemend.analysis import outline, saves, summaries
-from savemend.analysis.index import Index
+from savemend.analysis import saves, summaries
 from savemend.analysis.module import Module
 from savemend.analysis.saves import Format, Save
 from savemend.analysis.summaries import Logging
@@ -41,13 +39,8 @@ from savemend.rules import Fault
 _BY_HAND = "Log from the training step or a callback, outside the exported function."
 
 
-def may_apply(index: Index, path: Path) -> bool:
-    has_writer = bool(index.mentioning("create_file_writer"))
-    return has_writer and saves.may_save(index, path) and outline.may_log_in_graph(index)
-
-
 def check(module: Module) -> Iterator[Fault]:
-    for save in saves.graph_saves(module):
+    for save in saves.graph_saves(module) if module.index.mentioning("create_file_writer") else ():
         if found := summaries.captured_writers(save):
             message = (
                 f"This save traces a function that logs summaries ({where(found[0].site)}), "

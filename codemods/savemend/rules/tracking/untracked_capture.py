@@ -23,13 +23,10 @@ The fix is safe. There is none for `model.export`, or where the object is out of
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from savemend.analysis import inference, kinds, loose_resources
-from savemend.analysis.index import Index
 from savemend.analysis.loose_resources import Export
 from savemend.analysis.module import Module
 from savemend.analysis.saves import Format
@@ -42,16 +39,6 @@ from savemend.errors import NoFix
 from savemend.rules import Fault, quoted
 
 _BY_HAND = "Make it an attribute of the saved object, or `track` it in an `ExportArchive`."
-_EXPORTS_LOCAL_FUNCTION = re.compile(
-    r"add_endpoint\(|@[\w.]*function\b.*\n(?:.*\n){0,12}?\s*def \w+\((?!\s*self)|\.function\("
-)
-
-
-def may_apply(index: Index, path: Path) -> bool:
-    text = index.text(path)
-    if not any(call in text for call in (".save(", "save_model(", ".export(", ".write_out(")):
-        return False
-    return bool(_EXPORTS_LOCAL_FUNCTION.search(text)) or loose_resources.has_global_resource(index)
 
 
 def check(module: Module) -> Iterator[Fault]:

@@ -4,7 +4,7 @@ import os
 import sys
 from dataclasses import dataclass, field
 
-from savemend.analysis.pins import OLDEST_KERAS_3
+from savemend.project.pins import OLDEST_KERAS_3
 
 QUIET = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
 

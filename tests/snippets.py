@@ -2,8 +2,8 @@
 
 import textwrap
 
-from savemend.settings import Options
-from savemend.survey import survey
+from savemend.engine.settings import Options
+from savemend.engine.survey import survey
 
 IMPORTS = "import numpy as np\nimport tensorflow as tf\nfrom tensorflow import keras\n\n"
 

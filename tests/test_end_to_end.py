@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from runtimes import RUNTIMES
-from savemend.settings import Options
+from savemend.engine.settings import Options
 from savemend_verifier.request import Request, ShellCommand
 from savemend_workflows import commands
 from savemend_workflows.reports import formats, text

@@ -9,7 +9,7 @@ import pytest
 import expected_errors
 from cases import CASES, GOLDEN
 from runtimes import RUNTIMES
-from savemend.analysis.pins import pins_of
+from savemend.project.pins import pins_of
 from savemend.rules import all_rules
 from workspace import files_in
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from savemend.analysis import index
+from savemend.project import index
 from workspace import FAULTY
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from savemend.settings import Options
-from savemend.survey import survey
+from savemend.engine.settings import Options
+from savemend.engine.survey import survey
 
 PARTS = """
 import tensorflow as tf

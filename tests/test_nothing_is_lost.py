@@ -7,9 +7,8 @@ from collections import namedtuple
 
 import pytest
 
-from savemend import fixing
-from savemend.findings import AtLoad
-from savemend.rules import Fault, all_rules
+from savemend.engine import fixing
+from savemend.rules import AtLoad, Fault, all_rules
 from savemend.sources.source import MAX_CODE_SIZE
 from workspace import FAULTY, FIXED
 

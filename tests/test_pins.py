@@ -2,7 +2,7 @@
 
 import pytest
 
-from savemend.analysis.pins import pins_of
+from savemend.project.pins import pins_of
 
 PIP, PROJECT, SETUP, CONDA = "requirements.txt", "pyproject.toml", "setup.py", "environment.yml"
 POETRY = "[tool.poetry.dependencies]\npython = '^3.9'\n"

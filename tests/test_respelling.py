@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from cases import CASES
 from respellings import RESPELLINGS, aliased, beside_a_large_file
-from savemend import relevance
+from savemend.engine import relevance
 from workspace import Workspace, files_in
 
 FAULTY = [case for case in CASES if case.expected.exists()]

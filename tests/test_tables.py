@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from runtimes import RUNTIMES
-from savemend.analysis import initial_values, keras_api, variable_uses
+from savemend.catalog import keras_api
+from savemend.rules.variables import _initial_values, _variable_uses
 
 
 @pytest.mark.tensorflow
@@ -15,8 +16,8 @@ def test_tables_agree_with_the_installed_keras(runtime, run_on, tmp_path):
         "layers": keras_api.LAYERS,
         "weightless": keras_api.STATELESS_LAYERS | keras_api.SEEDED_LAYERS,
         "reserved": keras_api.RESERVED_ATTRIBUTES,
-        "makers": initial_values.MAKERS,
-        "tolerant": variable_uses.TOLERANT_OPS | variable_uses.TAKES_LIST,
+        "makers": _initial_values.MAKERS,
+        "tolerant": _variable_uses.TOLERANT_OPS | _variable_uses.TAKES_LIST,
     }
     folder = tmp_path / "program"
     folder.mkdir()

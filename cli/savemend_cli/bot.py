@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from savemend.settings import Options
+from savemend.engine.settings import Options
 from savemend_cli import options
 from savemend_cli.console import Console
 from savemend_workflows.commands import Job

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from savemend.findings import Finding
+from savemend.engine.findings import Finding
 from savemend.rules import all_rules
 from savemend.sources.changes import ChangeSet
 from savemend_cli.console import Console, terminal

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from bot.actions import notebook
 from reports.outcomes import failed_verification
-from savemend.settings import Options
+from savemend.engine.settings import Options
 from savemend_verifier.results import Check, Run, Runtime, Save, Verification
 from savemend_workflows import commands
 from savemend_workflows.reports import markdown

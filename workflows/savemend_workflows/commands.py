@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from savemend.analysis.pins import Generation
-from savemend.findings import Skipped
-from savemend.fixing import Plan, Reviewer
-from savemend.scanning import Progress
-from savemend.settings import Options
+from savemend.engine.findings import Skipped
+from savemend.engine.fixing import Plan, Reviewer
+from savemend.engine.scanning import Progress
+from savemend.engine.settings import Options
+from savemend.engine.survey import Piped, survey
+from savemend.project.pins import Generation
 from savemend.sources.changes import ChangeSet
 from savemend.sources.writing import NotWritten, write
-from savemend.survey import Piped, survey
 from savemend_workflows.outcome import Command, Outcome
 
 if TYPE_CHECKING:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
-from savemend.analysis.module import parse
+from savemend.engine.findings import Finding
+from savemend.engine.fixing import Applied, Plan
 from savemend.errors import Unreadable
-from savemend.findings import Finding
-from savemend.fixing import Applied, Plan
 from savemend.sources.reading import read
 from savemend.sources.source import Source
+from savemend.syntax.module import parse
 from savemend_verifier.results import Problem, Run, Verification
 from savemend_workflows import suspects
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from savemend.analysis.target import Target
-from savemend.findings import Finding, Skipped
-from savemend.fixing import Applied
+from savemend.engine.findings import Finding, Skipped
+from savemend.engine.fixing import Applied
+from savemend.project.target import Target
 from savemend.sources.changes import ChangeSet
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from savemend.analysis.tree import Def, block_of, is_lookup, module_of, parent, span, statement_of
 from savemend.editing import fragments, statements
 from savemend.editing.fixes import Edit, Fix, Reach, Safety, Span
 from savemend.editing.statements import Plan
 from savemend.editing.style import indent_at
 from savemend.errors import NoFix
 from savemend.sources.source import Replacement
+from savemend.syntax.tree import Def, block_of, is_lookup, module_of, parent, span, statement_of
 
 FIRST = -1  # the rank of what must precede everything else that is inserted at one place
 LAST = 1 << 30

@@ -12,9 +12,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from savemend.analysis.tree import Def, module_of, span
 from savemend.editing.style import indent_at, style_of
 from savemend.sources.source import Replacement, replaced
+from savemend.syntax.tree import Def, module_of, span
 
 _BREAK_IN_STRING = "\0"  # which no source file contains
 _ATOMS = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.List | ast.Dict | ast.JoinedStr | ast.ListComp

@@ -3,11 +3,11 @@
 import ast
 import sys
 
-from savemend.analysis import environment
-from savemend.analysis.scopes import bindings_in, scopes_around
-from savemend.analysis.tree import Def, code, module_of, parent, place, span, statement_in
 from savemend.editing import naming, statements
 from savemend.editing.editor import FIRST, LAST, Editor
+from savemend.project import environment
+from savemend.syntax.scopes import bindings_in, scopes_around
+from savemend.syntax.tree import Def, code, module_of, parent, place, span, statement_in
 
 
 def add(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.stmt | None = None) -> str:

@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from savemend.analysis.module import Module
-from savemend.analysis.tree import span
 from savemend.editing import fragments, statements
 from savemend.editing.style import Style, indent_at, style_of
 from savemend.sources.source import Replacement, replaced
+from savemend.syntax.module import Module
+from savemend.syntax.tree import span
 
 _SIMPLE = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Return)
 _BREAK = re.compile(r"(?<=[(\[{])\n\s*|,?\n\s*(?=[)\]}])|(?P<gap>\n\s*)")

@@ -3,14 +3,17 @@
 import ast
 from collections.abc import Callable
 
-from savemend.analysis import callers, classes, frameworks, phases, signatures
-from savemend.analysis.scopes import scope_of
-from savemend.analysis.tree import Def, call_of, inside, literal, module_of, parent, statement_in, statement_of
+from savemend.catalog import frameworks
 from savemend.editing import fragments, statements
 from savemend.editing.editor import FIRST, LAST, Editor, span_of
 from savemend.editing.fixes import Span
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
+from savemend.facts import phases
+from savemend.inference import callers, classes
+from savemend.syntax import signatures
+from savemend.syntax.scopes import scope_of
+from savemend.syntax.tree import Def, call_of, inside, literal, module_of, parent, statement_in, statement_of
 
 _ROOTS = frozenset({frameworks.LAYER, frameworks.MODEL, frameworks.MODULE, "tensorflow_recommenders.Model"})
 _AFTER_INIT = LAST + 10  # where both are new, `build` follows `__init__`

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable
 from itertools import count
 
-from savemend.analysis import classes, names
-from savemend.analysis.scopes import bindings_in, function_of, is_used_in_file
-from savemend.analysis.tree import inside, module_of
+from savemend import inference
 from savemend.editing.editor import Editor
+from savemend.inference import classes
+from savemend.syntax.scopes import bindings_in, function_of, is_used_in_file
+from savemend.syntax.tree import inside, module_of
 
 
 def first_free(wishes: list[str], is_taken: Callable[[str], bool]) -> str:
@@ -24,7 +25,7 @@ def local(at: ast.AST, *wishes: str) -> str:
     """A name for a value that is needed only up to the end of the statement at `at`."""
     scope = function_of(at)
     if scope is None:
-        return first_free(list(wishes), lambda name: is_used_in_file(at, name) or bool(names.held_at(at, name)))
+        return first_free(list(wishes), lambda name: is_used_in_file(at, name) or bool(inference.held_at(at, name)))
     used = {name.id for name in inside(scope, ast.Name)}
     return first_free(list(wishes), lambda name: name in used or bool(bindings_in(scope, name)))
 
@@ -35,7 +36,7 @@ def lasting(at: ast.AST, *wishes: str, meaning: object = None) -> str:
     meaning = meaning or object()
 
     def is_taken(name: str) -> bool:
-        return taken.get(name, meaning) != meaning or is_used_in_file(at, name) or bool(names.held_at(at, name))
+        return taken.get(name, meaning) != meaning or is_used_in_file(at, name) or bool(inference.held_at(at, name))
 
     chosen = first_free(list(wishes), is_taken)
     taken[chosen] = meaning

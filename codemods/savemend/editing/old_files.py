@@ -2,9 +2,11 @@
 
 import ast
 
-from savemend.analysis import classes, old_files, tracking
-from savemend.analysis.tree import module_of
 from savemend.editing.editor import Editor
+from savemend.facts import tracking
+from savemend.facts.saving import old_files
+from savemend.inference import classes
+from savemend.syntax.tree import module_of
 
 FROZEN = "It is frozen: if each instance is given the same values, those files lost nothing."
 _LACKING = (

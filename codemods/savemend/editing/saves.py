@@ -4,24 +4,14 @@ import ast
 import re
 from collections.abc import Callable, Mapping
 
-from savemend.analysis import classes, kinds
-from savemend.analysis.keras_api import RESERVED_ATTRIBUTES
-from savemend.analysis.saves import Save
-from savemend.analysis.scopes import bindings_at, bindings_of, function_of, owner_of
-from savemend.analysis.tree import (
-    Def,
-    code,
-    dotted,
-    inside,
-    is_stored,
-    last_name,
-    module_of,
-    runs_whenever,
-    statement_of,
-)
+from savemend.catalog.keras_api import RESERVED_ATTRIBUTES
 from savemend.editing import fragments, members, naming, spelling
 from savemend.editing.editor import FIRST, Editor
 from savemend.errors import NoFix
+from savemend.facts.saving.saves import Save
+from savemend.inference import classes, kinds
+from savemend.syntax.scopes import bindings_at, bindings_of, function_of, owner_of
+from savemend.syntax.tree import Def, code, dotted, inside, is_stored, last_name, module_of, runs_whenever, statement_of
 
 
 def statement_saving(call: ast.Call) -> ast.stmt:

@@ -4,21 +4,16 @@ import ast
 import re
 from pathlib import Path
 
-from savemend.analysis import frameworks, imports, inference, names
-from savemend.analysis.module import Module
-from savemend.analysis.scopes import bindings_at, bound_name
-from savemend.analysis.tree import (
-    block_of,
-    is_within,
-    module_of,
-    parent,
-    per_file,
-    statement_of,
-)
-from savemend.analysis.values import External, Values, is_none
+from savemend import inference
+from savemend.catalog import frameworks
 from savemend.editing import importing
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
+from savemend.inference.values import External, Values, is_none
+from savemend.project import imports
+from savemend.syntax.module import Module
+from savemend.syntax.scopes import bindings_at, bound_name
+from savemend.syntax.tree import block_of, is_within, module_of, parent, per_file, statement_of
 
 # Longest first. Objects from one of these don't mix with those from another.
 _KERAS_PACKAGES = ("tensorflow.python.keras", "tensorflow.compat.v1.keras", "tensorflow.keras", "tf_keras", "keras")
@@ -71,7 +66,7 @@ def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
         return location is not None and imports.file_of(home.index, location) == wanted.path
 
     for alias in _candidates(home.tree):
-        if [is_wanted(getattr(value, "location", None)) for value in names.held_at(at, alias)] == [True]:
+        if [is_wanted(getattr(value, "location", None)) for value in inference.held_at(at, alias)] == [True]:
             return alias
     for statement in home.all(ast.ImportFrom):
         if statement.module and is_wanted(imports.locate(home, statement.module, statement.level)):
@@ -95,7 +90,7 @@ def project_module(editor: Editor, at: ast.AST, wanted: Module) -> str:
 def _held(at: ast.AST, alias: str) -> list[External]:
     if _may_be_unbound(at, alias):
         return []
-    values: Values = names.held_at(at, alias)
+    values: Values = inference.held_at(at, alias)
     held = [value for value in values if isinstance(value, External)]
     return held if len(held) + sum(map(is_none, values)) == len(values) else []
 

@@ -4,10 +4,10 @@ import ast
 import re
 from dataclasses import dataclass, field
 
-from savemend.analysis.tree import Def, block_of, module_of, parent, span
 from savemend.editing import fragments
 from savemend.editing.style import indent_at, style_of
 from savemend.sources.source import Replacement
+from savemend.syntax.tree import Def, block_of, module_of, parent, span
 
 
 @dataclass

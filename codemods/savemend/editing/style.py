@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from savemend.analysis.index import Index
-from savemend.analysis.tree import Loop, module_of, per_file, span
+from savemend.project.index import Index
+from savemend.syntax.tree import Loop, module_of, per_file, span
 
 _DEFAULT_WIDTH = 88
 _WIDEST_GUESS = 120

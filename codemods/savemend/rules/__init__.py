@@ -1,8 +1,11 @@
-"""The rules. Each is a file `<group>/<rule_name>.py`, found automatically, that has:
+"""The rules. Each is a file `<family>/<rule_name>.py`, found automatically, that has:
 
 - a docstring, which is what `savemend explain` prints, with a summary as its first line;
+- `GROUP`, which is `tracking`, `reload` or `keras3`;
 - `check(module)`, which yields a `Fault` for each finding;
 - `AT_LOAD`, if its faults make a load raise or go wrong.
+
+A file with a leading underscore is a helper of its family. Families never import each other.
 """
 
 import ast
@@ -11,13 +14,32 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from enum import Enum, auto
+from functools import cache
+from operator import attrgetter
 from types import ModuleType
 
-from savemend.analysis.module import Module
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
-from savemend.findings import AtLoad
+from savemend.syntax.module import Module
+
+
+class AtLoad(Enum):
+    """What a fault does to a load. An error hides the silent faults of the same model."""
+
+    NOTHING = auto()
+    RAISES = auto()  # and with the fix, older files load too
+    FILE_RAISES = auto()  # only files written after the fix load
+    WRONG = auto()  # with the fix, older files load right or are refused
+    FILE_WRONG = auto()  # older files load wrong even with the fix
+
+    @property
+    def is_loud(self) -> bool:
+        return self in (AtLoad.RAISES, AtLoad.FILE_RAISES)
+
+    @property
+    def is_silent(self) -> bool:
+        return self in (AtLoad.WRONG, AtLoad.FILE_WRONG)
 
 
 @dataclass(frozen=True)
@@ -32,14 +54,12 @@ class Fault:
 
 @dataclass(frozen=True)
 class Rule:
-    """Its file is imported only when it is needed: a group that is off costs nothing."""
-
     name: str
-    group: str
+    _module: ModuleType
 
-    @cached_property
-    def _module(self) -> ModuleType:
-        return importlib.import_module(f"{__name__}.{self.group}.{self.name.replace('-', '_')}")
+    @property
+    def group(self) -> str:
+        return str(self._module.GROUP)
 
     def check(self, module: Module) -> Iterator[Fault]:
         yield from self._module.check(module)
@@ -75,5 +95,6 @@ def quoted(names: Iterable[str]) -> str:
 @cache
 def all_rules() -> dict[str, Rule]:
     files = (found.name for found in pkgutil.walk_packages(__path__, f"{__name__}.") if not found.ispkg)
-    places = (file.replace("_", "-").split(".")[-2:] for file in files)
-    return {name: Rule(name, group) for group, name in places}
+    named = {file.rpartition(".")[2].replace("_", "-"): file for file in files if "._" not in file}
+    rules = (Rule(name, importlib.import_module(file)) for name, file in named.items())
+    return {rule.name: rule for rule in sorted(rules, key=attrgetter("group", "name"))}

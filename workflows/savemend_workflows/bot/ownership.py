@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from savemend.fixing import Applied
+from savemend.engine.fixing import Applied
 from savemend.sources.changes import Change, ChangeSet, relative
 from savemend_workflows.bot.artifact import Extent
 from savemend_workflows.bot.blocks import Block, applied, blocks

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from savemend.engine.findings import Finding
 from savemend.errors import UsageError
-from savemend.findings import Finding
 from savemend.sources import reading
 from savemend.sources.changes import Change, ChangeSet, patch
 from savemend_verifier.request import Request

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from savemend.editing.fixes import Safety
-from savemend.findings import Finding
+from savemend.engine.findings import Finding
 from savemend.sources.changes import relative
 from savemend_verifier import results
 from savemend_verifier.results import Equivalence, Status, Verdict

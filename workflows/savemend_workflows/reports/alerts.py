@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from savemend.findings import Finding
+from savemend.engine.findings import Finding
 from savemend.sources.changes import relative
 from savemend.sources.source import Position
 from savemend_verifier.results import Verification

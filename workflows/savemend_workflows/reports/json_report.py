@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from savemend.findings import Finding
-from savemend.fixing import Applied
+from savemend.engine.findings import Finding
+from savemend.engine.fixing import Applied
 from savemend.sources.changes import patch, relative
 from savemend_verifier.results import Check, Problem, Run, Save, Verification
 from savemend_workflows.outcome import Outcome

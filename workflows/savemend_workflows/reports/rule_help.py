@@ -1,8 +1,8 @@
 """What `savemend explain` prints."""
 
+from savemend.engine.settings import unknown
 from savemend.errors import UsageError
 from savemend.rules import all_rules
-from savemend.settings import unknown
 from savemend_workflows.reports.terminal import Terminal
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from savemend.findings import Finding
-from savemend.fixing import Applied
+from savemend.engine.findings import Finding
+from savemend.engine.fixing import Applied
 from savemend.sources.changes import relative
 from savemend_workflows.outcome import Outcome
 from savemend_workflows.reports.terminal import Terminal, Tone, columns, inert

@@ -1,1 +1,0 @@
-"""What a name means, which classes are layers, what a value is and where it goes."""

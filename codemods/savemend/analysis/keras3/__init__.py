@@ -1,1 +1,0 @@
-"""Questions that the `keras3` rules ask."""

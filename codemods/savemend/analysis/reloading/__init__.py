@@ -1,1 +1,0 @@
-"""What Keras writes when it saves a whole model, and what it needs to load one."""

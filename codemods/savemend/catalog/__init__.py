@@ -1,0 +1,1 @@
+"""Keras and TensorFlow as data. The tests hold these tables against the installed releases."""

@@ -1,1 +1,0 @@
-"""Edits that the `keras3` rules make."""

@@ -1,1 +1,0 @@
-"""Edits that let Keras load what it has saved."""

@@ -1,0 +1,1 @@
+"""Chooses the rules, runs them on a project, and applies their fixes round after round."""

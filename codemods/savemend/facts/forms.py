@@ -1,0 +1,190 @@
+"""What an argument is, as far as writing it into a config goes."""
+
+import ast
+import re
+from enum import Enum
+
+from savemend import inference
+from savemend.catalog import frameworks
+from savemend.catalog.keras_api import RESERVED_ATTRIBUTES, words
+from savemend.facts import constructors, objects
+from savemend.facts.objects import Sort
+from savemend.inference import classes, containers, kinds, uses
+from savemend.inference.uses import Role
+from savemend.inference.values import Class, Closure, External, Instance, Kind, Result, Value, Values, Written, is_none
+from savemend.syntax import signatures
+from savemend.syntax.tree import call_of, last_name, literal, module_of, parent
+
+# TensorFlow's functions whose own names `keras.activations.get` knows.
+NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
+_NO_LAYER = re.compile(r"activation|_act$|^act|fn$|func|initializer|regularizer|constraint")
+_OF_PLAIN_DATA = frozenset(name for kind in (dict, float, int, list, str) for name in dir(kind))
+_OF_LAYERS = RESERVED_ATTRIBUTES - words("add dtype name path pop save") | {"__call__"}
+_MAX_DEPTH = 4
+_REDUCTIONS = words("max mean median min prod std sum var")
+_SCALAR_MAKERS = _REDUCTIONS | words("ceil exp float32 float64 floor int32 int64 log log2 round sqrt")
+# Where functions return tensors. The rest of TensorFlow and Keras is full of helpers that return settings.
+_OP_MODULES = words("keras.ops keras.random tensorflow") | {
+    f"tensorflow.{name}" for name in ("image", "linalg", "math", "nn", "random", "signal")
+}
+_BACKEND_OPS = words(
+    """abs arange cast clip constant convert_to_tensor exp expand_dims eye log ones pow random_normal random_uniform
+    reshape sqrt square stack zeros"""
+)
+_STATIC = words("as_dtype dtype executing_eagerly function get_logger get_static_value is_tensor ndim")
+
+
+class Form(Enum):
+    PLAIN = "plain data"
+    LAYER = "a layer"
+    LAYERS = "a list of layers"
+    FUNCTION = "a function"
+    TENSORFLOW_FUNCTION = "a TensorFlow function"
+    LAYER_CLASS = "a class"
+    ARRAY = "a NumPy array"
+    TENSOR = "a tensor"
+    OBJECT = "a Keras object"
+    UNSEEN = "an object that the project's users pass"
+    OTHER = "an object that Keras can't write"
+
+
+def form_of(values: Values) -> Form:
+    found = set(map(_form, values)) - {Form.PLAIN}
+    if found == {Form.FUNCTION, Form.TENSORFLOW_FUNCTION} and not any(isinstance(v, Closure) for v in values):
+        return Form.TENSORFLOW_FUNCTION
+    if (
+        found - {Form.FUNCTION, Form.TENSORFLOW_FUNCTION, Form.OBJECT}
+        and found != {Form.LAYERS}
+        and any(map(_is_data, values))
+    ):
+        return Form.OTHER if found - {Form.ARRAY, Form.TENSOR} else Form.ARRAY
+    return Form.OTHER if len(found) > 1 else found.pop() if found else Form.PLAIN
+
+
+def form_of_parameter(parameter: ast.arg) -> Form:
+    """Only Keras 3 can write, and read back, whatever object a caller outside the project may pass."""
+    values = inference.held_by([parameter], None)
+    form = form_of(values)
+    if form is Form.PLAIN and _is_declared_array(parameter):
+        return Form.ARRAY
+    may_be_unseen = form is Form.PLAIN and module_of(parameter).index.keras == 3 and Kind.OPEN in values
+    return Form.UNSEEN if may_be_unseen and _is_used_as_layer(parameter) else form
+
+
+def may_be_object(parameter: ast.arg) -> bool:
+    """Whether an argument that can't be followed back is used as no plain data is."""
+    return bool(_members_used(parameter) - _OF_PLAIN_DATA)
+
+
+def may_have_weights(parameter: ast.arg) -> bool:
+    """Whether Keras would track the argument, if it were stored on `self`."""
+    values = constructors.values_of(parameter)
+    if kinds.has_weights(values) or sort_among(values) is Sort.METRIC or form_of_parameter(parameter) is Form.UNSEEN:
+        return True
+    return not _members_used(parameter).isdisjoint(_OF_LAYERS)
+
+
+def _members_used(parameter: ast.arg) -> set[str]:
+    values = constructors.values_of(parameter)
+    is_unseen = any(value in (Kind.OPEN, Kind.UNKNOWN) or getattr(value, "callee", None) == "" for value in values)
+    if not is_unseen or form_of(values) is not Form.PLAIN:
+        return set()
+    ends = [use.node for use in uses.follow_binding(parameter, through_self=True) if not use.nesting]
+    found = {above.attr for above in map(parent, ends) if isinstance(above, ast.Attribute)}
+    is_applied = any(map(call_of, ends)) and not _NO_LAYER.search(parameter.arg)
+    return found | {"__call__"} if is_applied else found
+
+
+def _is_declared_array(parameter: ast.arg) -> bool:
+    written = ast.unparse(parameter.annotation) if parameter.annotation else ""
+    return re.fullmatch(r"(?:Optional\[)?(?:np|numpy)\.(?:nd)?array\]?(?: \| None)?", written) is not None
+
+
+def _is_used_as_layer(parameter: ast.arg) -> bool:
+    """Whether it is applied to something or, as the items of a container, they are."""
+    if literal(constructors.default_of(parameter)) not in (..., None) or _NO_LAYER.search(parameter.arg):
+        return False
+    is_container = re.search("(?i)dict|list", ast.unparse(parameter.annotation or ast.Constant("")))
+    ends = uses.follow_binding(parameter, through_self=True, nesting=(None,) if is_container else ())
+    calls = (call_of(use.node) for use in ends if use.role is Role.USED and not use.nesting)
+    return any(call and getattr(classes.method_around(call), "name", None) == "call" for call in calls)
+
+
+def sort_among(values: Values) -> Sort | None:
+    return next(filter(None, map(objects.sort_of_value, values)), None)
+
+
+def may_be_none(values: Values) -> bool:
+    return any(map(is_none, values))
+
+
+def _is_data(value: Value) -> bool:
+    return isinstance(value, Written) and literal(value.node) not in (..., None)
+
+
+def _form(value: Value, depth: int = _MAX_DEPTH) -> Form:
+    if not depth:
+        return Form.PLAIN  # a list that is made from its own items
+    if containers.is_container(value):
+        inner = {_form(item, depth - 1) for item in containers.item(frozenset({value}), None)} - {Form.PLAIN}
+        is_list = not containers.is_mapping(value)
+        return Form.PLAIN if not inner else Form.LAYERS if inner == {Form.LAYER} and is_list else Form.OTHER
+    if sort := objects.sort_of_value(value):
+        return Form.LAYER if sort.is_layer else Form.OBJECT
+    match value:
+        case Closure():
+            return Form.FUNCTION if value.receiver is None and hasattr(value.node, "name") else Form.OTHER
+        case Class():
+            return Form.LAYER_CLASS if objects.sort_of(value.node) is Sort.LAYER else Form.OTHER
+        case Instance():
+            return Form.OTHER
+        case External():
+            return _external(value.name)
+        case Written(node=ast.BinOp(left=left, right=right)):
+            operands = {
+                _form(part) for part in inference.values_of_any([left, right], value.frame) if isinstance(part, Result)
+            }
+            return next((form for form in (Form.TENSOR, Form.ARRAY) if form in operands), Form.PLAIN)
+        case Result():
+            return _made(value)
+    return Form.PLAIN
+
+
+def _external(name: str) -> Form:
+    package, _, last = name.rpartition(".")
+    if frameworks.is_layer_class(name):
+        return Form.LAYER_CLASS if package == "keras.layers" else Form.OTHER
+    if package == "keras.activations":
+        return Form.FUNCTION
+    if package in ("tensorflow", "tensorflow.nn", "tensorflow.math") and last in NAMED_ACTIVATIONS:
+        return Form.TENSORFLOW_FUNCTION
+    is_dtype = last[-1:].isdigit() or last in ("bool", "string")
+    return Form.OTHER if frameworks.is_op(name) and not is_dtype else Form.PLAIN
+
+
+def _made(result: Result) -> Form:
+    name, last = result.callee, result.callee.rpartition(".")[2]
+    if name in ("keras.activations.get", "keras.activations.deserialize"):
+        return Form.FUNCTION
+    call = result.call
+    has_axis = call is not None and (signatures.argument(call, 1 if name else 0, "axis") is not None)
+    method = last_name(call.func) if call and not name else None
+    if (
+        (name.startswith("numpy.") and (last not in _SCALAR_MAKERS or (has_axis and last in _REDUCTIONS)))
+        or method in ("astype", "to_numpy")
+        or (method in _REDUCTIONS and has_axis)
+    ):
+        return Form.ARRAY
+    if name in ("builtins.range", "builtins.set", "builtins.slice"):
+        return Form.OTHER
+    if kinds.is_variable(result) or name == "functools.partial" or name.startswith("argparse."):
+        return Form.OTHER
+    return Form.TENSOR if _makes_tensor(name) else Form.PLAIN
+
+
+def _makes_tensor(name: str) -> bool:
+    module, _, last = name.rpartition(".")
+    if module == "keras.backend":
+        return last in _BACKEND_OPS
+    is_setting = last in _STATIC or last.endswith("initializer") or name == "keras.ops.shape"
+    return module in _OP_MODULES and last[:1].islower() and not is_setting

@@ -1,0 +1,1 @@
+"""Many files: the index, imports, the class graph and the target."""

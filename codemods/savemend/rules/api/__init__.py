@@ -1,0 +1,1 @@
+"""Names and arguments that Keras 3 removed or changed."""

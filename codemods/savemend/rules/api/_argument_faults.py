@@ -1,0 +1,207 @@
+"""Finds what is wrong, on Keras 3, with the arguments of one call."""
+
+import ast
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from savemend.inference import kinds
+from savemend.project import vintage
+from savemend.rules.api import _keras_calls, _old_arguments, _receivers, _stale_names
+from savemend.rules.api._keras_calls import KerasCall
+from savemend.rules.api._old_arguments import KEYWORDS, STRINGS, matches
+from savemend.rules.api._receivers import Sort
+from savemend.syntax import signatures
+from savemend.syntax.scopes import bindings_of, reads_of, scope_of
+from savemend.syntax.tree import Def, last_name, literal, module_of, parent
+
+_KEYWORDS = frozenset(keyword for entry in KEYWORDS.values() for keyword in entry)
+_SUSPECT_KEYWORDS = _KEYWORDS - {
+    "name",
+    "layer",
+    "input",
+    "output",
+    "dtype",
+    "trainable",
+    "batch_size",
+    "y",
+    *(k for k in _KEYWORDS if "kernel" in k),
+}
+# Calls of these can be wrong without any telling keyword.
+_SUSPECT_CALLEES = re.compile(
+    r"""Input|InputLayer|Sequential|compile|\w+_on_batch|__init__|to_categorical|load_img|dot|l1_l2|Lion|SGD|RMSprop|N?[aA]da\w+
+    |(?:AveragePooling|AvgPool|ConvLSTM|SpatialDropout|(?:Depthwise|Separable)Conv\w*)\dD|Conv\w*3DTranspose|RNN|GRU|LSTM
+    |SimpleRNN|Embedding|BatchNormalization|RandomContrast|TensorBoard|BackupAndRestore|apply_gradients|partial
+    |[sS]parse_?[cC]ategorical_?[cC]rossentropy|MultiHeadAttention|Activation|hard_sigmoid|deserialize|get_source_inputs""",
+    re.VERBOSE,
+)
+
+
+_POSITIONAL_INIT = re.compile(r"\.__init__\(\s*[\w\"']+\s*[,)]")
+
+
+class Trouble(Enum):
+    KEYWORD = auto()  # one of `KEYWORDS`
+    POSITION = auto()  # the argument is now taken for another parameter
+    DEFAULT = auto()  # the call relies on a default that is gone or different
+    BARE_INTEGER = auto()  # where a shape is needed
+    BARE_METRIC = auto()  # where a list is needed
+    LISTED_AXIS = auto()
+    WHOLE_NUMBER = auto()  # where a float is needed
+    NONE = auto()  # which stood for the default
+    TWO_BATCH_SIZES = auto()
+    STRING = auto()  # one of `STRINGS`
+    AUTO_REDUCTION = auto()
+    HARD_SIGMOID = auto()
+    INPUT_LENGTH = auto()
+
+
+class Problem(NamedTuple):
+    trouble: Trouble
+    parameter: str
+    node: ast.expr | None  # the argument's value
+    default: str = ""
+
+
+def may_have(text: str) -> bool:
+    """The same test as `is_suspect`, on a file's text."""
+    words = _stale_names.words_in(text)
+    if any(f"{word}=" in text or f"{word} =" in text for word in words & (_SUSPECT_KEYWORDS | {"reduction"})):
+        return True
+    called = (word for word in words - {"__init__", "partial"} if _is_suspect_callee(word))
+    return any(called) or _POSITIONAL_INIT.search(text) is not None or "Model(input=" in text
+
+
+@cache
+def _is_suspect_callee(name: str) -> bool:
+    return _SUSPECT_CALLEES.fullmatch(name) is not None
+
+
+def is_suspect(call: ast.Call) -> bool:
+    """A test on syntax alone, which is False only if the call can have no problem."""
+    keywords = {keyword.arg for keyword in call.keywords}
+    if keywords & _SUSPECT_KEYWORDS or "reduction" in keywords or {"batch_size", "input_shape"} <= keywords:
+        return True
+    if last_name(call.func) == "Model" and keywords & {"input", "output"}:
+        return True
+    is_old_gate = any(getattr(keyword.value, "value", None) == "hard_sigmoid" for keyword in call.keywords)
+    return is_old_gate or _is_suspect_callee(last_name(call.func) or "")
+
+
+def problems(call: KerasCall) -> list[Problem]:
+    found = [*_keywords(call), *_positions(call), *_defaults(call)]
+    if not call.subclass:
+        found += [*_of_input(call), *_of_compile(call), *_of_optimizer(call), *_of_layer(call), *_of_loss(call)]
+    return found
+
+
+def _is_old(call: KerasCall) -> bool:
+    return vintage.is_for_keras_2(module_of(call.node).index)
+
+
+def _keywords(call: KerasCall) -> Iterator[Problem]:
+    removed = _old_arguments.keywords_of(call.name)
+    for keyword in call.node.keywords:
+        # Keras 3 only warns of a decay, so one of zero does no harm.
+        is_harmless = keyword.arg == "decay" and literal(keyword.value) == 0
+        if keyword.arg in removed and not is_harmless and not _keras_calls.is_taken_on_the_way(call, keyword.arg):
+            yield Problem(Trouble.KEYWORD, keyword.arg, keyword.value)
+
+
+def _positions(call: KerasCall) -> Iterator[Problem]:
+    parameters, same = _old_arguments.order_of(call.name)
+    moved = list(zip(parameters, call.positional, strict=False))[same:]
+    # An argument that bears the name of another parameter was meant for that one.
+    is_misnamed = any(last_name(node) in set(parameters) - {name} for name, node in moved)
+    fits = moved and len(call.positional) <= len(parameters) and not is_misnamed
+    if fits and (call.name in _old_arguments.ALWAYS_FAILS or _is_old(call)):
+        yield from (Problem(Trouble.POSITION, name, node) for name, node in moved)
+
+
+def _defaults(call: KerasCall) -> Iterator[Problem]:
+    if not call.is_whole:
+        return
+    for needed in _old_arguments.lookup(_old_arguments.NEEDED, call.name):
+        yield from (Problem(Trouble.DEFAULT, n, None, value) for n, value in needed.items() if not call.argument(0, n))
+    for defaults in _old_arguments.lookup(_old_arguments.OLD_DEFAULTS, call.name):
+        for name, (position, value) in defaults.items():
+            if not call.argument(position, name) and not call.argument(None, "lr") and _is_old(call):
+                yield Problem(Trouble.DEFAULT, name, None, value)
+    if matches(_old_arguments.CONV_LSTM, call.name) and not call.argument(7, "recurrent_activation") and _is_old(call):
+        yield Problem(Trouble.HARD_SIGMOID, "recurrent_activation", None)
+
+
+def _of_input(call: KerasCall) -> Iterator[Problem]:
+    if call.name in ("Input", "layers.InputLayer"):
+        name = "shape" if call.name == "Input" else "input_shape"
+        shape = call.argument(0, name)
+        if shape and kinds.is_integer(shape):
+            yield Problem(Trouble.BARE_INTEGER, name, shape)
+        whole = call.argument(None, "batch_shape")
+        size = call.argument(1, "batch_size")
+        if isinstance(whole, ast.Tuple) and size and kinds.is_integer(size):
+            yield Problem(Trouble.TWO_BATCH_SIZES, "batch_size", size)
+
+
+def _of_compile(call: KerasCall) -> Iterator[Problem]:
+    if call.name != "Model.compile":
+        return
+    for name in ("metrics", "weighted_metrics"):
+        metrics = call.argument(None, name)
+        if metrics and (isinstance(literal(metrics), str) or _receivers.sort_of(metrics) is Sort.METRIC):
+            yield Problem(Trouble.BARE_METRIC, name, metrics)
+        elif metrics:
+            yield from _old_strings(name, metrics)
+    if loss := call.argument(1, "loss"):
+        yield from _old_strings("loss", loss)
+    if (steps := call.argument(None, "steps_per_execution")) and literal(steps) is None:
+        yield Problem(Trouble.NONE, "steps_per_execution", steps)
+
+
+def _old_strings(parameter: str, node: ast.expr) -> Iterator[Problem]:
+    if isinstance(node, ast.List | ast.Tuple | ast.Dict):
+        for item in node.values if isinstance(node, ast.Dict) else node.elts:
+            yield from _old_strings(parameter, item)
+    elif isinstance(text := literal(node), str) and text in STRINGS:
+        # The project may have registered a function of its own under that name.
+        yield from () if _receivers.is_defined_anywhere(node, text) else [Problem(Trouble.STRING, parameter, node)]
+
+
+def _of_optimizer(call: KerasCall) -> Iterator[Problem]:
+    if not matches(_old_arguments.OPTIMIZER, call.name):
+        return
+    floats = {"learning_rate": call.argument(0, "learning_rate")}
+    floats |= {"momentum": call.argument(1, "momentum")} if call.name == "optimizers.SGD" else {}
+    yield from (Problem(Trouble.WHOLE_NUMBER, n, node) for n, node in floats.items() if type(literal(node)) is int)
+    if (epsilon := call.argument(None, "epsilon")) and literal(epsilon) is None:
+        yield Problem(Trouble.NONE, "epsilon", epsilon)
+
+
+def _of_layer(call: KerasCall) -> Iterator[Problem]:
+    if call.name == "activations.hard_sigmoid" and _is_old(call):
+        yield Problem(Trouble.HARD_SIGMOID, "", call.node.func)
+    if not matches(_old_arguments.LAYER, call.name):
+        return
+    if call.name == "layers.BatchNormalization" and isinstance(axis := call.argument(0, "axis"), ast.List | ast.Tuple):
+        yield Problem(Trouble.LISTED_AXIS, "axis", axis)
+    for name in ("activation", "recurrent_activation"):
+        given = call.argument(0 if (call.name, name) == ("layers.Activation", "activation") else None, name)
+        if literal(given) == "hard_sigmoid" and _is_old(call):
+            yield Problem(Trouble.HARD_SIGMOID, name, given)
+    length = call.argument(None, "input_length") if call.name == "layers.Embedding" else None
+    is_shaped = any("input_shape" in (keyword.arg or "input_shape") for keyword in call.node.keywords)
+    if length and not is_shaped and _keras_calls.start_of_sequential(call.node) and _is_old(call):
+        yield Problem(Trouble.INPUT_LENGTH, "input_length", length)
+
+
+def _of_loss(call: KerasCall) -> Iterator[Problem]:
+    reduction = call.argument(None, "reduction") if matches(r"losses\.[A-Z]\w+", call.name) else None
+    if isinstance(reduction, ast.Name) and len(bindings := bindings_of(reduction)) == 1:
+        parameter, function = bindings[0], scope_of(bindings[0])
+        if isinstance(parameter, ast.arg) and isinstance(function, Def):
+            is_sorted_out = any(isinstance(parent(read), ast.Compare | ast.Match) for read in reads_of(parameter))
+            reduction = None if is_sorted_out else signatures.defaults(function).get(parameter)
+    if literal(reduction) == "auto":
+        yield Problem(Trouble.AUTO_REDUCTION, "reduction", reduction)

@@ -1,0 +1,1 @@
+"""How a layer is built and traced."""

@@ -1,0 +1,1 @@
+"""What `call` and a metric are given, and what they give back."""

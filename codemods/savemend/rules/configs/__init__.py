@@ -1,0 +1,1 @@
+"""Objects that don't come back from their configs."""

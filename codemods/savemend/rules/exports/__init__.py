@@ -1,0 +1,1 @@
+"""What a SavedModel can't hold."""

@@ -1,0 +1,1 @@
+"""The formats and the paths of model files."""

@@ -1,1 +1,0 @@
-"""What Keras 3 removed or changed."""

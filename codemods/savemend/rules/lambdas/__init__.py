@@ -1,0 +1,1 @@
+"""Functions and ops that stand in a functional model for a layer."""

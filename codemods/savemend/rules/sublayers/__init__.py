@@ -1,0 +1,1 @@
+"""Layers that their parent doesn't track."""

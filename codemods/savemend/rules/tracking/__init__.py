@@ -1,1 +1,0 @@
-"""Faults that hide state from a save, and that show in the code itself."""

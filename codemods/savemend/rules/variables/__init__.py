@@ -1,0 +1,1 @@
+"""Variables and weights that a file loses or misplaces."""

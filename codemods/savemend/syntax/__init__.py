@@ -1,0 +1,1 @@
+"""One file: its linked tree, its scopes and its summary."""

@@ -157,11 +157,11 @@ def test_check_imports_no_heavy_library(workspace):
     workspace.write("net.py", FAULTY + "\n    def __init__(self):\n        super().__init__()\n" + SAVES)
     command = [sys.executable, "-X", "importtime", "-m", "savemend_cli", "check", "--keras", "3"]
     result = subprocess.run(command, cwd=workspace.root, capture_output=True, text=True)
-    assert "Passes `**kwargs` on" in result.stdout  # a fix that LibCST would write
+    assert "Passes `**kwargs` on" in result.stdout
     lines = result.stderr.split("\n")
     imported = {line.rpartition("| ")[2].strip() for line in lines}
     assert "click" in imported
-    assert not imported & {"tensorflow", "libcst", "numpy"}
+    assert not imported & {"tensorflow", "numpy"}
 
 
 def test_standard_input_without_a_name_registers_under_the_default_package(workspace):

@@ -14,7 +14,7 @@ ENDINGS = [signal.SIGTERM, signal.SIGHUP]
 # Has the program signal its main process at a chosen moment, from whichever process gets there.
 INTERRUPTED = """
 import os, signal, time
-from savemend import scanning
+from savemend.engine import scanning
 from savemend_cli.__main__ import start
 
 signal.signal(signal.SIGHUP, signal.SIG_DFL)  # `nohup` ignores it

@@ -145,6 +145,19 @@ def answer(model, inputs):
     return np.concatenate([np.ravel(output).astype("float64") for output in outputs])
 
 
+def remakes_weights(model, inputs):
+    """Under one seed such a model repeats its answer, which its file then only seems to hold."""
+    made = []
+
+    def note(create, **arguments):
+        made.append(create(**arguments))
+        return made[-1]
+
+    with tf.variable_creator_scope(note):
+        answer(model, inputs)
+    return any(variable.trainable for variable in made)
+
+
 def digests(variables):
     return sorted(hashlib.sha1(v.numpy().tobytes()).hexdigest() for v in variables if v.dtype.is_floating)
 
@@ -180,6 +193,7 @@ def load(folder):
             expected = np.array(written["answer"])
             is_right = found.shape == expected.shape and np.allclose(found, expected, 1e-4, 1e-6, equal_nan=True)
             restored = sorted(set(digests(listed(loaded))) & set(written["state"]))
+            is_right = is_right and not remakes_weights(loaded, inputs)
             outcomes[f"{name}-{form}"] = {"verdict": "right" if is_right else "wrong", "restored": restored}
     return outcomes
 

@@ -12,6 +12,7 @@ from savemend.catalog.frameworks import PACKAGES
 from savemend.catalog.keras_api import words
 from savemend.project import commands
 from savemend.project.index import Index, per_run
+from savemend.syntax.summary import of_unparsed
 
 _RUN_BY_NAME = words("__import__ exec execfile import_module run_module run_path spec_from_file_location")
 _IMPORT_NOTEBOOKS = words("import_ipynb importnb ipynb nbimporter")
@@ -55,7 +56,8 @@ def _bringing_in(index: Index, path: Path) -> list[Path]:
 def _brought_in(index: Index, path: Path) -> set[Path]:
     summary, by_name = index.summary(path), _files_by_name(index)
     lines = () if summary.fault else index.source(path).commands
-    names = {word for each in summary.imports if _may_be_own(index, each.package) for word in each.words}
+    imports = [*summary.imports, *of_unparsed("\n".join(command.text for command in lines), "").imports]
+    names = {word for each in imports if _may_be_own(index, each.package) for word in each.words}
     given = [" ".join(script) for command in lines for script in _SCRIPT.findall(command.text)]
     given += () if _RUN_BY_NAME.isdisjoint(summary.read) else summary.strings
     names.update(word for text in given for word in _WORD.findall(text))

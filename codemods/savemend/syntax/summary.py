@@ -12,6 +12,7 @@ from savemend.sources import syntax
 # Fields that hold no node worth a visit.
 _LEAVES = frozenset({"ctx", "op", "ops", "type_comment", "kind", "id", "attr", "arg", "name", "asname", "level"})
 _CHILDREN: dict[type, tuple[str, ...]] = {ast.Constant: (), str: (), type(None): ()}
+_IMPORT_STATEMENT = re.compile(r"(?:from[ \t]+(\S.*?)[ \t]+)?\bimport\b[ \t]*(\([^)]*|(?:.*\\\n)*[^#;\n]*)")
 
 
 class Import(NamedTuple):
@@ -80,10 +81,12 @@ def summarise(text: str) -> Summary:
 
 def of_unparsed(text: str, fault: str) -> Summary:
     """With no tree to go by, any word may be any name, and may name a module if its statement imports."""
-    statements = re.findall(r"(?m)^.*\bimport\b[ \t]*(?:\([^)]*|(?:.*\\\n)*.*)", text)
-    imports = (Import("." + ".".join(re.findall(r"\w+", statement)), 0, False) for statement in statements)
+    imports = []
+    for origin, names in _IMPORT_STATEMENT.findall(text):
+        dotted = (".".join(re.findall(r"\w+", f"{origin} {name}")) for name in names.split(","))
+        imports += (Import("." * origin.startswith(".") + name, 0, False) for name in dotted)
     words = set(re.findall(r"\w+", text))
-    return Summary(words, words, words, {text}, list(imports), fault=fault)
+    return Summary(words, words, words, {text}, imports, fault=fault)
 
 
 def _by_type(tree: ast.Module) -> dict[type, list[Any]]:

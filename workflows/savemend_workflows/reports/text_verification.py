@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from savemend.findings import Finding
+from savemend.engine.findings import Finding
 from savemend.sources.changes import relative
 from savemend_verifier.results import Check, Problem, Run, Save, Verdict, Verification
 from savemend_workflows.outcome import Outcome

@@ -104,7 +104,7 @@ def test_a_shell_can_change_what_the_copy_only_links(project, best):
     (project.root / "big.bin").write_bytes(b"x" * (mirror.LARGE_FILE_BYTES + 1))
     (project.root / "disk").symlink_to(project.outside)
     run = project.run(
-        "echo >> big.bin && wc -c < big.bin && echo new > disk/new.txt && rm ../outside/best.keras && ls disk/"
+        "echo >> big.bin && wc -c < big.bin && (cd disk && echo new > new.txt) && rm ../outside/best.keras && ls disk/"
     )
     assert (run.log.read_text().split(), run.denied_writes) == ([str(mirror.LARGE_FILE_BYTES + 2), "new.txt"], ())
 

@@ -49,6 +49,7 @@ CALLS = {
     "rename": Call(82, None, (Operand(None, 0, Use.REMOVE), Operand(None, 1, Use.REPLACE))),
     "renameat": Call(264, 38, (Operand(0, 1, Use.REMOVE), Operand(2, 3, Use.REPLACE))),
     "renameat2": Call(316, 276, (Operand(0, 1, Use.REMOVE), Operand(2, 3, Use.REPLACE))),
+    "chdir": Call(80, 49, (Operand(None, 0, Use.FILL),)),  # or a shell would leave the mirror through a stand-in
     "truncate": Call(76, 45, (Operand(None, 0, Use.UPDATE),), escapes_landlock=True),
     "chmod": Call(90, None, (Operand(None, 0, Use.UPDATE),), escapes_landlock=True),
     "fchmod": Call(91, 52, (Operand(0, None, Use.UPDATE),), escapes_landlock=True),

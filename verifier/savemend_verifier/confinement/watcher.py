@@ -53,7 +53,7 @@ class Watcher:
             with contextlib.suppress(OSError):  # such as a full disk; the write is then denied
                 overlay.redirect(path, use)
             reached = destination(path, follow)
-        if any(is_under(reached, folder) for folder in self._writable):
+        if use is Use.FILL or any(is_under(reached, folder) for folder in self._writable):
             return True
         seen = overlay.locate(path, follow)
         # /dev/stdout and /proc/self mean something else here.

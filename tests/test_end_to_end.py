@@ -101,6 +101,15 @@ def test_a_change_that_swaps_the_weights_of_old_files_is_not_written(workspace, 
 
 
 @pytest.mark.tensorflow
+def test_the_keras_that_the_run_saw_is_the_target(workspace):
+    workspace.write("train.py", TWO_WEIGHTS + SAVE.replace("net.weights.h5", "net.h5"))
+    assert "Target: unknown" in workspace.run("check").stderr
+    result = workspace.run("diff", "--verify", f"{PYTHON} train.py")
+    assert f"Target: Keras {RUNTIME.keras}, from the run." in result.stderr
+    assert ("The rule weights-path fixes this" in result.stderr) == (RUNTIME.keras == 3)
+
+
+@pytest.mark.tensorflow
 def test_a_command_that_executes_a_notebook(workspace):
     cells = [{"cell_type": "code", "source": source} for source in ("%pwd", HIDDEN, SAVE)]
     cells = [cell | {"metadata": {}, "outputs": [], "execution_count": None} for cell in cells]

@@ -111,7 +111,7 @@ def test_weights_are_restored_into_a_newly_built_model(project, runtime):
     blamed = {re.sub(".*# blame: ", "", lines[problem.line - 1]): problem for problem in run.problems}
     assert {name: problem.kind for name, problem in blamed.items()} == {name: k for name, (k, _) in expected.items()}
     assert [name for name, (_, words) in expected.items() if words not in blamed[name].message] == []
-    assert {target.partition(".")[0] for target, _ in not_passed(run)} == {*expected, "locked-array"}
+    assert {target.partition(".")[0] for target, _ in not_passed(run)} == {*expected, "locked-array", "sketch"}
     remarks = {
         save.target.partition(".")[0]: check.reason
         for save in run.saves
@@ -122,6 +122,7 @@ def test_weights_are_restored_into_a_newly_built_model(project, runtime):
         "given": "was given the same one",
         "adapted-again": "the project's own loader",
         "plain": "nothing to call",
+        "sketch": "a new model lacks the array Sketch.basis",
         "locked": "in the live model",
         "locked-array": "may depend on the array Locked.offset",
         "noisy": "only with custom_objects",

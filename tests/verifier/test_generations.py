@@ -28,7 +28,8 @@ def test_faithful_ports_are_the_same_models(project):
     verification = across(project, main.name, {main: rewritten})
     before, after = verification.runs
     assert (before.runtime.keras[0], after.runtime.keras[0]) == ("2", "3")
-    assert [problem.kind for problem in before.problems] == ["weight-not-saved"]
+    assert [problem.kind for problem in before.problems] == ["weight-not-saved", "state-not-saved"]
+    assert "what adapt() taught the StringLookup" in before.problems[1].message
     everything = dict.fromkeys(["convolutional", "whole.keras", "whole", "renamed", "tabular.keras"], "passed")
     assert outcomes(verification, "same-weights") == outcomes(verification, "same-outputs") == everything
     assert (verification.verdict, verification.equivalence) == ("fixed", "same")

@@ -99,6 +99,20 @@ stack.fit(x, x[:, :2], verbose=0)
 tf.train.Checkpoint(model=stack, optimizer=stack.optimizer, data=iter(tf.data.Dataset.range(2))).write("stack")
 tf.train.Checkpoint(step=tf.Variable(3), rates=[tf.Variable(0.5)]).write("plain")
 
+
+class Sketch(tf.Module):
+    """It has no forward pass that the checks could find."""
+
+    def __init__(self):
+        super().__init__()
+        self.gain, self.basis = tf.Variable(1.0), tf.random.normal((4, 2))
+
+    def project(self, inputs):
+        return self.gain * inputs @ self.basis
+
+
+tf.train.Checkpoint(Sketch()).write("sketch")
+
 inputs = keras.Input((4,))
 shared, hidden = layers.Dense(4, "tanh"), inputs
 for _ in range(120):

@@ -53,8 +53,6 @@ class SaveCall:
         return path
 
     def restore(self, path: str) -> None:
-        if self.format == "keras" and os.path.isdir(path):  # zipped=False, which load_weights doesn't take
-            path = os.path.join(path, FILE_NAMES["weights-h5"])
         restore(self.subject, path)
 
 
@@ -62,6 +60,8 @@ def restore(subject: Any, path: str) -> None:
     """With the framework's own loader, as in `save_again`: an override may want a folder, or files of its own."""
     import tensorflow as tf
 
+    if os.path.isfile(unzipped := os.path.join(path, FILE_NAMES["weights-h5"])):  # load_weights takes no folder
+        path = unzipped
     name = "load_weights" if kinds.is_layer(subject) else "read"
     load = next(vars(cls)[name] for cls in type(subject).__mro__ if kinds.is_framework(cls) and name in vars(cls))
     # Keras 2 can load into distributed variables only within their strategy's scope.

@@ -226,12 +226,11 @@ class _Inspection:
     def _check_restored_outputs(self, sample: Sample, file: str, kept: list[tuple[Any, str]]) -> None:
         """In the live model first, which needs no second process to show a difference."""
         report = self._report
-        if sample.is_plain_data:
-            if len(kept) == len(sample.variables):
-                report.passed("restore", "by its variables alone: there is nothing to call")
-            else:
-                report.failed("restore", "outputs-differ", f"{report.name} gives its variables other values")
-        elif obstacle := sample.why_not_comparable(sample.forwards):
+        if sample.is_plain_data and len(kept) < len(sample.variables):
+            report.failed("restore", "outputs-differ", f"{report.name} gives its variables other values")
+        elif sample.is_plain_data and not outside.state_of(self._routes):
+            report.passed("restore", "by its variables alone: there is nothing to call")
+        elif not sample.is_plain_data and (obstacle := sample.why_not_comparable(sample.forwards)):
             report.not_made("restore", obstacle)
         elif found := sample.difference_now():
             report.failed("restore", "outputs-differ", f"{report.name} gives other outputs once restored: {found}")
@@ -258,7 +257,8 @@ class _Inspection:
         trials = [Trial(f.address, pickling.dumps(f.call), sample.expected[f.address]) for f in forwards]
         job = self._job("reload", sample, file, trials)
         job.obstacle = sample.why_not_comparable(forwards)
-        job.restores_in_place = in_place
+        if in_place and not session.settings().loaders:  # the project may take only the weights from this file
+            job.new_model = self._new_model(sample)
         job.weights = {value: self._routes.owner_of(variable) for variable, value in kept}
         if sample.is_plain_data or (save.scope == "export" and sample.forwards and not (endpoints or sample.skipped)):
             job.needs_no_outputs = "the file has nothing to call"

@@ -22,36 +22,58 @@ from .jobs import Job, NewModel
 from .pickling import NotCarried
 from .trials import Failure
 
-CHECK = "restore"
 WHEN = "in a newly built model"
 
 
-def run(job: Job, new: NewModel) -> None:
+class _Unproven(Exception):
+    pass
+
+
+def run(job: Job, new: NewModel, preface: str | None = None) -> None:
+    """`preface` starts the remark on a pass."""
+    try:
+        remark = _check(job, new)
+    except Failure as failure:
+        job.report.failed(job.check, failure.kind, f"{job.report.name} {failure}", failure.place)
+    except _Unproven as doubt:
+        job.not_made(str(doubt))
+    else:
+        job.report.passed(job.check, "; ".join(filter(None, (preface, remark))) or None)
+
+
+def _check(job: Job, new: NewModel) -> str | None:
+    """Returns what a pass rests on, if that is less than the file alone."""
     try:
         model = _build(job, new)
     except NotCarried as obstacle:
-        _rest_on_live_model(job, new, str(obstacle))
-        return
+        return _rest_on_live_model(job, new, str(obstacle))
     except (Exception, SystemExit) as error:
         traceback.print_exc()
-        _rest_on_live_model(job, new, f"making it again raised {frames.describe(error)}")
-        return
+        return _rest_on_live_model(job, new, f"making it again raised {frames.describe(error)}")
     is_alike = new.blueprint.is_whole and blueprints.outline(Routes(model)) == new.blueprint.outline
     try:
         _restore_and_compare(job, new, model)
     except NotCarried as obstacle:
-        _rest_on_live_model(job, new, str(obstacle))
+        return _rest_on_live_model(job, new, str(obstacle))
     except Failure as failure:
         if not is_alike:
-            _rest_on_live_model(job, new, "the program changed the model after it was made")
-        elif failure.kind == "state-not-saved" and _project_rebuilds_state(job, new):
-            job.report.passed(CHECK, f"the project's own loader makes {new.outside[0].what} again")
-        else:
-            job.report.failed(CHECK, failure.kind, f"{job.report.name} {failure}", failure.place)
-    else:
-        kept = _outside_state(model)
-        given = next((h.what for h in new.outside if h.identity in new.blueprint.given and h.fingerprint in kept), None)
-        job.report.passed(CHECK, given and f"the file doesn't hold {given}, so the new model was given the same one")
+            return _rest_on_live_model(job, new, "the program changed the model after it was made")
+        if failure.kind == "state-not-saved" and _project_rebuilds_state(job, new):
+            return f"the project's own loader makes {new.outside[0].what} again"
+        raise
+    return _reservation(job, new, model)
+
+
+def _reservation(job: Job, new: NewModel, model: Any) -> str | None:
+    present = _outside_state(model)
+    absent = next((held.what for held in new.outside if held.fingerprint not in present), None)
+    if absent and all(trial.address.path for trial in job.trials) and not _project_rebuilds_state(job, new):
+        doubt = f"a new model lacks {absent}, and no call of the whole shows whether that matters"
+        if not job.trials:
+            raise _Unproven(doubt)
+        return f"only in part: {doubt}"
+    given = next((h.what for h in new.outside if h.identity in new.blueprint.given and h.fingerprint in present), None)
+    return given and f"the file doesn't hold {given}, so the new model was given the same one"
 
 
 def _build(job: Job, new: NewModel) -> Any:
@@ -126,11 +148,10 @@ def _project_rebuilds_state(job: Job, new: NewModel) -> bool:
     return bool(new.outside) and all(held.fingerprint in others for held in new.outside)
 
 
-def _rest_on_live_model(job: Job, new: NewModel, why: str) -> None:
-    if new.only_under_optimizer:
-        job.report.not_made(CHECK, f"no new model could be built ({why}), and {new.only_under_optimizer}")
-    elif new.outside and not _project_rebuilds_state(job, new):
+def _rest_on_live_model(job: Job, new: NewModel, why: str) -> str:
+    doubt = new.only_under_optimizer
+    if new.outside and not _project_rebuilds_state(job, new):
         doubt = f"the outputs may depend on {new.outside[0].what}, which is no weight"
-        job.report.not_made(CHECK, f"no new model could be built ({why}), and {doubt}")
-    else:
-        job.report.passed(CHECK, f"in the live model, which needs no array or table from outside the file ({why})")
+    if doubt:
+        raise _Unproven(f"no new model could be built ({why}), and {doubt}")
+    return f"in the live model, which needs no array or table from outside the file ({why})"

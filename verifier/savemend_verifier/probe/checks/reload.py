@@ -25,7 +25,7 @@ def run(file: str) -> None:
     try:
         job.layout.apply()
         with devices.full_precision(), devices.within(job.device_scope):
-            if job.new_model:
+            if job.check == "restore" and job.new_model:
                 rebuilding.run(job, job.new_model)
             else:
                 _Reload(job).run()
@@ -61,8 +61,9 @@ class _Reload:
             if job.check == "old-files-load":
                 self._report_old_file(failure)
                 return
-            if job.restores_in_place and self._project_loads_only_weights():
-                job.report.passed(job.check, f"with load_weights, as the project does; with load_model, it {failure}")
+            if job.new_model and self._project_loads_only_weights():
+                preface = f"with load_weights, as the project does; with load_model, it {failure}"
+                rebuilding.run(job, job.new_model, preface)
                 return
             if job.check == "cpu-reload" and failure.kind == "reload-failed":
                 job.not_made("the file loads only on a GPU")

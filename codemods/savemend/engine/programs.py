@@ -12,10 +12,9 @@ from savemend.project.index import Index, Program
 def of_files(index: Index, paths: Iterable[Path]) -> dict[Path, Program]:
     """Empty in a project without notebooks, which is all one program."""
     notebooks = frozenset(index.notebooks)
-    first = next(index.modules(index.notebooks), None)
-    if first is None:
+    if not notebooks:
         return {}
-    sharing = Sharing(index, first.tree)
+    sharing = Sharing(index)
     used = {notebook: reach.used_by(index, notebook) for notebook in notebooks}
 
     @cache

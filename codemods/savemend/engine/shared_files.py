@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from savemend.facts.paths import path_matching
 from savemend.facts.paths.path_text import ANY
-from savemend.facts.saving import model_files
-from savemend.facts.saving.model_files import WRITES, Access, Act
+from savemend.facts.saving import accesses
+from savemend.facts.saving.accesses import WRITES, Access, Act
 from savemend.project.index import Index, per_source
 from savemend.syntax.tree import module_of
 
@@ -23,12 +23,12 @@ class _Files(NamedTuple):
 
 
 class Sharing:
-    def __init__(self, index: Index, any_tree: ast.Module) -> None:
+    def __init__(self, index: Index) -> None:
         self._index = index
         by_file = defaultdict(list)
-        for access in model_files.in_project(any_tree):
+        for access in accesses.of_named_files(index):
             by_file[module_of(access.call).path].append(access)
-        self._files = {path: _files_of(accesses) for path, accesses in by_file.items()}
+        self._files = {path: _files_of(found) for path, found in by_file.items()}
         self._partners: dict[Path, set[Path]] = defaultdict(set)
         for reader, writer in self._handovers():
             self._partners[reader].add(writer)
@@ -59,29 +59,37 @@ class Sharing:
         magics, globs = _magics_and_globs(self._index, notebook)
         if any(path_matching.globs(glob, text) for glob in globs):
             return True
-        name, code = path_matching.keyword_of(path_matching.stem_of(text)), self._index.text(notebook)
-        if not (name and (name in code or name in magics)):
+        name = path_matching.keyword_of(path_matching.stem_of(text))
+        if not (name and any(name in string for string in (magics, *self._index.summary(notebook).strings))):
             return False
         if any(path_matching.may_be_same(text, own) for own in written):
             return False
         if re.search(r"[${]", magics) and path_matching.suffix_of(text) in magics:  # IPython may fill the name in
             return True
         # A word such as `model` is a path only to a shell.
-        searched = f"{code}\n{magics}" if re.search(r"[./]", text.strip("./")) else magics
-        return re.search(path_matching.as_regex(text), searched) is not None
+        searched = _strings(self._index, notebook) if re.search(r"[./]", text.strip("./")) else []
+        return any(map(re.compile(path_matching.as_regex(text)).search, [magics, *searched]))
 
 
 @per_source
 def _magics_and_globs(index: Index, notebook: Path) -> tuple[str, list[str]]:
     magics = "\n".join(command.text for command in index.source(notebook).commands)
-    words = (word for word in f"{index.text(notebook)}\n{magics}".split() if "*" in word)
+    words = (word for text in (magics, *index.summary(notebook).strings) for word in text.split() if "*" in word)
     return magics, [glob for word in words for glob in _GLOB.findall(word)]
 
 
-def _files_of(accesses: list[Access]) -> _Files:
-    """`accesses` are in the order of the code."""
+@per_source
+def _strings(index: Index, notebook: Path) -> list[str]:
+    """With each f-string in one piece too."""
+    formatted = (string.values for module in index.modules([notebook]) for string in module.all(ast.JoinedStr))
+    whole = ("".join(str(p.value) if isinstance(p, ast.Constant) else "{}" for p in pieces) for pieces in formatted)
+    return [*index.summary(notebook).strings, *whole]
+
+
+def _files_of(found: list[Access]) -> _Files:
+    """`found` is in the order of the code."""
     files = _Files(set(), set())
-    for access in accesses:
+    for access in found:
         for text in (each.text for each in access.spellings):
             text = f"{text}/{ANY}" if access.act is Act.LATEST else text
             is_vague = path_matching.is_vague(text)

@@ -1,9 +1,11 @@
 """Command-line options, whose defaults are where many scripts keep their paths."""
 
 import ast
+from pathlib import Path
 
 from savemend import inference
 from savemend.inference.values import External, Kind, Result
+from savemend.project.index import Index, per_run
 from savemend.syntax import signatures
 from savemend.syntax.tree import last_name, literal, module_of, per_project
 
@@ -19,7 +21,7 @@ def declared_by(call: ast.Call) -> tuple[str, ast.expr] | None:
     elif last_name(call.func) in _PARSERS and flags:
         flag = next((flag for flag in flags if flag.startswith("--")), flags[0])
         stated, default = signatures.argument(call, None, "dest"), signatures.argument(call, None, "default")
-        name = literal(stated) if stated else flag.lstrip("-").replace("-", "_")
+        name = literal(stated) if stated else _attribute_for(flag)
     else:
         return None
     return (name, default) if isinstance(name, str) and default else None
@@ -42,15 +44,24 @@ def defaults(read: ast.Attribute | ast.Subscript) -> list[ast.expr]:
     if not wanted:
         return []
     home, found = module_of(read), list[ast.expr]()
-    spelt = wanted.replace("_", "[-_]") + "['\"]"
-    others = [path for word in (*_PARSERS, _FLAG) for path in home.index.mentioning(word, spelt) if path != home.path]
-    for module in (home, *home.index.modules(dict.fromkeys(others))):
+    others = [path for path in _may_declare(home.index, wanted) if path != home.path]
+    for module in (home, *home.index.modules(others)):
         options = filter(None, map(declared_by, module.all(ast.Call)))
         declared = [default for name, default in options if name == wanted]
         if module is home and (declared or (module.attributes("parse_args") and module.attributes("add_argument"))):
             return declared
         found += declared
     return found
+
+
+@per_run
+def _may_declare(index: Index, name: str) -> list[Path]:
+    declaring = index.reading(*_PARSERS, _FLAG)
+    return [path for path in declaring if name in map(_attribute_for, index.summary(path).strings)]
+
+
+def _attribute_for(flag: str) -> str:
+    return flag.lstrip("-").replace("-", "_")
 
 
 def _may_hold_options(value: object) -> bool:

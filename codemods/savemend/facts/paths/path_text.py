@@ -51,6 +51,16 @@ def spellings(path: ast.expr) -> list[Spelling]:
     return _spell(path, None, _MAX_LEVELS)
 
 
+def endings(path: ast.expr, levels: int = 4) -> list[str]:
+    """The texts that the path ends with, where the code and not the user chooses them."""
+    known = [each.text for each in spellings(path) if each.has_known_ending and not each.is_default]
+    if known or not levels:
+        return known
+    # What `download(repository, "model.h5")` returns ends as its last argument does.
+    calls = (getattr(value, "call", None) for value in inference.values_of(path))
+    return [ending for call in calls if call and call.args for ending in endings(call.args[-1], levels - 1)]
+
+
 def as_template(spelling: Spelling) -> Spelling:
     """A path in which `ModelCheckpoint` fills in fields such as `{epoch:02d}`."""
     return spelling._replace(text=re.sub(r"\{[^{}]*\}", NUMBER, spelling.text))

@@ -90,7 +90,7 @@ def _reads_elsewhere(use: uses.Use) -> Iterator[ast.expr]:
         return
     paths = home.index.mentioning(name) if name else []
     if len(paths) > _MAX_FILES:
-        paths = [path for path in paths if path == home.path or home.path.stem in home.index.text(path)][:_MAX_FILES]
+        paths = [p for p in paths if p == home.path or home.path.stem in home.index.summary(p).words][:_MAX_FILES]
     for module in home.index.modules(paths):
         aliases = {alias.asname or alias.name for alias in module.all(ast.alias) if alias.name in (name, "*")}
         imported = [read for alias in aliases for read in module.names(str(name) if alias == "*" else alias)]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from savemend import inference
 from savemend.facts import constructors, objects, registry, tensors
 from savemend.facts.objects import Sort
-from savemend.facts.saving import files, saved_models
+from savemend.facts.saving import accesses, files, saved_models
+from savemend.facts.saving.accesses import Act
 from savemend.inference import callers, classes, containers, kinds, uses
 from savemend.inference.uses import Role, Use
 from savemend.inference.values import Kind, Result
@@ -239,7 +240,4 @@ def _saves_known_models_only(node: ast.AST) -> bool:
 
 def _checkpoints_whole(node: ast.AST) -> bool:
     index = module_of(node).index
-    calls = (
-        call for module in index.modules(index.mentioning("ModelCheckpoint")) for call, _ in files.file_calls(module)
-    )
-    return any(inference.callee(call).endswith("ModelCheckpoint") for call in calls)
+    return any(save.is_callback for save in accesses.in_files(index, index.mentioning("ModelCheckpoint"), Act.SAVE))

@@ -2,32 +2,24 @@
 
 import ast
 from collections.abc import Iterable, Iterator
-from enum import Enum, auto
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from savemend import inference
-from savemend.facts.saving import saves
-from savemend.inference import containers, kinds
-from savemend.inference.values import Closure, Kind, Super, Value, is_none
+from savemend.facts.saving import accesses, saved_objects
+from savemend.facts.saving.accesses import WHOLE, Access, Act
+from savemend.facts.saving.accesses import FileKind as FileKind
+from savemend.inference import containers
+from savemend.inference.values import is_none
 from savemend.project import search, suites
 from savemend.project.index import Index, per_run
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
-from savemend.syntax.tree import ancestors, call_of, inside, last_name, literal, module_of, parent, statement_of
+from savemend.syntax.tree import ancestors, inside, last_name, literal, module_of, parent, statement_of
 
-_LOAD = "keras.models.load_model"
-_FILE_WORDS = ("save", "save_model", "load_model", "ModelCheckpoint")
-_ONLY_FOR_SAVED_MODEL = ("signatures", "save_traces")
 _GLOBAL_SCOPES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
-
-
-class FileKind(Enum):
-    KERAS = auto()
-    H5 = auto()
-    SAVED_MODEL = auto()
 
 
 class Loader(NamedTuple):
@@ -38,7 +30,7 @@ class Loader(NamedTuple):
 
 @per_run
 def uses_whole_model_files(index: Index) -> bool:
-    return any(True for module in index.modules(_candidates(index)) for _ in file_calls(module))
+    return any(_of_whole_models(index, _candidates(index)))
 
 
 def counted(index: Index, paths: Iterable[Path]) -> list[Path]:
@@ -50,14 +42,12 @@ def is_counted(node: ast.AST) -> bool:
     return module_of(node).index.presumes_saves or not suites.is_test_code(node)
 
 
-def whole_model_saves(index: Index) -> Iterator[ast.Call]:
-    modules = list(index.modules(_candidates(index)))
-    calls = [call for module in modules for call, _ in file_calls(module)]
-    yield from (call for call in calls if inference.callee(call) != _LOAD)
+def whole_model_saves(index: Index) -> list[Access]:
+    found = list(accesses.in_files(index, _candidates(index), Act.SAVE, Act.LOAD))
     # What a project loads, one of the `save` methods that can't be told may have written.
-    if any(inference.callee(call) == _LOAD for call in calls):
-        others = filter(_is_of_unseen_object, (method for module in modules for method in module.attributes("save")))
-        yield from (call for call in map(call_of, others) if call and call not in calls and signatures.arguments(call))
+    loads = any(access.act is Act.LOAD for access in found)
+    saves = (access for access in found if access.act is Act.SAVE)
+    return [save for save in saves if is_of_whole_model(save) or (loads and _is_of_unseen_object(save))]
 
 
 @per_run
@@ -84,19 +74,30 @@ def _reads_only_weights(index: Index) -> bool:
     """Whether the only whole models are checkpoints, which the project reads with `load_weights`."""
     if index.presumes_saves or not counted(index, index.mentioning("load_weights")):
         return False
-    calls = (call for module in index.modules(_candidates(index)) for call, _ in file_calls(module))
-    return all(inference.callee(call).endswith("ModelCheckpoint") for call in calls)
+    return all(access.is_callback for access in _of_whole_models(index, _candidates(index)))
 
 
 @per_run
 def writes_graphs(index: Index) -> bool:
-    exports = counted(index, [*index.mentioning("saved_model"), *index.accessing("export")])
+    """Whether the project may write a SavedModel, in any way."""
+    modules = index.modules(counted(index, index.mentioning("saved_model")))
+    called = (inference.callee(call) for module in modules for call in module.all(ast.Call))
+    exports = counted(index, index.accessing("export")) or any("saved_model" in name.split(".") for name in called)
     return bool(exports) or may_use(index, FileKind.SAVED_MODEL)
+
+
+def saves_graph(save: Access) -> bool:
+    """Whether Keras or TensorFlow may trace a model here, to write a SavedModel."""
+    if FileKind.SAVED_MODEL not in save.kinds or save.may_be_own:
+        return False
+    if save.is_callback:
+        return not all(map(saved_objects.has_own_save, save.subjects))
+    return not save.is_method or save.act is Act.WRITE_ARCHIVE or any(map(saved_objects.may_be_layer, save.subjects))
 
 
 def loaders(index: Index) -> Iterator[Loader]:
     """One by one, since the first often settles the question. Tests speak only where nothing else loads."""
-    every = index.mentioning("load_model")
+    every = accesses.files_with(index, Act.LOAD)
     own = counted(index, every)
     paths = own if any(_loaders_in(index, path) for path in own) else every
     return (loader for path in paths for loader in _loaders_in(index, path))
@@ -105,10 +106,10 @@ def loaders(index: Index) -> Iterator[Loader]:
 @per_run
 def possible_loaders(index: Index) -> set[Path]:
     """The files that may load what a script saves, with classes that it registers."""
-    saving = set(index.reading("save", "save_model", "ModelCheckpoint"))
+    saving = set(accesses.files_with(index, Act.SAVE))
     registering = saving.intersection(index.mentioning("register_keras_serializable"))
     scripts = {path for path in registering if not index.exists(path.parent / "__init__.py")}
-    return {path for path in index.mentioning("load_model") if scripts - {path}} if scripts else set()
+    return {path for path in accesses.files_with(index, Act.LOAD) if scripts - {path}} if scripts else set()
 
 
 def may_load_compiled(index: Index) -> bool:
@@ -120,15 +121,14 @@ def may_load_compiled(index: Index) -> bool:
 
 @per_run
 def _loaders_in(index: Index, path: Path) -> list[Loader]:
-    calls = (call for module in index.modules([path]) for call in inference.calls_of(module, _LOAD))
     is_global = bool(index.mentioning("enable_unsafe_deserialization"))
     return [
         Loader(
-            _provided(call),
-            is_global or literal(signatures.argument(call, 3, "safe_mode")) is False,
-            literal(signatures.argument(call, 2, "compile")) is not False,
+            _provided(load),
+            is_global or literal(load.given.get("safe_mode")) is False,
+            literal(load.given.get("compile")) is not False,
         )
-        for call in calls
+        for load in accesses.in_files(index, [path], Act.LOAD)
     ]
 
 
@@ -166,18 +166,22 @@ def stand_in(index: Index, definition: ast.AST, name: str) -> ast.AST | None:
     return None
 
 
-def file_calls(module: Module) -> Iterator[tuple[ast.Call, ast.expr | None]]:
-    """Each call that saves or loads a whole Keras model, with its path."""
-    for call in inference.calls_of(module, _LOAD, "keras.models.save_model", "keras.callbacks.ModelCheckpoint"):
-        name = inference.callee(call)
-        weights_only = signatures.argument(call, 4, "save_weights_only") if name.endswith("Checkpoint") else None
-        if literal(weights_only) is not True:
-            yield call, _path_of(call)
-    for method in module.attributes("save"):
-        saving = call_of(method)
-        path = signatures.argument(saving, 0, "filepath") if saving and not inference.callee(saving) else None
-        if saving and path and _is_keras_save(method, path):
-            yield saving, path
+def whole_model_accesses(module: Module) -> list[Access]:
+    return list(filter(is_of_whole_model, accesses.in_module(module, Act.SAVE, Act.LOAD)))
+
+
+def is_of_whole_model(access: Access) -> bool:
+    """Whether the object, or else the file's name, shows that this save or load is Keras's."""
+    if not (access.is_method and access.model):
+        return True
+    if "filepath" not in access.given or access.may_be_own:
+        return False
+    is_named = _is_of_unseen_object(access) and any(ending.endswith(WHOLE) for ending in access.endings)
+    return is_named or saved_objects.may_be_layer(access.model)
+
+
+def _of_whole_models(index: Index, paths: Iterable[Path]) -> Iterator[Access]:
+    return filter(is_of_whole_model, accesses.in_files(index, paths, Act.SAVE, Act.LOAD))
 
 
 def _saves_in_other_ways(index: Index) -> bool:
@@ -186,72 +190,33 @@ def _saves_in_other_ways(index: Index) -> bool:
     return bool(paths) and not any(index.exists(path.parent / "__init__.py") or "test" in path.name for path in paths)
 
 
-def _is_keras_save(method: ast.Attribute, path: ast.expr) -> bool:
-    if _is_of_unseen_object(method) and any(ending.endswith(saves.GRAPHLESS) for ending in saves.endings(path)):
-        return True
-    return not _is_own(method) and any(map(_is_model, inference.values_of(method.value)))
-
-
-def _is_model(value: Value) -> bool:
-    return kinds.is_layer(value.instance if isinstance(value, Super) else value)
-
-
-def _is_own(method: ast.Attribute) -> bool:
-    return any(isinstance(value, Closure) for value in inference.values_of(method))
-
-
-def _is_of_unseen_object(method: ast.Attribute) -> bool:
-    receivers = () if _is_own(method) else inference.values_of(method.value)
-    return any(isinstance(value, Kind) or getattr(value, "callee", None) == "" for value in receivers)
+def _is_of_unseen_object(save: Access) -> bool:
+    return not save.may_be_own and any(map(saved_objects.may_be_unseen, save.subjects))
 
 
 @per_run
 def _candidates(index: Index) -> list[Path]:
     """The files that may save or load a model. Those with Keras come first, since one often settles a question."""
-    words = {word for name in _FILE_WORDS for word in search.shared_spellings(index, name)}
-    paths = counted(index, index.reading(*sorted(words)))
+    paths = counted(index, accesses.files_with(index, Act.SAVE, Act.LOAD))
     return sorted(filter(partial(_may_save_models, index), paths), key=lambda p: "keras" not in index.summary(p).words)
 
 
 def _may_save_models(index: Index, path: Path) -> bool:
     """Other libraries have a `save` too."""
     summary = index.summary(path)
-    is_keras = {"keras", "tensorflow", "tf_keras"} & summary.words or any(
-        s.endswith(saves.GRAPHLESS) for s in summary.strings
-    )
+    is_keras = {"keras", "tensorflow", "tf_keras"} & summary.words or any(s.endswith(WHOLE) for s in summary.strings)
     return bool(is_keras) or {"torch", "jax", "PIL"}.isdisjoint(each.package for each in summary.imports)
 
 
 @per_run
 def _kinds_in(index: Index, file: Path) -> set[FileKind]:
-    calls = (call for module in index.modules([file]) for call, _ in file_calls(module))
-    return set[FileKind]().union(*map(kinds_of, calls))
+    return {kind for access in _of_whole_models(index, [file]) for kind in access.kinds}
 
 
-def kinds_of(call: ast.Call) -> set[FileKind]:
-    """What one save or load may write or read."""
-    if any(signatures.argument(call, None, name) for name in _ONLY_FOR_SAVED_MODEL):
-        return {FileKind.SAVED_MODEL}
-    stated, path = signatures.argument(call, None, "save_format"), _path_of(call)
-    formats = [f".{name.removesuffix('_v3')}" for name in saves.endings(stated)] if stated else []
-    endings = formats or (saves.endings(path) if path else [])
-    return set(map(_kind_of, endings)) or set(FileKind)
-
-
-def _path_of(call: ast.Call) -> ast.expr | None:
-    return signatures.argument(call, int(inference.callee(call).endswith("save_model")), "filepath")
-
-
-def _kind_of(ending: str) -> FileKind:
-    if ending.endswith((".h5", ".hdf5")):
-        return FileKind.H5
-    return FileKind.KERAS if ending.endswith(".keras") else FileKind.SAVED_MODEL
-
-
-def _provided(load: ast.Call) -> frozenset[str] | None:
-    scopes = (item.context_expr for above in ancestors(load) for item in getattr(above, "items", ()))
+def _provided(load: Access) -> frozenset[str] | None:
+    scopes = (item.context_expr for above in ancestors(load.call) for item in getattr(above, "items", ()))
     given = [arg for s in scopes if isinstance(s, ast.Call) and last_name(s.func) in _GLOBAL_SCOPES for arg in s.args]
-    given += filter(None, [signatures.argument(load, 1, "custom_objects")])
+    given += filter(None, [load.given.get("custom_objects")])
     names: set[str] = set()
     for value in (value for value in inference.values_of_any(given) if not is_none(value)):
         keys = [literal(key) for key in getattr(getattr(value, "node", None), "keys", [None])]
@@ -259,7 +224,7 @@ def _provided(load: ast.Call) -> frozenset[str] | None:
         if not (containers.is_container(value) and keys) or not all(isinstance(key, str) for key in keys):
             return None
         names.update(map(str, keys))
-    return None if signatures.has_splat(load) else frozenset(names)
+    return None if signatures.has_splat(load.call) else frozenset(names)
 
 
 @per_run

@@ -1,7 +1,7 @@
 """Which of the project's code goes into each model that the project itself saves."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from typing import NamedTuple
 from savemend import inference
 from savemend.catalog import frameworks
 from savemend.facts import objects
-from savemend.facts.saving import entry_points, files, saves
-from savemend.facts.saving.files import FileKind
+from savemend.facts.saving import accesses, entry_points, files
+from savemend.facts.saving.accesses import Access, Act, FileKind
 from savemend.inference import classes, containers, uses
 from savemend.inference.values import (
     Class,
@@ -28,10 +28,10 @@ from savemend.inference.values import (
 from savemend.project import reach
 from savemend.project.index import Index, per_run
 from savemend.syntax import signatures
-from savemend.syntax.tree import Function, call_of, inside, literal, method_call_on, module_of
+from savemend.syntax.tree import Function, inside, literal, method_call_on, module_of
 
 _MAX_VALUES = 5000
-_WRITE_STATE = ("save_weights", "export")
+_WRITE_STATE = (Act.SAVE_WEIGHTS, Act.SAVE_GRAPH, Act.EXPORT)
 
 
 class SavedModel(NamedTuple):
@@ -65,8 +65,9 @@ def may_hold_compiled(maker: ast.AST) -> bool:
 
 @per_run
 def in_project(index: Index) -> list[SavedModel]:
-    whole = {call: files.kinds_of(call) for call in files.whole_model_saves(index)}
-    return [_traced(call, whole.get(call, set())) for call in dict.fromkeys([*whole, *_saves_of_state(index)])]
+    paths = files.counted(index, accesses.files_with(index, *_WRITE_STATE))
+    whole = [_traced(save, save.kinds) for save in files.whole_model_saves(index)]
+    return whole + [_traced(save, set()) for save in accesses.in_files(index, paths, *_WRITE_STATE)]
 
 
 def _has(model: SavedModel, node: ast.AST) -> bool:
@@ -81,35 +82,16 @@ def _is_open_to(model: SavedModel, node: ast.AST) -> bool:
     return reach.run_together(index, model.path, path)
 
 
-def _saves_of_state(index: Index) -> Iterator[ast.Call]:
-    """Those of weights or of a graph."""
-    paths = {path for word in (*_WRITE_STATE, "saved_model", "ModelCheckpoint") for path in index.mentioning(word)}
-    for module in index.modules(files.counted(index, sorted(paths))):
-        methods = (call_of(method) for name in _WRITE_STATE for method in module.attributes(name))
-        calls = [call for call in methods if call and not inference.callee(call)]
-        calls += inference.calls_of(module, "tensorflow.saved_model.save", "keras.callbacks.ModelCheckpoint")
-        yield from calls
-
-
-def _models_given(save: ast.Call) -> list[ast.expr]:
-    called = inference.callee(save)
-    if called.endswith("ModelCheckpoint"):
-        return list(saves.fitted_with(save))
-    if not called and isinstance(save.func, ast.Attribute):
-        return [save.func.value]
-    return signatures.arguments(save)[:1]
-
-
-def _traced(save: ast.Call, kinds: set[FileKind]) -> SavedModel:
-    parts, models = _Parts(), _models_given(save)
+def _traced(save: Access, kinds: set[FileKind]) -> SavedModel:
+    parts, models = _Parts(), save.subjects
     values = inference.values_of_any(models)
     # A helper that the project never runs saves what a library's users hand it.
-    if Kind.OPEN not in values or entry_points.may_run(save):
+    if Kind.OPEN not in values or entry_points.may_run(save.call):
         parts.trace(values)
-    is_open = (parts.is_cut_short or not models) and entry_points.may_run(save)
+    is_open = (parts.is_cut_short or not models) and entry_points.may_run(save.call)
     is_unknown = is_open and not (models and all(map(_has_maker, filterfalse(is_none, values))))
-    is_compiled = bool(kinds) and not _is_for_serving(save)
-    return SavedModel(module_of(save).path, kinds, is_compiled, parts.lines, is_open, is_unknown)
+    is_compiled = bool(kinds) and not _is_for_serving(save.call)
+    return SavedModel(module_of(save.call).path, kinds, is_compiled, parts.lines, is_open, is_unknown)
 
 
 def _is_for_serving(save: ast.Call) -> bool:

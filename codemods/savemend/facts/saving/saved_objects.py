@@ -1,79 +1,50 @@
-"""Whether what a call saves or loads is a Keras model, and of which sort. Much else has a `save` method."""
+"""Whether what a call saves or loads is a Keras model. Much else has a `save` method."""
 
 import ast
 import re
-from collections.abc import Iterator
 
 from savemend import inference
 from savemend.catalog import frameworks
 from savemend.inference import classes, kinds
-from savemend.inference.values import NOTHING, Class, Closure, Instance, Kind, Result, Super, Value, is_none
+from savemend.inference.values import Instance, Kind, Result, Super, Value, is_none
+from savemend.syntax.module import Module
 from savemend.syntax.tree import (
-    block_of,
     call_of,
-    code,
     dotted,
-    inside,
     last_name,
-    method_call_on,
     module_of,
-    parent,
     per_project,
-    place,
-    statement_of,
 )
 
-_BUILDS_ITSELF = re.compile(
-    r"outputs\s*=[^=\n]*[,)]|__init__\(\s*inputs|\bInput\(|\.built\b|self(\.build|\.predict)?\(|__new__"
-)
 _ONLY_KERAS = {
     "compile": {"loss", "optimizer"},
     "fit": {"epochs", "callbacks", "validation_data", "validation_split", "steps_per_epoch"},
 }
 
 
+def is_made_by(node: ast.expr, *makers: str) -> bool:
+    return any(isinstance(value, Result) and value.callee in makers for value in inference.values_of(node))
+
+
 def is_unseen(node: ast.expr) -> bool:
     """Whether nothing is known of it, not even which library made it."""
-    values = (value for value in inference.values_of(node) if not is_none(value))
-    return all(isinstance(value, Kind) or getattr(value, "callee", None) == "" for value in values)
+    return all(_is_untold(value) for value in inference.values_of(node) if not is_none(value))
 
 
-def is_graph_model(model: ast.expr) -> bool:
-    """Whether it is a `Sequential` or a functional model, whose config Keras makes by itself."""
-    values = kinds.known(inference.values_of(model))
-    return bool(values) and all(
-        isinstance(v, Result) and v.call and re.match(r"keras\.(Model|Sequential|applications)", v.callee)
-        for v in values
-    )
+def may_be_unseen(node: ast.expr) -> bool:
+    return any(map(_is_untold, inference.values_of(node)))
 
 
-def is_unbuilt(model: ast.expr) -> bool:
-    """Whether this subclassed model was made just before, and has had no reason to make its weights."""
-    name = dotted(model)
-    for earlier in _run_before(statement_of(model)):
-        if name and isinstance(earlier, ast.Assign) and list(map(dotted, earlier.targets)) == [name]:
-            made = inference.values_of(earlier.value.func) if isinstance(earlier.value, ast.Call) else NOTHING
-            return bool(made) and all(isinstance(v, Class) and _builds_when_called(v.node) for v in made)
-        mentions = [node for node in ast.walk(earlier) if dotted(node) == name]
-        # A function may reach a global or an attribute without being given it.
-        calls_own = any(isinstance(v, Closure) for c in inside(earlier, ast.Call) for v in inference.values_of(c.func))
-        if calls_own or not all(method_call_on(node, "compile") for node in mentions):
-            return False
-    return False
+def _is_untold(value: Value) -> bool:
+    return isinstance(value, Kind) or getattr(value, "callee", None) == ""
 
 
-def _run_before(statement: ast.stmt) -> Iterator[ast.AST]:
-    """Latest first, and on through the tests of the `if` statements around it."""
-    yield from reversed([s for s in block_of(statement) if place(s) < place(statement)])
-    if isinstance(branch := parent(statement), ast.If):
-        yield branch.test
-        yield from _run_before(branch)
+def may_be_layer(node: ast.expr) -> bool:
+    return any(kinds.is_layer(v.instance if isinstance(v, Super) else v) for v in inference.values_of(node))
 
 
-def _builds_when_called(cls: ast.ClassDef) -> bool:
-    if {base.name for base in classes.external_bases(cls)} != {frameworks.MODEL}:
-        return False
-    return not any(_BUILDS_ITSELF.search(code(member)) for member in classes.lineage(cls))
+def has_own_save(model: ast.expr) -> bool:
+    return any(classes.find_method(cls, "save") for cls in kinds.classes_of(inference.values_of(model)))
 
 
 @per_project
@@ -108,7 +79,7 @@ def _is_callbacks_model(node: ast.expr) -> bool:
 def _is_trained_like_keras(node: ast.expr) -> bool:
     """A model from a library or from a caller shows what it is by how it is compiled or fitted."""
     module, name, values = module_of(node), dotted(node), inference.values_of(node)
-    if not (name and re.search("keras|tensorflow", module.source.text)):
+    if not (name and _may_use_keras(module)):
         return False
     for word, keywords in _ONLY_KERAS.items():
         for method in module.attributes(word):
@@ -119,3 +90,9 @@ def _is_trained_like_keras(node: ast.expr) -> bool:
                 if is_same and (word == "compile" or all(isinstance(value, Kind) for value in values)):
                     return True
     return False
+
+
+def _may_use_keras(module: Module) -> bool:
+    """Itself, or through a library such as `keras_cv`."""
+    summary = module.index.summary(module.path)
+    return "keras" in summary.read or any("keras" in i.name or "tensorflow" in i.name for i in summary.imports)

@@ -9,8 +9,8 @@ from savemend.editing import fragments
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
-from savemend.facts.saving import model_files
-from savemend.facts.saving.model_files import Act
+from savemend.facts.saving import accesses
+from savemend.facts.saving.accesses import Act
 from savemend.inference import kinds
 from savemend.project import vintage
 from savemend.rules.api import _call_changes, _own_functions, _stale_names, _star_imports
@@ -84,7 +84,7 @@ def _about_registration(stale: Stale) -> str:
     is_import = isinstance(stale, Import)
     uses = stale.uses if isinstance(stale, Import) else [stale]
     is_saved = any(use.verdict.key.startswith("activations.") and not call_of(use.node) for use in uses)
-    is_loaded = is_import and any(access.act is Act.LOAD for access in model_files.in_project(stale.node))
+    is_loaded = is_import and any(accesses.in_project(module_of(stale.node).index, Act.LOAD))
     return addons.REGISTERED if is_saved or is_loaded else ""
 
 

@@ -7,7 +7,9 @@ from pathlib import PurePath
 
 from savemend import inference
 from savemend.facts import objects, registry
-from savemend.facts.saving import fate, files, saves
+from savemend.facts.paths import path_text
+from savemend.facts.saving import fate, files
+from savemend.facts.saving.accesses import Act
 from savemend.project import reach
 from savemend.project.index import Index
 from savemend.syntax import signatures
@@ -36,16 +38,14 @@ def _only_writer(index: Index, name: str) -> Module | None:
 
 
 def _file_name(path: ast.expr | None) -> str:
-    names = {PurePath(ending).name for ending in saves.endings(path)} if path else set()
+    names = {PurePath(ending).name for ending in path_text.endings(path)} if path else set()
     name = names.pop() if len(names) == 1 else ""
     return name if re.fullmatch(r"\w[\w.-]*\.(keras|h5|hdf5)", name) else ""
 
 
 def _writes(module: Module, name: str) -> bool:
     """Only where it saves nothing else, since its classes may be those of another model."""
-    written = {
-        _file_name(path) for call, path in files.file_calls(module) if not inference.callee(call).endswith("load_model")
-    }
+    written = {_file_name(each.path) for each in files.whole_model_accesses(module) if each.act is Act.SAVE}
     return written == {name}
 
 
@@ -84,5 +84,5 @@ def _may_supply(loader: Module, name: str) -> bool:
 def _follows_every_save(node: ast.AST) -> bool:
     module = module_of(node)
     top = statement_in(module.tree, node)
-    calls = [call for call, _ in files.file_calls(module)]
+    calls = [each.call for each in files.whole_model_accesses(module)]
     return not any(map(function_of, [node, *calls])) and all(place(call) < place(top) for call in calls)

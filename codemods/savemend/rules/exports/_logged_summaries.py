@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from savemend import inference
-from savemend.facts.saving import saves
-from savemend.facts.saving.saves import Format, Part, Save
 from savemend.inference import callers, classes, containers, kinds
 from savemend.inference.values import NOTHING, Closure, Frame, Instance, Result, Values
 from savemend.project.imports import file_of, locate
+from savemend.rules.exports import _graph_saves
+from savemend.rules.exports._graph_saves import Format, Part, Save
 from savemend.syntax import signatures
 from savemend.syntax.scopes import function_of
-from savemend.syntax.tree import Def, ancestors, inside, is_within, last_name, literal, module_of, place
+from savemend.syntax.tree import Def, ancestors, dotted, inside, is_within, last_name, literal, module_of, place
 
 CREATE = "tensorflow.summary.create_file_writer"
 NOOP = "tensorflow.summary.create_noop_writer"
@@ -35,7 +35,7 @@ class Logging(NamedTuple):
 
 def captured_writers(save: Save) -> list[Logging]:
     """The writers that would be "untracked resources" in this save."""
-    parts = saves.parts(save)
+    parts = _graph_saves.parts(save)
     found, seen = [], set[ast.AST]()
     for function in exported(save, parts):
         calls = list(calls_reached(function, None, save, seen)) if function.node not in seen else []
@@ -76,10 +76,7 @@ def is_trackable(maker: ast.Call) -> bool:
 
 def has_concrete_signatures(save: Save) -> bool:
     """A concrete function is saved as it was traced, whatever is changed for the save."""
-    given = signatures.argument(
-        save.call, 2 if inference.callee(save.call).startswith("tensorflow.") else None, "signatures"
-    )
-    values = containers.contents(inference.values_of(given)) if given else ()
+    values = containers.contents(inference.values_of(save.signatures)) if save.signatures else ()
     return any(not isinstance(value, Closure) for value in values)
 
 
@@ -98,7 +95,7 @@ def exported(save: Save, parts: list[Part]) -> Iterator[Closure]:
             is_saved = save.format is not Format.EXPORT and classes.find_method(cls, method.name) is method
             if is_saved and _is_traced(method):
                 yield Closure(method, None, part.instance)
-        for _, held in saves.attributes_of(part.instance) if save.format is not Format.EXPORT else ():
+        for _, held in _graph_saves.attributes_of(part.instance) if save.format is not Format.EXPORT else ():
             yield from (v for v in held if isinstance(v, Closure) and _is_wrapped_in_function(v, cls))
     for given in signatures.arguments(save.call)[1:]:
         for value in containers.contents(inference.values_of(given)):
@@ -157,22 +154,26 @@ def _is_skipped_in_trace(call: ast.Call, function: Closure, save: Save) -> bool:
     child: ast.AST = call
     for above in ancestors(call, function.node):
         if isinstance(above, ast.If) and child in above.body:
-            tests = [
-                ast.unparse(t) for t in (above.test.values if isinstance(above.test, ast.BoolOp) else [above.test])
-            ]
-            if any(t.endswith("executing_eagerly()") and not t.startswith("not ") for t in tests):
+            tests = above.test.values if isinstance(above.test, ast.BoolOp) else [above.test]
+            if any(isinstance(test, ast.Call) and _is_named(test.func, "executing_eagerly") for test in tests):
                 return True
-            if "training" in tests and save.format is Format.EXPORT:
+            # Keras passes `training` by that name.
+            if save.format is Format.EXPORT and "training" in map(dotted, tests):
                 return True
-        elif isinstance(above, Def) and any("py_function" in ast.unparse(r) for r in _uses_of(above)):
+        elif isinstance(above, Def) and any(_is_named(taker, "py_function") for taker in _takers(above)):
             return True
         child = above
     return False
 
 
-def _uses_of(function: Def) -> list[ast.AST]:
+def _takers(function: Def) -> list[ast.expr]:
+    """What decorates the function, or is given it."""
     calls = (signatures.call_passing(reference) for reference in callers.references(function).nodes)
-    return [*function.decorator_list, *(call.func for call in calls if call)]
+    return [getattr(node, "func", node) for node in (*function.decorator_list, *filter(None, calls))]
+
+
+def _is_named(function: ast.expr, name: str) -> bool:
+    return any(found.endswith(f".{name}") for found in inference.external_names(function))
 
 
 def _entered(node: ast.AST, method: str, below: ast.AST | None = None) -> Iterator[ast.expr]:
@@ -220,8 +221,10 @@ def _is_loose(step: Values, save: Save) -> bool:
 
 
 def _held_by(save: Save) -> Values:
-    attached = (inference.assigned(t, None) for t in saves.assignments_before(save) if isinstance(t, ast.Attribute))
-    own = (values for part in saves.parts(save) for _, values in saves.attributes_of(part.instance))
+    attached = (
+        inference.assigned(t, None) for t in _graph_saves.assignments_before(save) if isinstance(t, ast.Attribute)
+    )
+    own = (values for part in _graph_saves.parts(save) for _, values in _graph_saves.attributes_of(part.instance))
     return containers.contents(NOTHING.union(*attached, *own))
 
 
@@ -233,7 +236,7 @@ def _holder(writer: ast.expr, parts: list[Part]) -> Part | None:
 
 
 def _is_handled(logging: Logging, save: Save) -> bool:
-    earlier = saves.assignments_before(save)
+    earlier = _graph_saves.assignments_before(save)
     if all(map(is_trackable, logging.makers)) and set(_makers(_held_by(save))) & set(logging.makers):
         return True
     blocks = (item.context_expr for above in ancestors(save.call) for item in getattr(above, "items", ()))

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from savemend import inference
 from savemend.facts import tracking
-from savemend.facts.saving import saves
-from savemend.facts.saving.saves import Format, Save
+from savemend.facts.saving import accesses
+from savemend.facts.saving.accesses import Act
 from savemend.inference import classes, kinds, uses
 from savemend.inference.uses import Role, Use
 from savemend.inference.values import Closure, Result, Value
-from savemend.rules.exports import _logged_summaries
+from savemend.rules.exports import _graph_saves, _logged_summaries
+from savemend.rules.exports._graph_saves import Format, Save
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import free_names
-from savemend.syntax.tree import Function, call_of, inside, last_name, method_call_on, parent, place
+from savemend.syntax.tree import Function, inside, last_name, method_call_on, parent, place
 
 _TABLE = re.compile(r"tensorflow\.lookup\.(experimental\.)?\w*Table|keras\.layers\.(\w+Lookup|TextVectorization)")
 _PASSES_THROUGH = ("builtins.", "numpy.", "keras.optimizers.", "tensorflow.train.")
@@ -34,19 +35,19 @@ class Export(NamedTuple):
 
 
 def exports(module: Module) -> Iterator[Export]:
-    for save in saves.graph_saves(module):
+    for save in _graph_saves.in_module(module):
         if save.format is not Format.CALLBACK and last_name(save.call.func) != "write_out":
-            functions = list(_logged_summaries.exported(save, saves.parts(save)))
+            functions = list(_logged_summaries.exported(save, _graph_saves.parts(save)))
             # `export` finds the variables that its functions use, but not the tables.
             if found := [
                 each for each in _loose_in(functions, save) if each.is_table or save.format is not Format.EXPORT
             ]:
                 yield Export(save.call, save, found)
-    for method in module.attributes("write_out"):
-        given = (signatures.argument(adding, 1, "fn") for adding in saves.archive_calls(method.value, "add_endpoint"))
-        functions = [value for value in inference.values_of_any(filter(None, given)) if isinstance(value, Closure)]
-        if (call := call_of(method)) and (found := [each for each in _loose_in(functions, None) if each.is_table]):
-            yield Export(call, None, found)
+    for write in accesses.in_module(module, Act.WRITE_ARCHIVE):
+        assert write.model
+        served = [v for v in inference.values_of_any(accesses.endpoints(write.model)) if isinstance(v, Closure)]
+        if found := [each for each in _loose_in(served, None) if each.is_table]:
+            yield Export(write.call, None, found)
 
 
 def _loose_in(functions: list[Closure], save: Save | None) -> list[Loose]:

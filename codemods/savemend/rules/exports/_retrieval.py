@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from savemend import inference
 from savemend.facts import phases
-from savemend.facts.saving import saves
-from savemend.facts.saving.saves import Save
 from savemend.inference import classes, containers, kinds, uses
 from savemend.inference.uses import Role
 from savemend.inference.values import NOTHING, Class, Closure, External, Frame, Instance, Kind, Result, Value
+from savemend.rules.exports import _graph_saves
+from savemend.rules.exports._graph_saves import Save
 from savemend.syntax import signatures
 from savemend.syntax.scopes import function_of
 from savemend.syntax.tree import (
@@ -40,8 +40,8 @@ class Task(NamedTuple):
 
 
 def unsaveable_tasks(save: Save) -> Iterator[Task]:
-    for part in saves.parts(save):
-        for name, held in saves.attributes_of(part.instance):
+    for part in _graph_saves.parts(save):
+        for name, held in _graph_saves.attributes_of(part.instance):
             for task in filter(_is_task, containers.contents(held)):
                 maker = getattr(task, "call", None)
                 metrics = list(_stateful_metrics(task, part.instance, name)) if maker else []
@@ -180,7 +180,7 @@ def _is_stripped(save: Save, name: str) -> bool:
         return True
     ours = [
         t
-        for t in saves.assignments_before(save)
+        for t in _graph_saves.assignments_before(save)
         if isinstance(t, ast.Attribute) and name in map(last_name, inside(t, ast.Attribute))
     ]
     ours = [target for target in ours if target.attr in (name, METRICS)]

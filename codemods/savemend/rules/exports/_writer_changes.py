@@ -4,12 +4,13 @@ import ast
 
 from savemend.editing import argument_lists, spelling
 from savemend.editing.editor import Editor
-from savemend.editing.saves import free_attribute, reached_from, statement_saving, swap_during
+from savemend.editing.saves import statement_saving
 from savemend.errors import NoFix
-from savemend.facts.saving.saves import Save
 from savemend.inference import classes, kinds
 from savemend.rules.exports import _logged_summaries
+from savemend.rules.exports._graph_saves import Save
 from savemend.rules.exports._logged_summaries import Logging
+from savemend.rules.exports._save_changes import free_attribute, reached_from, swap_during
 from savemend.syntax import signatures
 from savemend.syntax.scopes import function_of
 

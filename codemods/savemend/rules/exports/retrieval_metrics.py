@@ -30,13 +30,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from savemend.editing.editor import Editor
-from savemend.editing.saves import statement_saving, swap_during, swap_in_save_method
+from savemend.editing.saves import statement_saving
 from savemend.errors import NoFix
-from savemend.facts.saving import saves
-from savemend.facts.saving.saves import Format, Save
 from savemend.rules import Fault
-from savemend.rules.exports import _retrieval
+from savemend.rules.exports import _graph_saves, _retrieval
+from savemend.rules.exports._graph_saves import Format, Save
 from savemend.rules.exports._retrieval import Task
+from savemend.rules.exports._save_changes import swap_during, swap_in_save_method
 from savemend.syntax.module import Module
 
 GROUP = "tracking"
@@ -48,7 +48,7 @@ _BY_HAND = "Set the task's `factorized_metrics` to None for the save and restore
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for save in saves.graph_saves(module) if module.index.mentioning("FactorizedTopK") else ():
+    for save in _graph_saves.in_module(module) if module.index.mentioning("FactorizedTopK") else ():
         if save.format is not Format.EXPORT and (tasks := list(_retrieval.unsaveable_tasks(save))):
             yield Fault(save.call, _MESSAGE, _BY_HAND, partial(_fix, save, tasks), [task.maker for task in tasks])
 

@@ -28,10 +28,9 @@ from functools import partial
 
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
-from savemend.facts.saving import saves
-from savemend.facts.saving.saves import Format, Save
 from savemend.rules import Fault
-from savemend.rules.exports import _logged_summaries, _writer_changes
+from savemend.rules.exports import _graph_saves, _logged_summaries, _writer_changes
+from savemend.rules.exports._graph_saves import Format, Save
 from savemend.rules.exports._logged_summaries import Logging
 from savemend.syntax.module import Module
 from savemend.syntax.tree import where
@@ -41,7 +40,7 @@ _BY_HAND = "Log from the training step or a callback, outside the exported funct
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for save in saves.graph_saves(module) if module.index.mentioning("create_file_writer") else ():
+    for save in _graph_saves.in_module(module) if module.index.mentioning("create_file_writer") else ():
         if found := _logged_summaries.captured_writers(save):
             message = (
                 f"This save traces a function that logs summaries ({where(found[0].site)}), "

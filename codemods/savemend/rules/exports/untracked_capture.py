@@ -29,14 +29,15 @@ from functools import partial
 from savemend import inference
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
-from savemend.editing.saves import free_attribute, reached_from, statement_saving
+from savemend.editing.saves import statement_saving
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
-from savemend.facts.saving.saves import Format
 from savemend.inference import kinds
 from savemend.rules import Fault, quoted
 from savemend.rules.exports import _loose_resources
+from savemend.rules.exports._graph_saves import Format
 from savemend.rules.exports._loose_resources import Export
+from savemend.rules.exports._save_changes import free_attribute, reached_from
 from savemend.syntax.module import Module
 from savemend.syntax.tree import module_of
 

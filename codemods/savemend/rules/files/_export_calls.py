@@ -3,11 +3,12 @@
 from savemend import inference
 from savemend.editing import fragments, spelling
 from savemend.errors import NoFix
-from savemend.facts.saving.model_files import Access, Act, is_shown_keras
+from savemend.facts.saving.accesses import Access, Act
 from savemend.inference import classes, kinds
 from savemend.rules.files import _served
 from savemend.rules.files._file_calls import Changes
 from savemend.rules.files._file_groups import Group
+from savemend.rules.files._file_guards import is_shown_keras
 from savemend.syntax.tree import is_lookup, literal, where
 
 

@@ -11,7 +11,7 @@ from savemend.editing.style import style_of
 from savemend.errors import NoFix
 from savemend.facts.paths import path_matching, path_text
 from savemend.facts.paths.path_text import ANY, NUMBER
-from savemend.facts.saving.model_files import Access
+from savemend.facts.saving.accesses import Access
 from savemend.syntax import signatures
 from savemend.syntax.scopes import function_of
 from savemend.syntax.tree import (

@@ -8,14 +8,17 @@ from dataclasses import dataclass, field
 from savemend.facts.paths import path_matching, path_text, path_uses
 from savemend.facts.paths.path_text import ANY, Literal, Spelling
 from savemend.facts.paths.path_uses import Purpose, Sink
-from savemend.facts.saving import model_files
-from savemend.facts.saving.model_files import WRITES, Access, Act
-from savemend.inference import uses
+from savemend.facts.saving import accesses
+from savemend.facts.saving.accesses import WRITES, Access, Act
+from savemend.inference import classes, uses
+from savemend.project import search
+from savemend.project.index import Index
 from savemend.rules.files import _path_mentions
+from savemend.rules.files._file_guards import is_shown_keras
 from savemend.rules.files._path_mentions import Mention
 from savemend.syntax import signatures
 from savemend.syntax.scopes import function_of
-from savemend.syntax.tree import code, last_name, module_of, parent
+from savemend.syntax.tree import code, inside, last_name, module_of, parent
 
 _FROM_ELSEWHERE = re.compile(r"(?i)pre_?train|imagenet|download")
 
@@ -29,6 +32,10 @@ class Group:
     commands: list[Literal] = field(default_factory=list)  # longer strings that hold its name
     patterns: dict[Literal, str] = field(default_factory=dict)  # globs and suffix tests that find it
     outside: list[Mention] = field(default_factory=list)
+
+    @property
+    def index(self) -> Index:
+        return next(iter(self.members)).index
 
     @property
     def texts(self) -> list[str]:
@@ -60,24 +67,23 @@ def around(seed: Access, paths: list[Spelling]) -> Group:
     everywhere = (sink for literal in group.literals for sink in path_uses.sinks(literal))
     group.sinks = [sink for sink in dict.fromkeys(everywhere) if sink.node not in own]
     written = [each for writer in group.doing(Act.SAVE_WEIGHTS) for each in group.members[writer]]
-    finders = (each for each in model_files.in_project(seed.call) if each.act is Act.LATEST)
+    finders = (each for each in accesses.of_named_files(seed.index) if each.act is Act.LATEST)
     group.latest = [each for each in finders if is_found_by(each, written) and loaders_of(each)]
-    index = module_of(seed.call).index
-    group.outside = sorted({found for text in group.texts for found in _path_mentions.outside_python(index, text)})
+    group.outside = sorted({found for text in group.texts for found in _path_mentions.outside_python(seed.index, text)})
     return group
 
 
 def saves_keras_model(save: Access, paths: list[Spelling]) -> bool:
-    if model_files.is_shown_keras(save):
+    if is_shown_keras(save):
         return True
     is_other_format = any(re.search(r"\.[a-z]+$", path_matching.stem_of(each.text)) for each in paths)
-    may_be_loaded = not is_other_format and module_of(save.call).index.mentioning("load_model")
+    may_be_loaded = not is_other_format and save.index.mentioning("load_model")
     return bool(may_be_loaded) and save in _members(save, paths)
 
 
 def untraced(group: Group, *acts: Act) -> list[Access]:
     """The readers that may read the file, by a path that can't be known."""
-    others = (each for each in model_files.in_project(next(iter(group.members)).call) if each not in group.members)
+    others = (each for each in accesses.of_named_files(group.index) if each not in group.members)
     fed = {access.call for latest in group.latest for access in loaders_of(latest)}
     return [
         access
@@ -89,7 +95,7 @@ def untraced(group: Group, *acts: Act) -> list[Access]:
 def loaders_of(latest: Access) -> list[Access]:
     """The calls of `load_weights` that are given what `latest_checkpoint` returns."""
     reached = {use.node for use in uses.follow(latest.call, through_self=True)}
-    return [a for a in model_files.in_project(latest.call) if a.act is Act.LOAD_WEIGHTS and a.path in reached]
+    return [a for a in accesses.of_named_files(latest.index) if a.act is Act.LOAD_WEIGHTS and a.path in reached]
 
 
 def is_found_by(latest: Access, written: list[Spelling]) -> bool:
@@ -105,7 +111,7 @@ def _is_open(path: Spelling, group: Group) -> bool:
 
 
 def _members(seed: Access, paths: list[Spelling]) -> dict[Access, list[Spelling]]:
-    others = [(a, each) for a in model_files.in_project(seed.call) if a.act is not Act.LATEST for each in a.spellings]
+    others = [(a, each) for a in accesses.of_named_files(seed.index) if a.act is not Act.LATEST for each in a.spellings]
     found = [(seed, each) for each in paths]
     for known in found:
         found += [other for other in others if other not in found and _is_same_file(known, other)]
@@ -116,7 +122,7 @@ def _members(seed: Access, paths: list[Spelling]) -> dict[Access, list[Spelling]
     writers = [access for access in members if access.act in WRITES]
     is_one_object = len({ast.unparse(writer.model or writer.call) for writer in writers}) == 1
     is_loaded = is_one_object and any(access.act is Act.LOAD for access in members)
-    strangers = [] if is_loaded else [w for w in writers if w.act is Act.SAVE and not model_files.is_shown_keras(w)]
+    strangers = [] if is_loaded else [w for w in writers if w.act is Act.SAVE and not is_shown_keras(w)]
     return {access: named for access, named in members.items() if access not in strangers}
 
 
@@ -128,8 +134,8 @@ def _is_same_file(one: tuple[Access, Spelling], other: tuple[Access, Spelling]) 
         return False
     if path_matching.may_be_same(mine.text, theirs.text):
         return True
-    is_same_code = module_of(first.call) is module_of(second.call) and code(first.path) == code(second.path)
-    if not mine.has_known_ending and not code(first.path).startswith("self."):
+    is_same_code = module_of(first.call) is module_of(second.call) and ast.dump(first.path) == ast.dump(second.path)
+    if not mine.has_known_ending and not any(map(classes.is_self, inside(first.path, ast.Name)[:1])):
         is_same_code = is_same_code and function_of(first.call) is function_of(second.call)
     is_same_end = mine.end is not None and theirs.end is not None and _written(mine.end) == _written(theirs.end)
     return mine.text == theirs.text and (is_same_code or (is_same_end and mine.has_known_ending))
@@ -147,7 +153,7 @@ def _is_from_elsewhere(access: Access, path: Spelling) -> bool:
 
 def _add_strings(group: Group, seed: Access) -> None:
     """The other strings that name the file: for `os.path.exists`, in a glob, or in a shell command."""
-    paths = {access.path for access in model_files.in_project(seed.call)}
+    paths = {access.path for access in accesses.of_named_files(seed.index)}
     for text in group.texts:
         named = None if path_matching.is_vague(text) else re.compile(path_matching.as_regex(text))
         suffix = path_matching.suffix_of(text)
@@ -190,17 +196,10 @@ def _reached(literal: Literal) -> Iterator[tuple[Sink, str]]:
 
 
 def _strings_with(seed: Access, words: set[str]) -> Iterator[Literal]:
-    index = module_of(seed.call).index
-    if not words:
-        return
     wanted = re.compile("|".join(map(_token, sorted(words))))
-    quoted = re.compile(rf"""['"][^'"\n]*?(?:{wanted.pattern})""")
-    paths = [path for path, text in index.texts if any(word in text for word in words) and quoted.search(text)]
-    for module in index.modules(paths):
-        for constant in module.all(ast.Constant):
-            if isinstance(constant.value, str) and wanted.search(constant.value):
-                above = parent(constant)
-                yield above if isinstance(above, ast.JoinedStr) else constant
+    for constant in search.strings(seed.index, wanted.search) if words else ():
+        above = parent(constant)
+        yield above if isinstance(above, ast.JoinedStr) else constant
 
 
 def _token(word: str) -> str:

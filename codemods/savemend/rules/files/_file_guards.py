@@ -1,23 +1,38 @@
-"""Saves and loads that the code expects to fail, or keeps from the paths or the Keras that they would fail on."""
+"""Which saves and loads to judge: those that are Keras's, and that the code neither expects to fail nor guards."""
 
 import ast
 import re
 
 from savemend import inference
 from savemend.facts import version_guards
-from savemend.facts.saving import model_files
-from savemend.facts.saving.model_files import WRITES, Access, Act
+from savemend.facts.saving import accesses, saved_objects
+from savemend.facts.saving.accesses import WRITES, Access, Act
 from savemend.inference.values import Written
+from savemend.project import search
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import function_of
 from savemend.syntax.tree import ancestors, inside, is_within, last_name, literal, module_of, parent, place
 
 _FOR_SAVED_MODELS = (Act.SAVE_GRAPH, Act.EXPORT, Act.LOAD_GRAPH, Act.CONVERT)
+_ONLY_KERAS_SAVE = ("save_format", "include_optimizer", "save_traces")
+_KERAS_PACKAGES = ("keras", "tensorflow", "tf_keras")
 
 
 def unguarded(module: Module, *acts: Act) -> list[Access]:
-    found = (each for each in model_files.in_file(module.tree) if each.act in acts)
+    found = filter(accesses.names_model_file, accesses.in_module(module, *acts))
     return [each for each in found if not _is_deliberate(each.call) and not _is_sorted_out(each)]
+
+
+def is_shown_keras(access: Access) -> bool:
+    """Whether the call is Keras's for certain. Other receivers are only not known to be something else."""
+    if access.model is None or saved_objects.is_model(access.model):
+        return True
+    if access.act is Act.SAVE:
+        return any(keyword.arg in _ONLY_KERAS_SAVE for keyword in access.call.keywords)
+    if access.act is not Act.SAVE_WEIGHTS or not saved_objects.is_unseen(access.model):
+        return False
+    imports_keras = any(i.package in _KERAS_PACKAGES for i in access.index.summary(module_of(access.call).path).imports)
+    return imports_keras and not any(search.functions(access.index, "save_weights"))
 
 
 def _is_deliberate(call: ast.Call) -> bool:
@@ -47,7 +62,7 @@ def _is_sorted_out(access: Access) -> bool:
     if access.act not in WRITES and any(about_value.search(ast.unparse(branch.test)) for branch in around):
         return True
     is_mixed = any(each.text.endswith(access.suffixes) for each in access.spellings)
-    others = (each for each in model_files.in_file(access.call) if each.act in _FOR_SAVED_MODELS)
+    others = filter(accesses.names_model_file, accesses.in_module(module_of(access.call), *_FOR_SAVED_MODELS))
     rivals = [each.call for each in others if ast.unparse(each.path) == ast.unparse(access.path)]
     is_one_branch = any(
         _branch(test, call) not in (None, _branch(test, access.call)) for test in around for call in rivals
@@ -72,7 +87,7 @@ def _is_told_by_suffix(test: ast.expr) -> bool:
 def _tests_suffix(test: ast.expr) -> bool:
     checks = [*inside(test, ast.Compare), *(c for c in inside(test, ast.Call) if last_name(c.func) == "endswith")]
     texts = (constant.value for check in checks for constant in inside(check, ast.Constant))
-    return any(isinstance(text, str) and text.endswith(model_files.WHOLE) for text in texts)
+    return any(isinstance(text, str) and text.endswith(accesses.WHOLE) for text in texts)
 
 
 def _depends_on_version(access: Access) -> bool:

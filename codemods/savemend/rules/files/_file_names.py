@@ -6,8 +6,8 @@ import re
 from savemend.errors import NoFix
 from savemend.facts.paths import path_matching, path_text, path_uses
 from savemend.facts.paths.path_uses import Purpose, Sink
-from savemend.facts.saving import model_files
-from savemend.facts.saving.model_files import Act
+from savemend.facts.saving import accesses
+from savemend.facts.saving.accesses import Act
 from savemend.rules.files import _file_groups, _parsed_names, _path_mentions
 from savemend.rules.files._file_calls import Changes
 from savemend.rules.files._file_groups import Group
@@ -61,7 +61,7 @@ def obstacle(group: Group, *, is_file: bool) -> ast.AST | None:
             return access.path
         if any(each.end in group.literals and each not in named for each in access.spellings):
             return access.path
-    foreign = {access.path for access in model_files.in_project(next(iter(group.members)).call)}
+    foreign = {access.path for access in accesses.of_named_files(group.index)}
     for sink in group.sinks:
         if sink.purpose is Purpose.HARMLESS or _checkpoint_part(sink, group):
             continue
@@ -166,7 +166,7 @@ def _keeps_old_suffix(sink: Sink) -> bool:
     if not (call and last_name(call.func) in _COPIES and len(call.args) == 2):
         return False
     targets = [each.text for each in path_text.spellings(call.args[1])]
-    read = (each.text for access in model_files.in_project(call) for each in access.spellings)
+    read = (each.text for access in accesses.of_named_files(module_of(call).index) for each in access.spellings)
     is_read = any(path_matching.may_be_same(text, target) for text in read for target in targets)
     return call.args[1] is sink.node or is_read or any(map(path_matching.suffix_of, targets))
 
@@ -183,8 +183,8 @@ def _restores(sink: Sink) -> bool:
 
 def _would_collide(group: Group, suffix: str) -> bool:
     """As `best.h5` and `best.ckpt` would, if both became `best.weights.h5`."""
-    kind = {Act.SAVE_WEIGHTS} if suffix == model_files.WEIGHTS else {Act.SAVE}
-    for access in model_files.in_project(next(iter(group.members)).call):
+    kind = {Act.SAVE_WEIGHTS} if suffix == accesses.WEIGHTS else {Act.SAVE}
+    for access in accesses.of_named_files(group.index):
         others = [each for each in access.spellings if each not in group.members.get(access, [])]
         rivals = [s.text for s in others if s.text.endswith(suffix) or (access.act in kind and s in access.refused)]
         stems = [path_matching.stem_of(text) for text in group.texts]

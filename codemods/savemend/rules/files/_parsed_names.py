@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from savemend import inference
 from savemend.catalog.keras_api import words
 from savemend.facts.paths import path_matching, path_text
-from savemend.facts.saving import model_files
-from savemend.facts.saving.model_files import Act
+from savemend.facts.saving import accesses
+from savemend.facts.saving.accesses import Act
 from savemend.inference import uses
 from savemend.inference.uses import Role
 from savemend.inference.values import Closure
@@ -39,10 +39,9 @@ def first_parser(group: Group) -> ast.expr | None:
 
 def _listings(group: Group) -> Iterator[ast.Call]:
     """Those that may find the file, in the modules that write or load a model."""
-    anchor = next(iter(group.members)).call
-    loads = (each for each in model_files.in_project(anchor) if each.act in (Act.LOAD, Act.LOAD_WEIGHTS))
+    loads = (each for each in accesses.of_named_files(group.index) if each.act in (Act.LOAD, Act.LOAD_WEIGHTS))
     for module in dict.fromkeys(module_of(each.call) for each in (*group.members, *loads)):
-        for word in sorted(word for word in _LISTINGS | _GLOBS if word in module.source.text):
+        for word in sorted(_LISTINGS | _GLOBS):
             named: list[ast.expr] = [*module.attributes(word), *module.names(word)]
             yield from (call for call in map(call_of, named) if call and _finds(call, word, group))
 

@@ -58,8 +58,9 @@ def outside_python(index: Index, text: str) -> list[Mention]:
         if is_named or any(_globs_old_name(line, text) for line in lines):
             where = f"{path.name}:cell {command.place.cell}:{command.place.line}"
             found.append(Mention(where, bool(_SERVING.search(command.text))))
-    for path in index.containing(path_matching.keyword_of(text)):
-        if any(map(_is_in_string, pattern.finditer(index.text(path)))) and not any(index.modules([path])):
+    for path, summary in index.summaries.items():
+        # With no tree to go by, all of a file's text counts as one string.
+        if summary.fault and any(_is_in_string(m) for string in summary.strings for m in pattern.finditer(string)):
             found.append(Mention(f"{path.name}, which can't be parsed,", False))
     return found
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from savemend import inference
 from savemend.catalog import frameworks
-from savemend.facts.saving.model_files import Access, Act
+from savemend.facts.saving.accesses import Access, Act
 from savemend.inference import classes, containers, kinds, uses
 from savemend.inference.uses import Role
 from savemend.inference.values import Instance, Result, Written
+from savemend.project import search
 from savemend.rules.files._file_groups import Group
 from savemend.syntax import signatures
 from savemend.syntax.scopes import function_of
@@ -46,7 +47,8 @@ def usage(group: Group) -> Usage:
 
 def is_named_input(name: str, at: ast.AST) -> bool:
     """An input keeps its name in an export only if the code gave it one."""
-    return bool(module_of(at).index.mentioning(name, rf"""name\s*=\s*['"]{re.escape(name)}['"]"""))
+    used = (node for string in search.strings(module_of(at).index, name) for node in _used(string))
+    return any(isinstance(keyword := parent(node), ast.keyword) and keyword.arg == "name" for node in used)
 
 
 def output_key(key: str, writer: Access) -> str | None:

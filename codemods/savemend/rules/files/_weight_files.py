@@ -1,18 +1,33 @@
 """Moves a file of weights, with its writers and its readers, to a form that Keras 3 takes."""
 
 import ast
+import re
+from collections.abc import Iterator
 
+from savemend import inference
+from savemend.catalog import frameworks
 from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
-from savemend.facts.saving import model_files, saved_objects
-from savemend.facts.saving.model_files import H5, WEIGHTS, Access, Act
-from savemend.inference import kinds, uses
+from savemend.facts.saving.accesses import H5, WEIGHTS, Access, Act
+from savemend.inference import classes, kinds, uses
+from savemend.inference.values import NOTHING, Class, Closure, Result
 from savemend.rules.files import _file_groups, _file_names
 from savemend.rules.files._file_calls import Changes
 from savemend.rules.files._file_groups import Group
 from savemend.syntax import signatures
-from savemend.syntax.tree import last_name, literal, method_call_on, module_of, parent, where
+from savemend.syntax.tree import (
+    block_of,
+    dotted,
+    inside,
+    last_name,
+    literal,
+    method_call_on,
+    parent,
+    place,
+    statement_of,
+    where,
+)
 
 _STATUS_METHODS = ("expect_partial", "assert_consumed", "assert_existing_objects_matched", "assert_nontrivial_match")
 # Before this release, `ModelCheckpoint` refuses `.h5`, and loading by name fails on the count of weights.
@@ -93,7 +108,7 @@ def _rename(group: Group, editor: Editor) -> str:
     is_file = "h5" in formats or ("tf" not in formats and all(t.endswith((*H5, ".keras")) for t in group.texts))
     readers = [reader for latest in group.latest for reader in _file_groups.loaders_of(latest)]
     for load in [] if is_file else [*group.doing(Act.LOAD_WEIGHTS), *readers]:
-        if load.model and saved_objects.is_unbuilt(load.model):
+        if load.model and is_unbuilt(load.model):
             raise NoFix(
                 "reader-not-built-yet",
                 f"the model at {where(load.call)} must first be built, since only a checkpoint waits for that",
@@ -117,13 +132,13 @@ def _rename(group: Group, editor: Editor) -> str:
 def _may_hold_whole_model(group: Group) -> bool:
     """Keras 3 still writes a whole model to `.h5`, and still loads weights from that, even by name."""
     for writer in group.doing(Act.SAVE_WEIGHTS):
-        models = model_files.models_of(writer)
+        models = writer.subjects
         endings = (".h5",) if writer.is_callback else H5
         is_h5 = all(each.text.endswith(endings) and not each.text.endswith(WEIGHTS) for each in writer.spellings)
         is_plain = (
             literal(writer.given["save_weights_only"]) is True if writer.is_callback else len(writer.call.args) < 3
         )
-        if not (is_h5 and is_plain and models and all(map(saved_objects.is_graph_model, models))):
+        if not (is_h5 and is_plain and models and all(map(_is_graph_model, models))):
             return False
     return not any(status_calls(reader) for reader in group.doing(Act.LOAD_WEIGHTS))
 
@@ -143,7 +158,59 @@ def _save_whole_model(group: Group, editor: Editor, reason: str) -> str:
             changes.change_arguments(writer.call, [*dropped, flag])
     changes.finish()
     is_recent = any(access.is_callback or "by_name" in access.given for access in group.members)
-    is_too_old = is_recent and module_of(group.writers[0].call).index.oldest_keras_3 < _WHOLE_H5_SINCE
+    is_too_old = is_recent and group.index.oldest_keras_3 < _WHOLE_H5_SINCE
     return f"Saves the whole model under the same name, from which `load_weights` still loads, because {reason}." + (
         " That needs Keras {}.{} or later.".format(*_WHOLE_H5_SINCE) if is_too_old else ""
+    )
+
+
+def _is_graph_model(model: ast.expr) -> bool:
+    """Whether it is a `Sequential` or a functional model, whose config Keras makes by itself."""
+    values = kinds.known(inference.values_of(model))
+    return bool(values) and all(
+        isinstance(v, Result) and v.call and re.match(r"keras\.(Model|Sequential|applications)", v.callee)
+        for v in values
+    )
+
+
+def is_unbuilt(model: ast.expr) -> bool:
+    """Whether this subclassed model was made just before, and has had no reason to make its weights."""
+    name = dotted(model)
+    for earlier in _run_before(statement_of(model)):
+        if name and isinstance(earlier, ast.Assign) and list(map(dotted, earlier.targets)) == [name]:
+            made = inference.values_of(earlier.value.func) if isinstance(earlier.value, ast.Call) else NOTHING
+            return bool(made) and all(isinstance(v, Class) and _builds_when_called(v.node) for v in made)
+        mentions = [node for node in ast.walk(earlier) if dotted(node) == name]
+        # A function may reach a global or an attribute without being given it.
+        calls_own = any(isinstance(v, Closure) for c in inside(earlier, ast.Call) for v in inference.values_of(c.func))
+        if calls_own or not all(method_call_on(node, "compile") for node in mentions):
+            return False
+    return False
+
+
+def _run_before(statement: ast.stmt) -> Iterator[ast.AST]:
+    """Latest first, and on through the tests of the `if` statements around it."""
+    yield from reversed([s for s in block_of(statement) if place(s) < place(statement)])
+    if isinstance(branch := parent(statement), ast.If):
+        yield branch.test
+        yield from _run_before(branch)
+
+
+def _builds_when_called(cls: ast.ClassDef) -> bool:
+    if {base.name for base in classes.external_bases(cls)} != {frameworks.MODEL}:
+        return False
+    members = classes.lineage(cls)
+    if classes.find_method(cls, "__new__") or any(a.attr == "built" for m in members for a in inside(m, ast.Attribute)):
+        return False
+    return not any(_builds_model(call) for member in members for call in inside(member, ast.Call))
+
+
+def _builds_model(call: ast.Call) -> bool:
+    """Whether this call, in a model's class, runs the model or makes it a functional one."""
+    name = last_name(call.func)
+    if classes.is_self(call.func) or (classes.is_self_attribute(call.func) and name in ("build", "predict")):
+        return True
+    is_given_graph = name == "__init__" and sum(not isinstance(a, ast.Starred) for a in call.args) > 1
+    return (
+        is_given_graph or inference.callee(call) == frameworks.INPUT or any(k.arg == "outputs" for k in call.keywords)
     )

@@ -8,7 +8,7 @@ from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 from savemend.facts.paths import path_text
 from savemend.facts.paths.path_uses import Purpose
-from savemend.facts.saving.model_files import H5, Access, Act
+from savemend.facts.saving.accesses import H5, Access, Act
 from savemend.rules.files import _export_calls, _file_groups, _file_names, _weight_files
 from savemend.rules.files._file_calls import RANK, Changes
 from savemend.rules.files._file_groups import Group

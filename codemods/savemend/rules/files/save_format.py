@@ -31,12 +31,13 @@ from functools import partial
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 from savemend.facts.paths.path_text import Spelling
-from savemend.facts.saving.model_files import H5, Access, Act, is_shown_keras
+from savemend.facts.saving.accesses import H5, Access, Act
 from savemend.inference import uses
 from savemend.inference.uses import Role
 from savemend.rules import Fault, quoted
 from savemend.rules.files import _export_calls, _file_groups, _file_guards, _whole_files
 from savemend.rules.files._file_calls import Changes
+from savemend.rules.files._file_guards import is_shown_keras
 from savemend.syntax.module import Module
 from savemend.syntax.tree import method_call_on
 

@@ -27,11 +27,13 @@ from functools import partial
 from savemend import inference
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
-from savemend.facts.saving import model_files
-from savemend.facts.saving.model_files import Access, Act
+from savemend.facts.saving.accesses import Access, Act
+from savemend.inference import kinds
+from savemend.project import search
 from savemend.rules import Fault
 from savemend.rules.files import _export_calls, _file_groups, _file_guards, _path_mentions, _served, _whole_files
 from savemend.rules.files._file_groups import Group
+from savemend.rules.files._file_guards import is_shown_keras
 from savemend.syntax.module import Module
 from savemend.syntax.tree import module_of, where
 
@@ -46,7 +48,7 @@ _CONVERT = (
 
 def check(module: Module) -> Iterator[Fault]:
     for access in _file_guards.unguarded(module, Act.SAVE_GRAPH, Act.LOAD):
-        if access.act is Act.SAVE_GRAPH and model_files.is_shown_keras(access):
+        if access.act is Act.SAVE_GRAPH and is_shown_keras(access):
             group = _file_groups.around(access, access.spellings)
             if trouble := _trouble(access, group):
                 yield Fault(access.call, f"On Keras 3 {trouble}.", _EXPORT, partial(_whole_files.move, group))
@@ -79,7 +81,8 @@ def _trouble(save: Access, group: Group) -> str | None:
 def _may_be_keras_folder(load: Access) -> bool:
     """Keras 3 has folders of its own: those of `zipped=False` and of Orbax."""
     module = module_of(load.call)
-    if module.index.mentioning("zipped", r"zipped\s*=\s*False") or module.index.mentioning("OrbaxCheckpoint"):
+    is_unzipped = any(False in (kinds.constants(k.value) or ()) for k in search.keywords(module.index, "zipped"))
+    if is_unzipped or module.index.mentioning("OrbaxCheckpoint"):
         return True
     folders = (_path_mentions.on_disk(module.index, module.path, each.text) for each in load.refused)
     return any(folder and module.index.exists(folder / "config.json") for folder in folders)

@@ -33,11 +33,12 @@ from functools import partial
 
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
-from savemend.facts.saving import model_files, saved_objects
-from savemend.facts.saving.model_files import WEIGHTS, Access, Act
+from savemend.facts.saving import accesses
+from savemend.facts.saving.accesses import WEIGHTS, Access, Act
 from savemend.rules import Fault, declined, quoted
 from savemend.rules.files import _file_groups, _file_guards, _weight_files
 from savemend.rules.files._file_calls import Changes
+from savemend.rules.files._file_guards import is_shown_keras
 from savemend.syntax.module import Module
 from savemend.syntax.tree import last_name
 
@@ -57,11 +58,11 @@ _NOT_OURS = declined(
 
 def check(module: Module) -> Iterator[Fault]:
     for access in _file_guards.unguarded(module, Act.SAVE_WEIGHTS, Act.LOAD_WEIGHTS, Act.LATEST):
-        if access.act is Act.LOAD_WEIGHTS and access.model and saved_objects.is_unbuilt(access.model):
+        if access.act is Act.LOAD_WEIGHTS and access.model and _weight_files.is_unbuilt(access.model):
             yield Fault(access.call.func, _UNBUILT, _BUILD, _NEEDS_INPUTS)
         if access.act is Act.LATEST:
             yield from _latest(access)
-        elif not model_files.is_shown_keras(access):
+        elif not is_shown_keras(access):
             continue
         elif access.act is Act.SAVE_WEIGHTS and access.refused:
             yield Fault(access.call, _REFUSED, _RENAME, partial(_move, access))
@@ -77,14 +78,14 @@ def _waits_for_its_writer(load: Access) -> bool:
     """The writer's finding covers it."""
     if not (load.refused or _weight_files.removed_arguments(load) or _weight_files.status_calls(load)):
         return False
-    is_fed = any(load in _file_groups.loaders_of(a) for a in model_files.in_project(load.call) if a.act is Act.LATEST)
+    is_fed = any(load in _file_groups.loaders_of(a) for a in accesses.of_named_files(load.index) if a.act is Act.LATEST)
     return is_fed or any(writer.refused for writer in _file_groups.around(load, load.spellings).writers)
 
 
 def _latest(latest: Access) -> Iterator[Fault]:
-    if not any(map(model_files.is_shown_keras, _file_groups.loaders_of(latest))):
+    if not any(map(is_shown_keras, _file_groups.loaders_of(latest))):
         return
-    writers = [a for a in model_files.in_project(latest.call) if a.act is Act.SAVE_WEIGHTS]
+    writers = [a for a in accesses.of_named_files(latest.index) if a.act is Act.SAVE_WEIGHTS]
     writers = [writer for writer in writers if _file_groups.is_found_by(latest, writer.spellings)]
     if not any(writer.refused for writer in writers):
         is_ours = any(each.text.endswith(WEIGHTS) for writer in writers for each in writer.spellings)

@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from savemend import inference
 from savemend.catalog import frameworks
 from savemend.facts import tensors
-from savemend.facts.saving import files, saves
-from savemend.facts.saving.files import FileKind
+from savemend.facts.saving import accesses, files
+from savemend.facts.saving.accesses import Access, Act, FileKind
 from savemend.inference import uses
 from savemend.inference.values import Result
 from savemend.project import imports
@@ -18,8 +19,6 @@ from savemend.rules.lambdas._captures import LambdaLayer
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.tree import block_of, call_of, inside, last_name, literal, module_of, parent, statement_of, where
-
-_LOAD = "keras.models.load_model"
 
 
 def keeps_layer_order(layer: LambdaLayer, sites: list[ast.Call]) -> bool:
@@ -41,7 +40,7 @@ def renames_served_tensor(layer: LambdaLayer) -> bool:
 def _serves_automatic_name(index: Index) -> bool:
     if index.keras == 3 or not files.writes_graphs(index):
         return False
-    made = (call for module in _using(index, "Lambda") for call in inference.calls_of(module, _captures.LAMBDA))
+    made = inference.calls_in_project(index, _captures.LAMBDA)
     return any(_is_at_edge(call) for call in made if not _captures.has_name(call)) and _writes_saved_model(index)
 
 
@@ -52,9 +51,8 @@ def saves_models(index: Index) -> bool:
 
 @per_run
 def _writes_saved_model(index: Index) -> bool:
-    savers = _using(index, "save", "save_model", "ModelCheckpoint")
-    found = (save for module in savers for save in saves.graph_saves(module))
-    return any(save.format is not saves.Format.EXPORT and files.is_counted(save.call) for save in found)
+    paths = files.counted(index, accesses.files_with(index, Act.SAVE, Act.SAVE_GRAPH))
+    return any(map(files.saves_graph, accesses.in_files(index, paths, Act.SAVE, Act.SAVE_GRAPH)))
 
 
 def _is_at_edge(call: ast.Call) -> bool:
@@ -86,7 +84,7 @@ def loader_without_class(layer: LambdaLayer) -> str | None:
     reads_h5 = index.keras != 3 and files.may_use(index, FileKind.H5)
     if not reads_h5 and not any(loader.is_unsafe for loader in files.loaders(index)):
         return None
-    loads = [call for module in _using(index, "load_model") for call in inference.calls_of(module, _LOAD)]
+    loads = [load.call for load in accesses.in_project(index, Act.LOAD)]
     if not loads:
         return "a program outside the project"
     return next((where(load) for load in loads if not _imports(module_of(load), home.path)), None)
@@ -117,26 +115,12 @@ def _imported_by(module: Module) -> Iterator[Path]:
 @per_run
 def lenient_weight_file(index: Index) -> str | None:
     """The place of a save or load that numbers the layers with weights, and raises nothing if one is added."""
-    words = ("Checkpoint", "ModelCheckpoint", "save_weights", "load_weights")
-    return next((where(call) for module in _using(index, *words) for call in _lenient_calls(module)), None)
+    lenient = (
+        each.call for each in accesses.in_project(index, Act.SAVE_WEIGHTS, Act.LOAD_WEIGHTS) if _is_lenient(each)
+    )
+    return next(map(where, chain(inference.calls_in_project(index, accesses.CHECKPOINT), lenient)), None)
 
 
-def _lenient_calls(module: Module) -> Iterator[ast.Call]:
-    yield from inference.calls_of(module, "tensorflow.train.Checkpoint")
-    callbacks = inference.calls_of(module, "keras.callbacks.ModelCheckpoint")
-    calls = [call for call in callbacks if _is_on(signatures.argument(call, 4, "save_weights_only"))]
-    calls += filter(None, (call_of(m) for name in ("save_weights", "load_weights") for m in module.attributes(name)))
-    for call in calls:
-        path = signatures.argument(call, 0, "filepath")
-        endings = saves.endings(path) if path else []
-        is_hdf5 = bool(endings) and all(ending.endswith(saves.GRAPHLESS) for ending in endings)
-        if (module.index.keras != 3 and not is_hdf5) or _is_on(signatures.argument(call, None, "skip_mismatch")):
-            yield call
-
-
-def _is_on(flag: ast.expr | None) -> bool:
-    return flag is not None and bool(literal(flag))
-
-
-def _using(index: Index, *words: str) -> Iterator[Module]:
-    yield from index.modules(sorted({path for word in words for path in index.mentioning(word)}))
+def _is_lenient(access: Access) -> bool:
+    skips = "skip_mismatch" in access.given and bool(literal(access.given["skip_mismatch"]))
+    return skips or (access.index.keras != 3 and FileKind.CHECKPOINT in access.kinds)

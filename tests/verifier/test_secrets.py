@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from savemend_verifier.probe import secrets
+from savemend_verifier.probe.core import secrets
 from savemend_workflows.reports import formats
 
 TOKEN = "made-up-7f3a91c2d4e5"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from savemend_verifier.confinement.sandbox import Sandbox
 from savemend_verifier.confinement.watcher import nearest_folder
-from savemend_verifier.probe.overlay import Overlay
-from savemend_verifier.probe.paths import ABSOLUTE_PATH
+from savemend_verifier.probe.mirror.overlay import Overlay
+from savemend_verifier.probe.mirror.paths import ABSOLUTE_PATH
 from savemend_verifier.results import Problem, Run
 
 NAMED = 5

@@ -14,7 +14,7 @@ from savemend_verifier.causes import cause_of
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.events import Event, Events
 from savemend_verifier.mirror import Mirror
-from savemend_verifier.probe import secrets
+from savemend_verifier.probe.core import secrets
 from savemend_verifier.processes import Ending
 from savemend_verifier.request import ArgvCommand, Request, ShellCommand
 from savemend_verifier.results import Check, Problem, Run, Runtime, Save, Status

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.mirror import Mirror
-from savemend_verifier.probe.overlay import Use
-from savemend_verifier.probe.session import PACKAGE, VARIABLE
+from savemend_verifier.probe.core.session import PACKAGE, VARIABLE
+from savemend_verifier.probe.mirror.overlay import Use
 from savemend_verifier.request import ArgvCommand, ModelFactory, Request, ShellCommand
 
 REFERENCE = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
@@ -24,7 +24,7 @@ SITECUSTOMIZE = f"""\
 import sys
 
 if sys.version_info >= (3, 8):
-    from {PACKAGE}.startup import start
+    from {PACKAGE}.hooks.startup import start
 
     start()
 """
@@ -89,7 +89,7 @@ def command(request: Request, mirror: Mirror, boot: Path) -> list[str]:
                 raise CannotVerify(f"--model takes package.module:factory, not {reference!r}")
             python = python or _default_python()
             _require_executable(python, request.cwd)
-            return [python, "-m", f"{PACKAGE}.factory", reference]
+            return [python, "-m", f"{PACKAGE}.hooks.factory", reference]
     raise CannotVerify("the command is empty")
 
 

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from savemend_verifier.errors import CannotVerify
-from savemend_verifier.probe.links import add_stand_in
-from savemend_verifier.probe.overlay import Overlay, Use
+from savemend_verifier.probe.mirror.links import add_stand_in
+from savemend_verifier.probe.mirror.overlay import Overlay, Use
 from savemend_verifier.repositories import is_repository, mirror_repository
 
 LARGE_FILE_BYTES = 8 * 2**20

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from savemend_verifier.probe.notebooks import code_cells
-from savemend_verifier.probe.session import Loader
+from savemend_verifier.probe.core.notebooks import code_cells
+from savemend_verifier.probe.core.session import Loader
 
 POSITIONS = {"filepath": 0, "custom_objects": 1, "compile": 2, "safe_mode": 3}
 MAGIC = re.compile(r"(?m)^([ \t]*)[%!].*")

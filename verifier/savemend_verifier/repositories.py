@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from savemend_verifier.probe.links import add_stand_in
+from savemend_verifier.probe.mirror.links import add_stand_in
 
 COPIED_FOLDERS = frozenset({"refs", "reftable", "logs", "info"})
 

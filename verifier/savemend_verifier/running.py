@@ -15,8 +15,8 @@ from savemend_verifier.errors import CannotVerify
 from savemend_verifier.events import Event, Events
 from savemend_verifier.judging import ComparisonKey, Judge
 from savemend_verifier.mirror import Mirror
-from savemend_verifier.probe import presence
-from savemend_verifier.probe.session import EVENTS, PACKAGE, SETTINGS, Settings
+from savemend_verifier.probe.core import presence
+from savemend_verifier.probe.core.session import EVENTS, PACKAGE, SETTINGS, Settings
 from savemend_verifier.processes import Ending, run_group
 from savemend_verifier.project_loads import find_project_loads
 from savemend_verifier.request import ModelFactory, Request, ShellCommand
@@ -162,7 +162,7 @@ class _Watch:
         for (python, on_cpu, _), jobs in batches.items():
             self._say("reloading in a new process" + (", on the CPU" if on_cpu else ""))
             env = jobs[0]["env"] | ({"CUDA_VISIBLE_DEVICES": "-1"} if on_cpu else {})
-            argv = [python, "-m", f"{PACKAGE}.reloading", *(job["file"] for job in jobs)]
+            argv = [python, "-m", f"{PACKAGE}.hooks.reloading", *(job["file"] for job in jobs)]
             in_time &= not self.run(argv, cwd, env).timed_out
         return in_time
 

@@ -14,7 +14,7 @@ from savemend_verifier.confinement import landlock, seatbelt
 from savemend_verifier.confinement.seccomp import Listener
 from savemend_verifier.confinement.watcher import Watcher
 from savemend_verifier.errors import CannotVerify
-from savemend_verifier.probe.overlay import SHARED_MEMORY, Overlay
+from savemend_verifier.probe.mirror.overlay import SHARED_MEMORY, Overlay
 from savemend_verifier.request import Request
 
 Process = subprocess.Popen[bytes]

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from savemend_verifier.confinement.syscalls import give_up_new_privileges, syscall
-from savemend_verifier.probe.links import UNWATCHED
-from savemend_verifier.probe.overlay import WRITING_FLAGS, Use
+from savemend_verifier.probe.mirror.links import UNWATCHED
+from savemend_verifier.probe.mirror.overlay import WRITING_FLAGS, Use
 
 
 class Operand(NamedTuple):

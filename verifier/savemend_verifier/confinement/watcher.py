@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from savemend_verifier.confinement.seccomp import Listener, Paused
-from savemend_verifier.probe.links import is_under
-from savemend_verifier.probe.overlay import ON_THE_LINK, Overlay, Use, destination
+from savemend_verifier.probe.mirror.links import is_under
+from savemend_verifier.probe.mirror.overlay import ON_THE_LINK, Overlay, Use, destination
 
 # An answer can wait for a lock whose holder waits for an answer, so each waiting call needs a thread.
 MOST_THREADS = 4096

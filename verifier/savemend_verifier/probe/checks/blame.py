@@ -6,8 +6,8 @@ import contextlib
 import weakref
 from typing import Any, Iterable, NamedTuple
 
-from .. import kinds, origins
-from ..frames import Place
+from ..core import kinds, origins
+from ..core.frames import Place
 from . import objects
 from .objects import Step
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from .. import frames, kinds, origins, recipes
+from ..core import frames, kinds, origins, recipes
 from . import objects, pickling
 from .blame import Routes
 

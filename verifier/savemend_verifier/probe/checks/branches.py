@@ -7,8 +7,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from .. import examples, kinds
-from ..examples import Call
+from ..core import examples, kinds
+from ..core.examples import Call
 from . import inputs
 from .forwards import Forward, evaluate
 from .sample import Sample

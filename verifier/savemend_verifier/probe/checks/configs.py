@@ -15,8 +15,8 @@ from typing import Any, Iterator, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from .. import frames, kinds, origins
-from ..frames import Place
+from ..core import frames, kinds, origins
+from ..core.frames import Place
 from . import objects, state
 
 NOT_SETTINGS = ("name", "built", "stop_training", "stop_evaluating", "stop_predicting", "compiled", "jit_compile")

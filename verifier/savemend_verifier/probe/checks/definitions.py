@@ -13,7 +13,7 @@ from typing import Any, Iterable, NamedTuple
 
 import tensorflow as tf
 
-from .. import frames, kinds, scripts
+from ..core import frames, kinds, scripts
 from . import objects, pickling
 
 REGISTRIES = ("saving.object_registration", "utils.generic_utils")

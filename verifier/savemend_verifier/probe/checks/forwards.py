@@ -8,8 +8,8 @@ from typing import Any, Iterable, Iterator, NamedTuple
 
 import tensorflow as tf
 
-from .. import devices, examples, frames, kinds, origins, seeds
-from ..examples import Call
+from ..core import devices, examples, frames, kinds, origins, seeds
+from ..core.examples import Call
 from . import encoded, inputs, noise, objects, outputs, reads
 from .blame import is_random_state
 from .objects import Step

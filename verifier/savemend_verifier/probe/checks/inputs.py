@@ -9,8 +9,8 @@ from typing import Any, Callable, Iterator, Sequence
 import numpy as np
 import tensorflow as tf
 
-from .. import examples, kinds
-from ..examples import Call, is_tensor
+from ..core import examples, kinds
+from ..core.examples import Call, is_tensor
 
 ROWS = 4
 OPEN_SIZES = (8, 32, 224)  # tried in turn for dimensions that the signature leaves open

@@ -7,28 +7,29 @@ import sys
 import tempfile
 import threading
 import traceback
-from typing import Any
+from typing import Any, Callable, Optional
 
 import tensorflow as tf
 
-from .. import devices, examples, frames, kinds, load_records, origins, session
-from ..frames import Place
-from ..generations import baseline, crossing
-from ..report import Report, new_report
-from ..save_call import SaveCall
-from . import blueprints, branches, configs, definitions, outside, pickling, restoring, rewrites, serving, state
+from ..core import devices, examples, frames, kinds, origins, session
+from ..core.frames import Place
+from ..core.report import Report, new_report
+from ..core.save_call import SaveCall
+from . import blueprints, branches, configs, definitions, load_records, outside, pickling, restoring, serving, state
 from .blame import Culprit, Routes, subject_of
 from .forwards import Forward
-from .jobs import Job, NewModel, Trial
+from .jobs import Job, MakeJob, NewModel, Trial
 from .sample import RANDOM, Sample
 
 CHECKED_FORMATS = ("saved-model", "keras", "h5", "weights-h5", "checkpoint")
+# What is done with the sample after the checks. It is also given the checks' own file, unless the save failed.
+Sequel = Callable[[Report, SaveCall, Sample, Optional[str], MakeJob], None]
 
 _first_saves: dict[Any, Report] = {}
 _one_at_a_time = threading.RLock()
 
 
-def inspect(save: SaveCall, place: Place | None) -> None:
+def inspect(save: SaveCall, place: Place | None, sequel: Sequel) -> None:
     with _one_at_a_time:
         routes = Routes(save.subject)
         parts = [value for value in routes.values() if kinds.is_module(value) or kinds.inherits(value, "Variable")]
@@ -40,12 +41,12 @@ def inspect(save: SaveCall, place: Place | None) -> None:
             return
         report = _first_saves[key] = new_report(save.subject, save.target_name, place)
         report.announce(save.call, save.format, save.target_name)
-        _Inspection(save, report, routes).run()
+        _Inspection(save, report, routes, sequel).run()
 
 
 class _Inspection:
-    def __init__(self, save: SaveCall, report: Report, routes: Routes) -> None:
-        self._save, self._report, self._routes = save, report, routes
+    def __init__(self, save: SaveCall, report: Report, routes: Routes, sequel: Sequel) -> None:
+        self._save, self._report, self._routes, self._sequel = save, report, routes, sequel
         self._round_trip = "restore" if save.is_weights_only else "reload"
         self._open = ["variables", self._round_trip, *([serving.CHECK] if save.format == "saved-model" else [])]
         self._failure_reported = False
@@ -83,7 +84,7 @@ class _Inspection:
             self._report.not_made(check, reason)
 
     def _check(self, sample: Sample) -> None:
-        save, settings = self._save, session.settings()
+        save = self._save
         self._report_device(sample)
         file = None
         if save.error is None:
@@ -92,12 +93,7 @@ class _Inspection:
             sample.reset()
         else:
             self._report_failure(sample.variables)
-        if settings.leaves_baseline:
-            (baseline if settings.is_across else rewrites).leave(self._report, save, sample, file)
-        elif settings.baseline and settings.is_across:
-            crossing.compare(self._report, save, sample, self._job)
-        elif settings.baseline:
-            self._compare_with_old_code(sample)
+        self._sequel(self._report, save, sample, file, self._job)
 
     def _report_device(self, sample: Sample) -> None:
         layer = next(filter(kinds.is_layer, self._routes.values()), None)
@@ -287,24 +283,3 @@ class _Inspection:
             device_scope=sample.scope,
             layers=configs.settings_of(save.subject) if needs_python else [],
         )
-
-    def _compare_with_old_code(self, sample: Sample) -> None:
-        save, report = self._save, self._report
-        old = rewrites.find(report)
-        if old is None:
-            return
-        same_outputs = rewrites.compare_outputs(old, sample, report)
-        if old.file is None:
-            report.compared("old-files-load", "not-made", "the old code could not make this save")
-            return
-        is_graph = "saved-model" in (old.format, save.format)
-        fault = None if is_graph else rewrites.restore_old_weights(old, save, sample, same_outputs)
-        sample.reset()
-        if fault and (save.is_weights_only or fault[0] != "refused"):
-            report.old_file_failed(fault[0], f"a file that the old code saved {fault[1]}")
-        elif save.is_weights_only:
-            report.compared("old-files-load", "passed", None if same_outputs else "its outputs were not compared")
-        else:
-            job = self._job("old-files-load", sample, old.file, old.trials if same_outputs else [])
-            job.is_saved_model, job.restores_in_place = old.format == "saved-model", not (is_graph or fault)
-            job.submit()

@@ -7,9 +7,10 @@ import pickle
 import sys
 import uuid
 from dataclasses import dataclass, field
+from typing import Callable, List
 
-from .. import devices, session
-from ..report import Report
+from ..core import devices, session
+from ..core.report import Report
 from .blame import Culprit
 from .blueprints import Blueprint
 from .configs import LayerSettings
@@ -17,6 +18,7 @@ from .definitions import Definitions
 from .forwards import Address
 from .outputs import Expected
 from .outside import Held
+from .sample import Sample
 
 
 @dataclass
@@ -73,3 +75,6 @@ class Job:
             self.report.compared(self.check, "not-made", reason)
         else:
             self.report.not_made(check or self.check, reason)
+
+
+MakeJob = Callable[[str, Sample, str, List[Trial]], Job]  # from the check's name, the sample and the file

@@ -16,9 +16,9 @@ from typing import Any, Callable, NamedTuple
 
 import tensorflow as tf
 
-from .. import load_records, session
-from ..session import Loader
-from . import pickling
+from ..core import session
+from ..core.session import Loader
+from . import load_records, pickling
 from .definitions import is_projects, keras_api
 from .jobs import Job
 

@@ -9,7 +9,7 @@ from typing import Iterator
 import numpy as np
 import tensorflow as tf
 
-from .. import origins, seeds
+from ..core import origins, seeds
 from . import state
 from .blame import is_random_state
 

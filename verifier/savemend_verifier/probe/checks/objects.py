@@ -10,7 +10,7 @@ import weakref
 from collections import deque
 from typing import Any, Callable, Iterator, NamedTuple
 
-from .. import frames, kinds
+from ..core import frames, kinds
 
 MOST_OBJECTS = 200_000
 LONGEST_CONTAINER = 2000

@@ -8,7 +8,7 @@ from typing import Any, Callable, Iterable, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from .. import kinds
+from ..core import kinds
 
 TOLERANCES = {"float64": 1e-5, "float32": 1e-4, "float16": 2e-2, "bfloat16": 1e-1}
 RETRIES = 20

@@ -8,8 +8,8 @@ from typing import Any, Iterator, NamedTuple
 
 import numpy as np
 
-from .. import kinds, origins, recipes
-from ..frames import Place
+from ..core import kinds, origins, recipes
+from ..core.frames import Place
 from . import state
 from .blame import Routes, subject_of
 

@@ -19,7 +19,7 @@ from typing import Any, Callable, NoReturn
 
 import tensorflow as tf
 
-from .. import kinds, scripts
+from ..core import kinds, scripts
 from .objects import global_names
 
 PROTOCOL = 4

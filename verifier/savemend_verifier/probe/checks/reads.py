@@ -11,7 +11,7 @@ import tensorflow as tf
 from tensorflow.python.framework.auto_control_deps_utils import get_read_only_resource_input_indices_graph
 from tensorflow.python.ops.resource_variable_ops import BaseResourceVariable
 
-from .. import frames, origins
+from ..core import frames, origins
 
 WRITERS = frozenset({"assign", "_lazy_read"})
 CALLER_DEPTH = 5

@@ -13,9 +13,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from .. import frames, load_records, save_call
-from ..examples import Call
-from . import blueprints, configs, outside, trials
+from ..core import frames, save_call
+from ..core.examples import Call
+from . import blueprints, configs, load_records, outside, trials
 from .blame import Routes
 from .forwards import evaluate
 from .jobs import Job, NewModel

@@ -9,9 +9,9 @@ import pickle
 import traceback
 from typing import Any
 
-from .. import devices, frames, kinds, load_records, origins, session
-from ..report import Fate
-from . import configs, loaders, rebuilding, trials
+from ..core import devices, frames, kinds, origins, session
+from ..core.report import Fate
+from . import configs, load_records, loaders, rebuilding, trials
 from .jobs import Job, Trial
 from .pickling import NotCarried
 from .trials import Failure

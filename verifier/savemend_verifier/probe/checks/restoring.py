@@ -10,8 +10,8 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.distribute import values_util
 
-from ..paths import redirect
-from ..save_call import SaveCall
+from ..core.save_call import SaveCall
+from ..mirror.paths import redirect
 from . import state
 
 

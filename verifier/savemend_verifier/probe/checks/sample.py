@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from .. import devices, examples, kinds
-from ..save_call import SaveCall
+from ..core import devices, examples, kinds
+from ..core.save_call import SaveCall
 from . import outputs, state
 from .blame import Routes
 from .forwards import Address, Finder, Forward

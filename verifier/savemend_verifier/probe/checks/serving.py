@@ -6,10 +6,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from .. import examples, frames, kinds
-from ..examples import Call
-from ..report import Report
-from ..save_call import SaveCall
+from ..core import examples, frames, kinds
+from ..core.examples import Call
+from ..core.report import Report
+from ..core.save_call import SaveCall
 from . import inputs, outputs, pickling
 from .forwards import Forward
 from .jobs import Trial

@@ -15,7 +15,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.eager import context
 
-from .. import kinds, origins, session
+from ..core import kinds, origins, session
 from . import objects, reads
 
 CHECK_SEED = 2_718_281

@@ -8,8 +8,8 @@ import pickle
 import weakref
 from typing import Any, Iterable
 
-from .. import kinds
-from ..frames import Place
+from ..core import kinds
+from ..core.frames import Place
 from . import noise, outputs, reads, state
 from .blame import is_random_state
 from .forwards import Address, evaluate

@@ -1,1 +1,1 @@
-"""`--baseline`: compares a model with the one that the old code made in another environment."""
+"""Compares a model with the one that the old code made, in this environment or in another."""

@@ -13,8 +13,8 @@ from typing import Any, Callable, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from .. import examples, origins
 from ..checks import outputs
+from ..core import examples, origins
 
 MOST_VALUES = 2048
 # Rounding errors inside a model are larger than those that reach its outputs.

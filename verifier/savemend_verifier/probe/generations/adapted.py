@@ -7,8 +7,8 @@ from typing import Any, Iterator, NamedTuple
 
 import numpy as np
 
-from .. import kinds, origins
 from ..checks.sample import Sample
+from ..core import kinds, origins
 
 STATISTICS = ("adapt_mean", "adapt_variance")
 

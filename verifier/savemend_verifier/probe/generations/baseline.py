@@ -7,14 +7,14 @@ import os
 import pickle
 from typing import Any, NamedTuple
 
-from .. import session
 from ..checks import inputs, state
 from ..checks.forwards import Address, Forward
 from ..checks.outputs import Expected
 from ..checks.sample import Sample
-from ..examples import Call
-from ..report import Report
-from ..save_call import SaveCall
+from ..core import session
+from ..core.examples import Call
+from ..core.report import Report
+from ..core.save_call import SaveCall
 from . import activations, adapted, counterparts, portable
 from .activations import Activation
 from .adapted import Adapted

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .. import frames, origins
 from ..checks import state
 from ..checks.sample import Sample
-from ..frames import Place
+from ..core import frames, origins
+from ..core.frames import Place
 from . import activations, baseline, replays, weights
 from .baseline import Baseline
 from .replays import Replay

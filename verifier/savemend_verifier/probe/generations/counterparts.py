@@ -13,9 +13,9 @@ import os
 import time
 from typing import Any, NamedTuple
 
-from .. import session
-from ..report import Report
-from ..save_call import SaveCall
+from ..core import session
+from ..core.report import Report
+from ..core.save_call import SaveCall
 
 SITES = "sites.jsonl"
 

@@ -5,17 +5,18 @@ from __future__ import annotations
 import sys
 import traceback
 
-from .. import frames, kinds, origins
+from ..checks.jobs import MakeJob
 from ..checks.sample import Sample
-from ..report import Report
-from ..save_call import SaveCall
+from ..core import frames, kinds, origins
+from ..core.report import Report
+from ..core.save_call import SaveCall
 from . import adapted, baseline, counterparts, old_files
 from .comparison import Comparison
 
 CHECKS = ("same-weights", "same-outputs", old_files.CHECK)
 
 
-def compare(report: Report, save: SaveCall, sample: Sample, job: old_files.MakeJob) -> None:
+def compare(report: Report, save: SaveCall, sample: Sample, job: MakeJob) -> None:
     # Once some layers have been frozen or thawed, it is another model.
     trained = len(save.subject.trainable_weights) if kinds.is_layer(save.subject) and save.subject.built else None
     model = frozenset(map(origins.serial_of, sample.variables or [save.subject])), trained

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Callable
 
-from .. import frames
 from ..checks import pickling, restoring, state
-from ..checks.jobs import Job, Trial
+from ..checks.jobs import MakeJob, Trial
 from ..checks.sample import Sample
-from ..report import Fate, Report
-from ..save_call import SaveCall
+from ..core import frames
+from ..core.report import Fate, Report
+from ..core.save_call import SaveCall
 from .baseline import Baseline
 from .comparison import Comparison
 
 CHECK = "old-files-load"
-MakeJob = Callable[[str, Sample, str, "list[Trial]"], Job]
 
 
 def check(old: Baseline, save: SaveCall, sample: Sample, comparison: Comparison, report: Report, job: MakeJob) -> None:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from ..examples import Call
+from ..core.examples import Call
 
 PROTOCOL = 4
 PLAIN = (type(None), bool, int, float, complex, str, bytes)

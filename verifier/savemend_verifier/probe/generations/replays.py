@@ -6,11 +6,11 @@ from typing import Any, Iterator
 
 import tensorflow as tf
 
-from .. import examples
 from ..checks import inputs, outputs
 from ..checks.forwards import Forward
 from ..checks.state import Snapshot
-from ..examples import Call
+from ..core import examples
+from ..core.examples import Call
 from .baseline import OldPass
 
 

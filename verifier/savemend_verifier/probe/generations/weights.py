@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Any, Callable, Iterator, NamedTuple, Sequence
 
-from .. import kinds, origins
 from ..checks import objects
 from ..checks.blame import subject_of
 from ..checks.forwards import Forward
 from ..checks.sample import Sample
+from ..core import kinds, origins
 
 OWN_LISTS = ("_trainable_variables", "_non_trainable_variables", "_trainable_weights", "_non_trainable_weights")
 NAMED = 3

@@ -1,4 +1,4 @@
-"""Compares the new code with what the old code left at the same save."""
+"""Compares the new code with what the old code left at the same save, in the same environment."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ import pickle
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .. import frames, origins, session
-from ..report import Fate, Report
-from ..save_call import SaveCall
-from . import outputs, pickling, restoring, state
-from .jobs import Trial
-from .sample import Sample
+from ..checks import outputs, pickling, restoring, state
+from ..checks.jobs import MakeJob, Trial
+from ..checks.sample import Sample
+from ..core import frames, origins, session
+from ..core.report import Fate, Report
+from ..core.save_call import SaveCall
 
 
 class Baseline(NamedTuple):
@@ -42,7 +42,28 @@ def leave(report: Report, save: SaveCall, sample: Sample, file: str | None) -> N
         pickle.dump(baseline, output, protocol=5)  # which writes arrays without copying them
 
 
-def find(report: Report) -> Baseline | None:
+def compare(report: Report, save: SaveCall, sample: Sample, make_job: MakeJob) -> None:
+    old = _find(report)
+    if old is None:
+        return
+    same_outputs = _compare_outputs(old, sample, report)
+    if old.file is None:
+        report.compared("old-files-load", "not-made", "the old code could not make this save")
+        return
+    is_graph = "saved-model" in (old.format, save.format)
+    fault = None if is_graph else _restore_old_weights(old, save, sample, same_outputs)
+    sample.reset()
+    if fault and (save.is_weights_only or fault[0] != "refused"):
+        report.old_file_failed(fault[0], f"a file that the old code saved {fault[1]}")
+    elif save.is_weights_only:
+        report.compared("old-files-load", "passed", None if same_outputs else "its outputs were not compared")
+    else:
+        job = make_job("old-files-load", sample, old.file, old.trials if same_outputs else [])
+        job.is_saved_model, job.restores_in_place = old.format == "saved-model", not (is_graph or fault)
+        job.submit()
+
+
+def _find(report: Report) -> Baseline | None:
     file = os.path.join(session.settings().baseline or "", f"baseline-{report.save}.pickle")
     if not os.path.exists(file):
         return None
@@ -51,14 +72,14 @@ def find(report: Report) -> Baseline | None:
     return baseline
 
 
-def compare_outputs(old: Baseline, sample: Sample, report: Report) -> bool:
+def _compare_outputs(old: Baseline, sample: Sample, report: Report) -> bool:
     """Leaves the old weights in the model, if they fit."""
     outcome, reason = _same_outputs(old, sample, report)
     report.compared("same-outputs", outcome, reason)
     return outcome == "passed"
 
 
-def restore_old_weights(old: Baseline, save: SaveCall, sample: Sample, same_outputs: bool) -> tuple[Fate, str] | None:
+def _restore_old_weights(old: Baseline, save: SaveCall, sample: Sample, same_outputs: bool) -> tuple[Fate, str] | None:
     """What goes wrong when the live model takes its weights from the old code's file. They are the old ones by now."""
     given = state.Snapshot()
     try:

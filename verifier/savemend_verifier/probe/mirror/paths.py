@@ -9,7 +9,7 @@ import re
 import threading
 from typing import Any
 
-from . import session
+from ..core import session
 from .overlay import READING, Overlay
 from .overlay import Use as Use
 

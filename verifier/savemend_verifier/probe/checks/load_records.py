@@ -8,8 +8,8 @@ import os
 import pickle
 from typing import Any, NamedTuple
 
-from . import session
-from .paths import redirect
+from ..core import session
+from ..mirror.paths import redirect
 
 WEIGHTS_ONLY = ".weights-only"
 PLACES = "load-places"

@@ -6,9 +6,10 @@ import contextlib
 import os
 from typing import Any
 
-from . import activity, frames, load_records, patching
-from .homes import MODELS, SAVING
-from .paths import redirect
+from ..checks import load_records
+from ..core import activity, frames, patching
+from ..core.homes import MODELS, SAVING
+from ..mirror.paths import redirect
 
 
 def install() -> None:
@@ -24,7 +25,7 @@ def _on_load_weights(load: patching.Function, model: Any, /, *args: Any, **kwarg
     status = arguments.call(filepath=redirect(path))
     if activity.is_programs_own():
         with contextlib.suppress(Exception), activity.unobserved():  # as below
-            from .checks import blame, outside
+            from ..checks import blame, outside
 
             load_records.add_weight_load(os.fspath(path), outside.fingerprints(blame.Routes(model)))
     return status
@@ -45,7 +46,7 @@ def _on_load(load: patching.Function, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _record(path: str, arguments: patching.Arguments, model: Any) -> None:
-    from .checks import definitions, pickling
+    from ..checks import definitions, pickling
 
     options = {name: False for name in ("compile", "safe_mode") if not arguments.get(name, True)}
     if definitions.is_unsafe_loading_enabled(model):

@@ -14,8 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from . import examples, frames, origins, patching
-from .homes import LAYERS, MODELS, TF_MODULE
-from .native_files import CHECKPOINTS
+from .homes import CHECKPOINTS, LAYERS, MODELS, TF_MODULE
 from .sidetable import SideTable
 
 # Several of these drop the arguments before they call their base's `__new__`.

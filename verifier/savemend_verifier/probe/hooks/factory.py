@@ -12,7 +12,8 @@ import sys
 import tempfile
 from typing import Any, Callable, NoReturn
 
-from . import frames, kinds, saves, session
+from ..core import frames, kinds, session
+from . import saves
 
 
 def main(reference: str) -> None:

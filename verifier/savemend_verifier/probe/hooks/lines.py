@@ -10,7 +10,7 @@ import threading
 from types import FrameType
 from typing import Any, Iterator
 
-from . import frames, session
+from ..core import frames, session
 
 _traced_files: dict[str, bool] = {}
 _seen: set[tuple[str, int, frames.Place | None]] = set()

@@ -6,7 +6,7 @@ import contextlib
 import importlib
 from typing import Any, Iterator
 
-from . import examples, kinds, patching, scripts, session
+from ..core import examples, kinds, patching, scripts, session
 
 STEPS = 2
 

@@ -6,7 +6,8 @@ import os
 import subprocess
 from typing import Any
 
-from . import patching, paths, session
+from ..core import patching, session
+from . import paths
 from .paths import Use
 
 

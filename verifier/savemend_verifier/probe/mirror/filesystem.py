@@ -10,8 +10,9 @@ import shutil
 import sys
 from typing import Any
 
-from . import links, listings, notebooks, patching, paths
-from .patching import Function
+from ..core import notebooks, patching
+from ..core.patching import Function
+from . import links, listings, paths
 from .paths import Use, redirect
 
 OS_FUNCTIONS = {

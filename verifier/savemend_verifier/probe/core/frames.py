@@ -10,10 +10,9 @@ import traceback
 from types import FrameType
 from typing import Any, Iterator, NamedTuple
 
-from . import patching, secrets
-from .links import is_under
+from . import patching, secrets, session
 
-LIBRARY_FOLDERS = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
+LIBRARY_FOLDERS = (os.path.dirname(os.__file__) + os.sep, session.BOOT + os.sep)
 INSTALLED = re.compile(r"/(site|dist)-packages/|/__autograph_generated_file|/ipykernel_\d+/|/bin/[^/.]+$")
 QUOTED_LINE = re.compile(r'File "([^"]+)", line (\d+)')
 LONGEST_ERROR = 400
@@ -54,7 +53,7 @@ def _is_users_file(filename: str) -> bool:
         filename.startswith("<")
         or not filename.endswith(".py")
         or INSTALLED.search(filename)
-        or any(is_under(filename, folder) for folder in LIBRARY_FOLDERS)
+        or filename.startswith(LIBRARY_FOLDERS)
     )
 
 

@@ -8,7 +8,7 @@ import sys
 import traceback
 from typing import NoReturn
 
-from . import activity
+from ..core import activity
 
 
 def main(files: list[str]) -> None:
@@ -29,7 +29,7 @@ def main(files: list[str]) -> None:
 
 def _run(file: str) -> NoReturn:
     try:
-        from .checks import reload
+        from ..checks import reload
 
         with activity.unobserved():
             reload.run(file)

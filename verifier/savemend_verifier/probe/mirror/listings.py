@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from ..core.patching import Function
 from . import links, paths
-from .patching import Function
 
 
 def scandir(original: Function, path: Any = None) -> Any:

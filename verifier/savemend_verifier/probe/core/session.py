@@ -19,7 +19,7 @@ WAIT_TO_BE_ENDED_SECONDS = 10
 # Bound now, so that neither the probe's redirection nor a test's mocks come between it and the verifier.
 _open, _write, _close = os.open, os.write, os.close
 FOLDER = os.environ.get(VARIABLE, "")
-BOOT = os.path.dirname(os.path.dirname(__file__))
+BOOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))  # the folder that holds the probe's copy
 
 
 class Loader(NamedTuple):

@@ -9,7 +9,7 @@ from traceback import walk_tb
 from types import ModuleType, TracebackType
 from typing import Any
 
-from . import frames, patching, session
+from ..core import frames, patching, session
 
 CONFIG_FUNCTIONS = ("load_model", "deserialize_keras_object", "from_config", "get_config")
 

@@ -7,29 +7,11 @@ import os
 import subprocess
 import sys
 
-from . import (
-    children,
-    crashes,
-    devices,
-    examples,
-    filesystem,
-    frames,
-    imports,
-    lines,
-    loads,
-    native_files,
-    notebooks,
-    origins,
-    paths,
-    presence,
-    recipes,
-    saves,
-    secrets,
-    session,
-    training,
-)
-from .links import is_under
-from .paths import Use
+from ..core import devices, examples, frames, notebooks, origins, presence, recipes, secrets, session
+from ..mirror import children, filesystem, native_files, paths
+from ..mirror.links import is_under
+from ..mirror.paths import Use
+from . import crashes, imports, lines, loads, saves, training
 
 
 def start() -> None:

@@ -9,7 +9,9 @@ from importlib.util import spec_from_file_location
 from types import ModuleType
 from typing import Any, Sequence
 
-from . import lines, patching, paths
+from ..core import patching
+from ..mirror import paths
+from . import lines
 
 # Line tracing would double the time that these take to import, and they call no project code.
 UNTRACED = frozenset({"tensorflow", "keras", "tf_keras", "numpy", "pandas", "scipy", "sklearn", "matplotlib"})

@@ -9,13 +9,14 @@ import sys
 from typing import Any
 from urllib.parse import quote, unquote
 
-from . import filesystem, patching, paths
+from ..core import patching
+from ..core.homes import CHECKPOINTS
+from ..core.patching import Arguments, Function
+from . import filesystem, paths
 from .overlay import KERNEL_FOLDERS
-from .patching import Arguments, Function
 from .paths import Use, redirect
 
 FILE_IO = "tensorflow.python.lib.io.file_io"
-CHECKPOINTS = ("tensorflow.python.checkpoint.checkpoint", "tensorflow.python.training.tracking.util")
 DATASETS = "tensorflow.python.data.ops"
 OPS = "tensorflow.python.ops"
 SAFETENSORS = ("safetensors.numpy", "safetensors.tensorflow")

@@ -8,13 +8,13 @@ import threading
 import traceback
 from typing import Any
 
-from . import activity, crashes, frames, kinds, patching, scripts, seeds, session
-from .homes import MODELS, SAVING
-from .native_files import CHECKPOINTS
-from .patching import Arguments, Function
-from .paths import Use, redirect
-from .report import new_report
-from .save_call import SaveCall
+from ..core import activity, frames, kinds, patching, scripts, seeds, session
+from ..core.homes import CHECKPOINTS, MODELS, SAVING
+from ..core.patching import Arguments, Function
+from ..core.report import new_report
+from ..core.save_call import SaveCall
+from ..mirror.paths import Use, redirect
+from . import crashes
 
 ARCHIVES = ("keras.export.export_lib", "keras.export.saved_model", "keras.export.saved_model_export_archive")
 MANAGERS = ("tensorflow.python.checkpoint.checkpoint_management", "tensorflow.python.training.checkpoint_management")
@@ -87,7 +87,8 @@ def _observed(save: SaveCall) -> None:
         report.announce(save.call, save.format, save.target_name)
         report.not_made("variables", "Keras is running without TensorFlow")
         return
-    from .checks import inspection
+    from ..checks import inspection
+    from ..generations import old_code
 
     scripts.mark_running_modules()
     if any(
@@ -98,7 +99,7 @@ def _observed(save: SaveCall) -> None:
     if save.error:
         print(f"savemend: {save.call} to {save.target_name!r} raised:", file=sys.__stderr__)
         traceback.print_exception(type(save.error), save.error, save.error.__traceback__, file=sys.__stderr__)
-    inspection.inspect(save, frames.current_place() or default_place)
+    inspection.inspect(save, frames.current_place() or default_place, old_code.leave_or_compare)
     if session.settings().stop_after_save:
         session.end_run("stopped")
 

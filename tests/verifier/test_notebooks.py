@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from savemend_verifier.project_loads import ProjectLoads, find_project_loads
+from savemend_verifier.project_loads import find_project_loads
 
 EXECUTE = Path(sys.executable).with_name("jupyter-execute")
 
@@ -51,7 +51,8 @@ def test_code_from_no_notebook_is_blamed_on_no_line(project):
 
 def test_a_notebook_says_how_the_project_loads(project):
     path = project.write("serve.ipynb", notebook("%%bash\necho ${", "!ls\nmodel = load_model(path, compile=False)"))
-    assert find_project_loads([path]) == ProjectLoads(True, {"compile": False})
+    [loader] = find_project_loads([path]).loaders
+    assert (loader.path, loader.line, loader.options) == (str(path), None, {"compile": False})
 
 
 @pytest.mark.tensorflow

@@ -14,7 +14,7 @@ from savemend.rules import all_rules
 from workspace import files_in
 
 RUNS = [(runtime, case) for runtime in RUNTIMES for case in CASES if runtime.keras in case.spec["keras"]]
-REPORT_ONLY = {"needs-keras-2"}
+REPORT_ONLY = {"needs-keras-2", "unsaved-setting"}
 
 
 def name_of(value):

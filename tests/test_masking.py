@@ -94,3 +94,51 @@ def test_an_old_file_that_lacks_an_argument_is_not_made_to_load(workspace):
     left = workspace.report("fix", "--keras", "3")["findings"]
     assert {(f["rule"], f["fix"]) for f in left} == {("init-kwargs", "unsafe"), ("missing-config", "unsafe")}
     assert workspace.files() == before
+
+
+def swish_like(name):
+    layer = f"keras.layers.Dense(2, activation={name})"
+    return f"def {name}(x):\n    return x * tf.sigmoid(2 * x)\nkeras.Sequential([Plain(), {layer}]).save('a.keras')\n"
+
+
+RESCALED = """
+@keras.utils.register_keras_serializable("demo")
+class Rescaled(keras.layers.Layer):
+    def __init__(self, scale=1.0, **kwargs):
+        super().__init__(**kwargs)
+        self.scale = scale
+
+    def build(self, shape):
+        self.scale = self.scale / shape[-1]
+
+    def get_config(self):
+        return {**super().get_config(), "scale": self.scale}
+
+keras.Sequential([Plain(), Rescaled(2.0)]).save('a.keras')
+"""
+
+
+@pytest.mark.parametrize(
+    ("state", "program", "rule"),
+    [
+        ("self.gain = tf.random.normal((3,))", TOGETHER, "random-constant"),
+        ("self.gain = 1.0", f"lossy = Lossy()\nlossy.gain = 0.25\n{TOGETHER.replace('Lossy()', 'lossy')}", "unsaved-"),
+        ("self.gain = 1.0", swish_like("swish"), "unregistered"),
+    ],
+)
+def test_state_outside_the_file_holds_the_fix_back(workspace, state, program, rule):
+    workspace.write("main.py", PARTS.format(state) + program)
+    assert f"`{rule}" in workspace.report("check")["findings"][0]["help"]
+    workspace.run("fix")
+    assert not is_registered(workspace)
+
+
+def test_a_setting_that_build_rescales_is_fixed_with_the_error(workspace):
+    workspace.write("main.py", PARTS.format("self.gain = 1.0") + RESCALED)
+    workspace.run("fix")
+    assert is_registered(workspace) and '"scale": self._scale_arg' in workspace.read("main.py")
+
+
+def test_an_activation_with_a_name_of_its_own_holds_nothing_back(workspace):
+    workspace.write("main.py", PARTS.format("self.gain = 1.0") + swish_like("steep_swish"))
+    assert workspace.report("fix")["findings"] == []

@@ -23,6 +23,8 @@ def for_project(index: Index, settings: Settings) -> tuple[Target, list[str]]:
     index.presumes_saves = settings.is_migration or any(groups[name] == "reload" for name in index.asked)
 
     def is_of_use(name: str) -> bool:
+        if all_rules()[name].is_only_if_asked and settings.is_default:
+            return False
         if groups[name] == "keras3":
             return is_porting and (anchor is not None) == (name == _SAYS_WHY)
         if groups[name] == "reload" and settings.is_default:

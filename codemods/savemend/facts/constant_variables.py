@@ -3,17 +3,15 @@
 import ast
 
 from savemend import inference
-from savemend.catalog.keras_api import BUILT_IN_WEIGHTS, words
-from savemend.facts import outsiders, phases
-from savemend.inference import classes, containers, uses
+from savemend.catalog.keras_api import BUILT_IN_WEIGHTS
+from savemend.facts import outsiders, phases, randomness
+from savemend.inference import classes, origins, uses
 from savemend.inference.uses import Role, Use
-from savemend.inference.values import Result, Written
+from savemend.inference.values import Result, Value, Values, Written
 from savemend.syntax import signatures
 from savemend.syntax.tree import inside, is_stored, last_name, literal, parent
 
 _CHANGERS = ("assign", "scatter_", "set_value", "batch_set_value", "update", "moving_average_update")
-_FIXED_INITIALIZERS = words("Constant Identity Ones Zeros constant constant_initializer ones zeros")
-_DRAWN = words("add_weight get_weights random_normal random_uniform truncated_normal")
 
 
 def is_constant(call: ast.Call) -> bool:
@@ -53,23 +51,25 @@ def _is_replaced(call: ast.Call) -> bool:
 
 def _is_drawn(value: ast.expr) -> bool:
     """Whether a value comes from random numbers, or from a weight."""
-    pending = [value]
-    for expression in pending:
-        lookups: list[ast.expr] = [*inside(expression, ast.Name), *inside(expression, ast.Attribute)]
-        if any(map(_draws, inside(expression, ast.Call))) or any(map(_is_built_in_weight, lookups)):
+    parts: list[ast.expr] = [*inside(value, ast.Name), *inside(value, ast.Attribute), *inside(value, ast.Call)]
+    for origin in origins.walk(inference.values_of_any([value, *parts]), _through_any_expression):
+        node = origin.call if isinstance(origin, Result) else origin.node if isinstance(origin, Written) else None
+        if node and (_reads_a_weight(node) or randomness.is_draw(origin)):
             return True
-        found = inference.values_of_any([*lookups, *inside(expression, ast.Call)])
-        for source in (*found, *containers.contents(found)):
-            node = source.call if isinstance(source, Result) else source.node if isinstance(source, Written) else None
-            pending += [node] if node and node not in pending else []
-    return False
+    return _reads_a_weight(value)
 
 
-def _draws(call: ast.Call) -> bool:
-    *packages, name = inference.callee(call).split(".")
-    is_initializer = "initializers" in packages or name.endswith("_initializer")
-    is_random = "random" in packages or last_name(call.func) in _DRAWN
-    return is_random or (is_initializer and name not in _FIXED_INITIALIZERS)
+def _through_any_expression(value: Value) -> Values:
+    node = value.call if isinstance(value, Result) else value.node if isinstance(value, Written) else None
+    return inference.values_of_any([*inside(node, ast.Name), *inside(node, ast.Call)] if node else []) | (
+        origins.operands(value)
+    )
+
+
+def _reads_a_weight(node: ast.expr) -> bool:
+    return any(
+        use.attr in ("add_weight", "get_weights") or _is_built_in_weight(use) for use in inside(node, ast.Attribute)
+    )
 
 
 def _is_built_in_weight(node: ast.expr) -> bool:

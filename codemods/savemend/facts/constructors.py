@@ -140,6 +140,22 @@ def is_transformed(node: ast.expr, parameter: ast.arg) -> bool:
     return is_arithmetic and any(parameter in bindings_of(name) for name in reads)
 
 
+def is_rescaled_in_build(store: ast.Attribute) -> bool:
+    """As in `self.scale /= width`, which each further run of `build` does once more."""
+    statement, method = statement_of(store), classes.method_around(store)
+    # Under a condition it is usually done once, as when a negative axis is made positive.
+    if not is_stored(store) or parent(statement) is not method or getattr(method, "name", "") != "build":
+        return False
+    operations = inside(statement, ast.BinOp)
+    if inside(statement, ast.IfExp) or any(isinstance(operation.op, ast.Mod) for operation in operations):
+        return False
+    operands = (use for operation in operations for use in inside(operation, ast.Attribute))
+    is_from_itself = any(use.attr == store.attr and classes.is_self(use.value) for use in operands)
+    earlier = (use for use in inside(method or store, ast.Attribute) if use.lineno < statement.lineno)
+    is_reset = any(use.attr == store.attr and is_stored(use) for use in earlier)
+    return (is_from_itself or isinstance(statement, ast.AugAssign)) and not is_reset
+
+
 def _sets(statement: ast.Assign | ast.AnnAssign, attribute: str) -> bool:
     targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
     return any(getattr(target, "attr", None) == attribute for target in targets)

@@ -4,58 +4,43 @@ import ast
 
 from savemend import inference
 from savemend.catalog import frameworks
-from savemend.inference import classes, containers, kinds
+from savemend.inference import classes, kinds, origins
 from savemend.inference.values import NOTHING, Frame, Instance, Kind, Result, Value, Values, Written
 from savemend.syntax import signatures
 from savemend.syntax.scopes import scopes_around
 from savemend.syntax.tree import Def
 
-_MAX_STEPS = 5000
-
 
 def is_symbolic(node: ast.expr, frame: Frame | None = None) -> bool:
     """Whether `node` can be a Keras tensor, or a container of them."""
-    return any_symbolic(containers.contents(inference.values_of(node, frame)))
+    return any_symbolic(inference.values_of(node, frame))
 
 
 def any_symbolic(values: Values) -> bool:
-    # The flag says that a layer made on the spot lies on the way. On a library function's parameter, which nothing
-    # in the project passes, that is how functional models are written.
-    pending, seen = [(value, False) for value in values], set[tuple[Value, bool]]()
-    for step in pending:
-        value, behind_layer = step
-        if step in seen or len(seen) > _MAX_STEPS:
-            continue
-        seen.add(step)
-        if value is Kind.SYMBOLIC or (value is Kind.OPEN and behind_layer):
+    behind_layers = NOTHING
+    for value in origins.walk(values, _sources):
+        if value is Kind.SYMBOLIC or (isinstance(value, Result) and value.callee == frameworks.INPUT):
             return True
-        if isinstance(value, Result) and value.callee == frameworks.INPUT:
-            return True
-        behind_layer = behind_layer or _is_fresh_layer_applied(value)
-        pending += ((source, behind_layer) for source in containers.contents(_sources(value)))
-    return False
+        behind_layers |= {value} if _is_fresh_layer_applied(value) else NOTHING
+    # A layer made on the spot, on a parameter that nothing in the project passes, is how libraries write models.
+    return Kind.OPEN in origins.walk(behind_layers, _sources)
 
 
 def is_computed_from(nodes: list[ast.expr], tensor: Values) -> bool:
     """Whether some path leads from `nodes` back to `tensor`, which must be one value that the code shows."""
-    reached = set(containers.contents(inference.values_of_any(nodes)))
-    pending = list(reached)
-    while pending and len(reached) < _MAX_STEPS:
-        sources = containers.contents(_sources(pending.pop())) - reached
-        reached |= sources
-        pending += sources
+    reached = set(origins.walk(inference.values_of_any(nodes), _sources))
     return len(tensor) == 1 and all(value in reached and not isinstance(value, Kind) for value in tensor)
 
 
 def _sources(value: Value) -> Values:
     """The values from which `value` is computed, if it is the result of an op or of a layer."""
     match value:
-        case Written(node=ast.BinOp(left=left, right=right)):
-            return inference.values_of_any([left, right], value.frame)
-        case Written(node=ast.UnaryOp(op=ast.USub() | ast.Invert(), operand=operand)):
-            return inference.values_of(operand, value.frame)
-        case Written(node=ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]) as comparison):
-            return inference.values_of_any([comparison.left, *comparison.comparators], value.frame)
+        case Written(
+            node=ast.BinOp()
+            | ast.UnaryOp(op=ast.USub() | ast.Invert())
+            | ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()])
+        ):
+            return origins.operands(value)
         case Result(call=ast.Call(args=[images, *_])) if value.callee.endswith(".preprocess_input"):
             return inference.values_of(images, value.frame)
         case Result(call=ast.Call() as call) if frameworks.is_op(value.callee) or _is_object_applied(value, call):

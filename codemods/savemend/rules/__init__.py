@@ -3,7 +3,8 @@
 - a docstring, which is what `savemend explain` prints, with a summary as its first line;
 - `GROUP`, which is `tracking`, `reload` or `keras3`;
 - `check(module)`, which yields a `Fault` for each finding;
-- `AT_LOAD`, if its faults make a load raise or go wrong.
+- `AT_LOAD`, if its faults make a load raise or go wrong;
+- `ONLY_IF_ASKED`, if working programs often have what it finds.
 
 A file with a leading underscore is a helper of its family. Families never import each other.
 """
@@ -67,6 +68,10 @@ class Rule:
     @property
     def at_load(self) -> AtLoad:
         return getattr(self._module, "AT_LOAD", AtLoad.NOTHING)
+
+    @property
+    def is_only_if_asked(self) -> bool:
+        return getattr(self._module, "ONLY_IF_ASKED", False)
 
     @property
     def explanation(self) -> str:

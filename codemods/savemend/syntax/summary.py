@@ -81,7 +81,7 @@ def summarise(text: str) -> Summary:
 
 def of_unparsed(text: str, fault: str) -> Summary:
     """With no tree to go by, any word may be any name, and may name a module if its statement imports."""
-    imports = []
+    imports: list[Import] = []
     for origin, names in _IMPORT_STATEMENT.findall(text):
         dotted = (".".join(re.findall(r"\w+", f"{origin} {name}")) for name in names.split(","))
         imports += (Import("." * origin.startswith(".") + name, 0, False) for name in dotted)

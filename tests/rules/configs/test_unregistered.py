@@ -98,3 +98,16 @@ def test_a_class_of_another_script_cannot_be_imported(rule):
         "predict.py": IMPORTS + "keras.models.load_model('model.keras')\n",
     }
     rule.refuses("class-only-in-script", files)
+
+
+def test_an_activation_with_the_name_of_a_built_in(rule):
+    rule.refuses(
+        "activation-has-built-in-name",
+        """
+        @keras.utils.register_keras_serializable("mine")
+        def gelu(x):
+            return x * tf.sigmoid(1.702 * x)
+
+        keras.Sequential([keras.layers.Dense(2, activation=gelu)]).save("model.keras")
+        """,
+    )

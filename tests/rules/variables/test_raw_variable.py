@@ -518,3 +518,43 @@ def test_a_constraint_that_may_be_absent_cannot_be_wrapped(rule):
                 return x * self.gain
         """,
     )
+
+
+POLICY = """
+class Policy(keras.Model):
+    def __init__(self):
+        super().__init__()
+        self.log_std = tf.Variable(0.0)
+
+    def call(self, x):
+        return x * self.log_std
+
+    def own(self):
+        return [self.log_std]
+"""
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "policy.trainable_variables + [policy.log_std]",
+        "[*policy.trainable_weights, policy.log_std]",
+        "list(policy.trainable_variables)\ntrained.append(policy.log_std)",
+    ],
+)
+def test_a_variable_that_is_trained_by_hand_would_be_updated_twice(rule, listing):
+    program = f"policy = Policy()\ntrained = {listing}\noptimizer.apply_gradients(zip(gradients, trained))\n"
+    rule.refuses("variable-added-to-weights", POLICY + program)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "    def all(self, names):\n        return tf.stack([getattr(self, name) for name in names])",
+        "floats = [v for v in load().get_layer('policy').own() if v.dtype.is_floating]",
+        "found = [v for v in vars(Policy()).values() if isinstance(v, tf.Variable)]",
+    ],
+)
+def test_a_use_that_may_be_of_the_variable_makes_the_fix_unsafe(rule, use):
+    assert rule.safety(POLICY) == "safe"
+    assert rule.safety(f"{POLICY}\n{use}\n") == "unsafe"

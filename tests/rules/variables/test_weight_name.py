@@ -62,3 +62,26 @@ def test_a_while_loop_has_no_counter_for_a_name(rule):
         tf.saved_model.save(Scale(), "served")
         """,
     )
+
+
+def test_a_new_name_is_unsafe_where_weights_are_picked_by_name(rule):
+    code = TWINS.format(first="self.slope").replace('"w"', '"kernel"')
+
+    assert rule.safety(f"{code}decayed = [w for w in Affine().weights if 'kernel' in w.name]") == "unsafe"
+    assert rule.safety(f"{code}decayed = [w for w in Affine().weights if 'bias' in w.name]") == "safe"
+
+
+def test_a_build_that_replaces_its_base_s_may_use_the_same_names(rule):
+    code = """
+        class Base(keras.layers.Layer):
+            def build(self, shape):
+                super().build(shape)
+                self.gain = self.add_weight(name="gain")
+
+        class Heir(Base):
+            def build(self, shape):
+                self.gain = self.add_weight(name="gain")
+
+        tf.saved_model.save(Heir(), "served")
+        """
+    assert rule.findings(code) == []

@@ -1,7 +1,6 @@
 """The entries of a config that don't come back from a file as the argument that they stand for."""
 
 import ast
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,8 +20,7 @@ _READ_BY_KERAS = (Form.FUNCTION, Form.OBJECT)
 # A SavedModel brings these back by itself.
 _REVIVED = (Form.LAYER, Form.LAYERS, Form.OBJECT)
 _CONVERSIONS = frozenset(f"builtins.{name}" for name in ("bool", "float", "int", "len", "str"))
-_COUNT = re.compile(r"^(?:num|n|use)_|(?:^|_)(?:dim|dropout|eps|epsilon|filters|heads|units|size|data_format)$")
-_PLAIN_TYPES = words("List None Optional Sequence Tuple Union bool float int list str tuple")
+_PLAIN_TYPES = words("List Optional Sequence Tuple Union bool float int list str tuple typing")
 
 
 class BadValue(NamedTuple):
@@ -45,6 +43,8 @@ def bad_values(config: Config) -> Iterator[BadValue]:
         made = [value for value in assigned if not (isinstance(value, ast.Name) and bindings_of(value) == [parameter])]
         is_plain = _is_declared_plain(parameter)
         is_transformed = len(assigned) == 1 and constructors.is_transformed(assigned[0], parameter)
+        references = classes.references(config.cls, node.attr)
+        is_transformed = is_transformed or any(map(constructors.is_rescaled_in_build, references))
         is_changed = is_transformed or _is_replaced_in_build(node, config.cls)
         if is_plain and not is_changed and all(map(_is_made_of_plain_arguments, made)):
             continue
@@ -70,10 +70,10 @@ def _is_rebuilt(config: Config) -> bool:
 
 def _is_declared_plain(parameter: ast.arg) -> bool:
     """Following every setting back through its callers is what costs most, and a flag or a count needs none of it."""
-    written = ast.unparse(parameter.annotation) if parameter.annotation else ""
-    is_annotated = bool(written) and set(re.findall(r"\w+", written)) <= _PLAIN_TYPES
-    is_count = not written and _COUNT.search(parameter.arg) is not None
-    return is_annotated or is_count or isinstance(literal(constructors.default_of(parameter)), int)
+    annotation = parameter.annotation
+    named = [*inside(annotation, ast.Name), *inside(annotation, ast.Attribute)] if annotation else []
+    is_annotated = bool(named) and all(last_name(part) in _PLAIN_TYPES for part in named)
+    return is_annotated or isinstance(literal(constructors.default_of(parameter)), int | float)
 
 
 def _is_made_of_plain_arguments(value: ast.expr) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from savemend import inference
+from savemend.catalog.keras_api import words
 from savemend.facts import objects, registry
 from savemend.facts.saving import fate, files
 from savemend.inference import classes, containers, kinds
@@ -13,10 +14,15 @@ from savemend.inference.values import Closure, External, Result
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_of
-from savemend.syntax.tree import Def, call_of, inside, last_name, module_of, parent, place
+from savemend.syntax.tree import Def, call_of, inside, last_name, module_of, parent, per_project, place
 
 _COMPILED = {"loss": 1, "metrics": None, "weighted_metrics": None}
 _SETTING = re.compile(r"\w*activation|standardize|split|\w+_(?:initializer|regularizer|constraint)")
+
+# Those that every supported Keras has, and Keras 2 writes by their bare name.
+_ACTIVATIONS = words(
+    "elu exponential gelu hard_sigmoid linear mish relu selu sigmoid softmax softplus softsign swish tanh"
+)
 
 
 class Saved(NamedTuple):
@@ -27,22 +33,35 @@ class Saved(NamedTuple):
 
 
 def unregistered(module: Module) -> Iterator[Saved]:
-    seen = set()
+    for saved in _saved(module.tree):
+        function = saved.function.node
+        if not (_has_built_in_name(saved) or (isinstance(function, Def) and registry.is_registered(function))):
+            yield saved
+
+
+def named_like_built_ins(module: Module) -> Iterator[Saved]:
+    return filter(_has_built_in_name, _saved(module.tree))
+
+
+def _has_built_in_name(saved: Saved) -> bool:
+    return saved.role.endswith("activation") and getattr(saved.function.node, "name", "") in _ACTIVATIONS
+
+
+@per_project
+def _saved(tree: ast.Module) -> list[Saved]:
+    """Those that no loader is given, each once."""
+    found: dict[ast.AST, Saved] = {}
+    module = module_of(tree)
     for call in sorted(filter(_may_take_function, module.all(ast.Call)), key=place):
         for role, given in _settings(call):
             if not _may_be_written(call, role):
                 break
             for function in _functions(given):
-                name = getattr(function.node, "name", "<lambda>")
-                is_done = function.node in seen or (
-                    isinstance(function.node, Def) and registry.is_registered(function.node)
-                )
-                is_provided = name.isidentifier() and files.is_provided(
-                    module.index, name, only_for_compile=role in _COMPILED
-                )
-                if not (is_done or is_provided) and _is_written(call, role):
-                    seen.add(function.node)
-                    yield Saved(_mention(given, function), function, role, _keras_of(call))
+                name = getattr(function.node, "name", "")
+                is_provided = name and files.is_provided(module.index, name, only_for_compile=role in _COMPILED)
+                if function.node not in found and not is_provided and _is_written(call, role):
+                    found[function.node] = Saved(_mention(given, function), function, role, _keras_of(call))
+    return list(found.values())
 
 
 def plain_callables(module: Module) -> Iterator[tuple[ast.expr, ast.ClassDef]]:

@@ -20,7 +20,8 @@ of what another script or notebook saved with its own classes is reported.
 
 The fix is safe: older files, and loaders that pass `custom_objects`, go on working. It is unsafe where code reads class
 names out of configs, or where a decorator or a metaclass from elsewhere may register the object too. There is no
-finding if every loader already passes the object, and no fix for a function that uses the variables around it.
+finding if every loader already passes the object, and no fix for a function that uses the variables around it,
+or for an activation with the name of one of Keras's.
 """
 
 import ast
@@ -53,6 +54,11 @@ def check(module: Module) -> Iterator[Fault]:
     for saved in _functions.unregistered(module):
         name = f"`{saved.function.node.name}`" if isinstance(saved.function.node, Def) else "This lambda"
         yield Fault(saved.node, f"{name} {_EFFECT}", _BY_HAND, partial(_fix_function, saved), [saved.function.node])
+    for saved in _functions.named_like_built_ins(module):
+        message = "Keras has an activation of this name, so a saved model may load with Keras's own, without a word."
+        no_fix = declined("activation-has-built-in-name", "to register it doesn't help on every Keras")
+        by_hand = "Give the function another name, or use Keras's if it computes the same."
+        yield Fault(saved.node, message, by_hand, no_fix, [saved.function.node], AtLoad.FILE_WRONG)
     for given, cls in _functions.plain_callables(module):
         message = f"`{cls.name}` is a plain class with no config, so Keras can't write it, and the save fails."
         no_fix = declined("callable-is-plain-class", "Keras's base class would change how it is called")

@@ -132,8 +132,8 @@ class WeightWriter:
     def _suffixes(self, statement: ast.stmt) -> list[str]:
         """Several variables in one statement each need a local of their own."""
         siblings = list(filter(_makes_variable, inside(statement, ast.Call)))
-        position = siblings.index(self._call)
-        return [f"_{position}", f"_{position}_value"] if len(siblings) > 1 else ["", "_value"]
+        end = next((f"_{i}" for i, each in enumerate(siblings) if each is self._call and len(siblings) > 1), "")
+        return [end, f"{end}_value"]
 
     def _helper(self) -> str:
         name = naming.attribute(self._editor, self._cls, "_add_weight_from", meaning=WeightWriter)

@@ -45,7 +45,7 @@ MAKERS: dict[str, tuple[tuple[str, ...], str, str, dict[str, str]]] = {
 
 @dataclass(frozen=True)
 class Variable:
-    call: ast.Call
+    call: ast.expr  # what the weight replaces
     value: ast.expr
     dtype: DType | None
     name: ast.expr | None

@@ -104,4 +104,4 @@ def require_fit_for_layer(cls: ast.ClassDef) -> None:
             raise NoFix("module-makes-variable-late", f"it makes a variable outside `__init__`, at {where(call)}")
         # Without weights in place of its variables, the change would cure nothing on Keras 3.
         is_float = _initial_values.may_be_float(_initial_values.read(call))
-        _variable_uses.adaptations(_variable_uses.all_uses(call), is_float=is_float, is_trainable=False)
+        _variable_uses.adaptations(_variable_uses.all_uses(call).certain, is_float=is_float, is_trainable=False)

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from savemend.editing import fragments, members
+from savemend.editing import fragments, members, old_files
 from savemend.editing.editor import Editor
 from savemend.editing.fixes import Batch, Fix
 from savemend.errors import NoFix
@@ -20,7 +20,7 @@ from savemend.rules.variables import (
 )
 from savemend.rules.variables._add_weight import WeightWriter
 from savemend.rules.variables._precision import mixed_precision_at
-from savemend.syntax.tree import module_of
+from savemend.syntax.tree import module_of, where
 
 
 class Outcome(NamedTuple):
@@ -34,8 +34,9 @@ def to_weight(editor: Editor, call: ast.Call, cls: ast.ClassDef) -> Outcome:
         if fixes := _together(call, cls, display):
             for fix in fixes:
                 editor.include(fix)
+                editor.safety = "unsafe" if fix.safety == "unsafe" else editor.safety
             sorting = ["Sorts the dict, as Keras 2 does when it saves."] if display else []
-            return Outcome([*filter(None, [fixes[0].summary]), *sorting], keeps_place=True)
+            return Outcome([*filter(None, dict.fromkeys(fix.summary for fix in fixes)), *sorting], keeps_place=True)
     return Outcome(_convert(editor, call, cls, None), keeps_place=False)
 
 
@@ -71,7 +72,7 @@ def _convert(editor: Editor, call: ast.Call, cls: ast.ClassDef, display: ast.Dic
     method = _variable_state.require_place_for_weight(call, cls)
     variable = _initial_values.read(call)
     _variable_state.require_sole_owner(call, cls)
-    uses = _variable_uses.all_uses(call)
+    uses, possible = _variable_uses.all_uses(call)
     _variable_state.require_free_to_rename(variable.name)
     is_float = _initial_values.may_be_float(variable)
     extra, notes = [], []
@@ -84,6 +85,8 @@ def _convert(editor: Editor, call: ast.Call, cls: ast.ClassDef, display: ast.Dic
             )
         extra.append("autocast=False")
         notes.append("Its `autocast=False`, for mixed precision, runs on Keras 3 only.")
+    if module_of(call).index.keras != 2 and (doubt := _variable_uses.doubt(call, possible, is_float=is_float)):
+        notes.append(old_files.unsafe(editor, f"{where(doubt)} may count on it being a real `tf.Variable`."))
     adaptations = _variable_uses.adaptations(uses, is_float=is_float, is_trainable=variable.trainable is None)
     for adaptation in adaptations:
         _weight_uses.adapt(editor, adaptation)

@@ -30,6 +30,10 @@ from savemend.syntax.tree import (
 )
 
 PLAIN_BASES = frozenset({frameworks.LAYER, frameworks.MODEL, "builtins.object"})
+_READ_NAMES = frozenset({"name", "path", "exclude_from_weight_decay"})
+_LIST_WEIGHTS = frozenset(
+    {"weights", "variables", "trainable_weights", "trainable_variables", "exclude_from_weight_decay"}
+)
 
 
 def is_layer_state(call: ast.Call) -> bool:
@@ -45,7 +49,7 @@ def is_layer_state(call: ast.Call) -> bool:
     return _is_captured(call, found) or not (is_frozen or is_handed_on or is_scratch)
 
 
-def require_place_for_weight(call: ast.Call, cls: ast.ClassDef) -> Def:
+def require_place_for_weight(call: ast.expr, cls: ast.ClassDef) -> Def:
     """The method in which `call` stands, if `add_weight` can be called there."""
     method = classes.method_around(call)
     if method is None or classes.self_name(method) is None:
@@ -106,6 +110,21 @@ def require_free_to_rename(name: ast.expr | None) -> None:
             )
 
 
+def lookup_by_name(at: ast.AST, old: str, new: str) -> ast.AST | None:
+    """A string with which the program may pick weights, and which tells these two names apart."""
+
+    def tells_apart(text: str) -> bool:
+        sought = text.rpartition("/")[2].removesuffix(":0").strip("^$.*")
+        return len(sought) > 1 and (sought in old) != (sought in new)
+
+    for node in search.strings(module_of(at).index, tells_apart):
+        is_a_name = getattr(parent(node), "arg", None) == "name" or is_within(node, at)
+        read = module_of(node).index.summary(module_of(node).path).attributes
+        if not is_a_name and not read.isdisjoint(_READ_NAMES) and not read.isdisjoint(_LIST_WEIGHTS):
+            return node
+    return None
+
+
 def _overlap(sought: str, name: str) -> bool:
     return sought in f"{name}:0" or name in sought
 
@@ -117,7 +136,9 @@ def are_alternatives(one: ast.AST, other: ast.AST) -> bool:
         methods = [entry.method for node in (one, other) for entry in phases.entries(node)]
         related = first in classes.lineage(second) or second in classes.lineage(first)
         overrides = len({method.name for method in methods}) == 1 and methods[0].name == "build"
-        return not related or (overrides and not any(map(classes.super_calls, methods)))
+        base = first if first in classes.lineage(second) else second
+        heirs = (method for method in methods if classes.class_defining(method) not in classes.lineage(base))
+        return not related or (overrides and not any(map(classes.super_calls, heirs)))
     if _leaves_before(one, other) or _leaves_before(other, one):
         return True
     branches = {parent(node): node for node in (one, *ancestors(one)) if isinstance(node, ast.stmt)}

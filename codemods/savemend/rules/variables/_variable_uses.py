@@ -18,11 +18,15 @@ from savemend.project import search
 from savemend.syntax import signatures
 from savemend.syntax.scopes import bindings_of, function_of
 from savemend.syntax.tree import (
+    Comprehension,
+    Def,
+    Loop,
     ancestors,
     call_of,
     inside,
     is_stored,
     last_name,
+    literal,
     module_of,
     parent,
     statement_of,
@@ -53,6 +57,7 @@ _NEEDS_THE_VARIABLE = re.compile(
 )
 _INDIFFERENT = words("abs float format id int len max min print repr str sum")
 _OPTIMIZER_METHODS = words("apply_gradients build gradient minimize")
+_TRAINED = words("trainable_variables trainable_weights")
 _WEIGHT_LISTS = re.compile(r"_?(non_)?(trainable_)?(weights|variables)")
 
 
@@ -70,29 +75,86 @@ class Adaptation(NamedTuple):
     node: ast.AST
 
 
-def all_uses(call: ast.Call) -> list[Use]:
+class Uses(NamedTuple):
+    certain: list[Use]
+    possible: list[Use]  # of something that may or may not be the variable, and so can't be rewritten
+
+
+def all_uses(call: ast.expr) -> Uses:
     """The uses of the variable that `call` makes, in its class and through attributes from outside."""
-    found = uses.follow(call, through_self=True)
+    found, possible = uses.follow(call, through_self=True), list[Use]()
     cls = classes.class_around(call)
     for store in [use for use in found if use.role is Role.STORED and classes.is_self_attribute(use.node)]:
         name = str(last_name(store.node))
-        if _WEIGHT_LISTS.fullmatch(name):
+        if _WEIGHT_LISTS.fullmatch(name) or cls is None:
             continue
-        for read in outsiders.attribute_uses(cls, name) if cls else []:
+        for read in outsiders.attribute_uses(cls, name):
             owners = inference.values_of(read.value)
-            if cls and kinds.is_instance(owners, cls):
+            if kinds.is_instance(owners, cls):
                 found += [Use(Role.STORED, read, ())] if is_stored(read) else uses.follow(read, nesting=store.nesting)
             elif not is_stored(read) and not _is_something_else(owners):
-                _refuse_if_variable_only(read, store.nesting)
-        for lookup in _lookups_by_name(call, name):
-            _refuse_if_variable_only(lookup, store.nesting)
+                possible += uses.follow(read, nesting=store.nesting)
+        for lookup in (*_lookups_by_name(call, name), *_lookups_of_any_name(cls)):
+            possible += uses.follow(lookup, nesting=store.nesting)
     if any(use.role is Role.USED and uses.is_set_on_self(use.node) for use in found):
-        for lookup in inference.calls_of(module_of(call), "builtins.getattr"):
-            _refuse_if_variable_only(lookup, ())
-    return list(dict.fromkeys(found))
+        possible += (
+            u for lookup in inference.calls_of(module_of(call), "builtins.getattr") for u in uses.follow(lookup)
+        )
+    for returned in [use for use in found if use.role is Role.RETURNED]:
+        method = function_of(returned.node)
+        if cls and isinstance(method, Def) and classes.class_defining(method) and method.name != "call":
+            reads = outsiders.attribute_uses(cls, method.name)
+            possible += (u for read in reads for u in uses.follow(call_of(read) or read, nesting=returned.nesting))
+    for use in possible:
+        _refuse_if_variable_only(use)
+    for use in (*found, *possible):
+        _refuse_if_added_to_weights(use)
+    return Uses(list(dict.fromkeys(found)), [use for use in possible if use not in found])
 
 
-def _lookups_by_name(call: ast.Call, name: str) -> Iterator[ast.expr]:
+def doubt(call: ast.expr, possible: list[Use], *, is_float: bool) -> ast.AST | None:
+    """A place that may stop working, or stop finding the variable, on Keras 3."""
+    for use in (use for use in possible if use.role is Role.USED):
+        try:
+            if any(_adapt(use, is_float)):
+                return use.node
+        except NoFix:
+            return use.node
+    index = module_of(call).index
+    modules = index.modules(set(index.reading("isinstance")).intersection(index.reading("Variable")))
+    tests = (test for module in modules for test in inference.calls_of(module, "builtins.isinstance"))
+    return min(filter(_picks_variables, tests), key=where, default=None)
+
+
+def _picks_variables(test: ast.Call) -> bool:
+    """As `[v for v in vars(layer).values() if isinstance(v, tf.Variable)]` does."""
+    wanted = (part for given in test.args[1:] for part in getattr(given, "elts", [given]))
+    is_in_loop = any(isinstance(above, Loop | Comprehension) for above in ancestors(test, function_of(test)))
+    return is_in_loop and any(inference.imported_name(part) == frameworks.VARIABLE for part in wanted)
+
+
+def _lookups_of_any_name(cls: ast.ClassDef) -> Iterator[ast.expr]:
+    """Each `getattr(self, name)`."""
+    for call in (call for member in classes.family(cls) for call in inside(member, ast.Call)):
+        is_lookup = len(call.args) > 1 and classes.is_self(call.args[0]) and literal(call.args[1]) is ...
+        if is_lookup and inference.callee(call) == "builtins.getattr":
+            yield call
+
+
+def _refuse_if_added_to_weights(use: Use) -> None:
+    """As in `model.trainable_variables + [model.scale]`, where it would then be updated twice."""
+    if use.role is not Role.USED or not use.nesting or module_of(use.node).index.keras == 2:
+        return
+    lists = [use.node, *(getattr(v, "node", None) for v in inference.values_of(use.node))]
+    bound = (
+        statement_of(b) for name in inside(use.node, ast.Name) for b in bindings_of(name) if isinstance(b, ast.Name)
+    )
+    for holder in filter(None, (*lists, *bound)):
+        if listed := next((each for each in inside(holder, ast.Attribute) if each.attr in _TRAINED), None):
+            raise NoFix("variable-added-to-weights", f"it is added to `{listed.attr}` by hand, at {where(listed)}")
+
+
+def _lookups_by_name(call: ast.expr, name: str) -> Iterator[ast.expr]:
     """Each `getattr(something, "name")` and `vars(something)["name"]`."""
     for above in map(parent, search.strings(module_of(call).index, name)):
         holder = above.value if isinstance(above, ast.Subscript) else None
@@ -150,18 +212,16 @@ def _is_something_else(owners: Values) -> bool:
     return not any(unseen) and not any(isinstance(value, Result) and not value.callee for value in owners)
 
 
-def _refuse_if_variable_only(read: ast.expr, nesting: uses.Nesting) -> None:
-    """`model.layers[1].kernel` may or may not be ours, so it can't be rewritten."""
-    for use in uses.follow(read, nesting=nesting):
-        above, call = parent(use.node), signatures.call_passing(use.node)
-        method = above.attr if isinstance(above, ast.Attribute) else ""
-        is_missing = method in _TENSORFLOW_ONLY | READING_METHODS or method.startswith("scatter_")
-        called = inference.callee(call) if call else ""
-        is_needed = frameworks.is_framework(called) and _NEEDS_THE_VARIABLE.search(called)
-        if use.role is Role.USED and (is_missing or is_needed or (call and last_name(call.func) == "watch")):
-            raise NoFix(
-                "variable-may-be-used-outside", f"{where(use.node)} may use it in a way that needs a real `tf.Variable`"
-            )
+def _refuse_if_variable_only(use: Use) -> None:
+    above, call = parent(use.node), signatures.call_passing(use.node)
+    method = above.attr if isinstance(above, ast.Attribute) else ""
+    is_missing = method in _TENSORFLOW_ONLY | READING_METHODS or method.startswith("scatter_")
+    called = inference.callee(call) if call else ""
+    is_needed = frameworks.is_framework(called) and _NEEDS_THE_VARIABLE.search(called)
+    if use.role is Role.USED and (is_missing or is_needed or (call and last_name(call.func) == "watch")):
+        raise NoFix(
+            "variable-may-be-used-outside", f"{where(use.node)} may use it in a way that needs a real `tf.Variable`"
+        )
 
 
 def _adapt(use: Use, is_float: bool) -> Iterator[Adaptation]:

@@ -67,7 +67,7 @@ def _writes_h5(index: Index) -> bool:
     return not set(naming).isdisjoint(index.accessing("save_weights")) or files.may_use(index, FileKind.H5)
 
 
-def is_free_key(name: str, call: ast.Call) -> bool:
+def is_free_key(name: str, call: ast.expr) -> bool:
     """On Keras 2 a weight's name is also a key in checkpoints, where it displaces whatever else has that key."""
     cls = classes.class_around(call)
     if cls is None or name in _attributes_holding(call):
@@ -109,7 +109,7 @@ def is_on_self(weight: Weight) -> bool:
     return any(use.role is Role.STORED or (use.role is Role.USED and uses.is_set_on_self(use.node)) for use in found)
 
 
-def _attributes_holding(call: ast.Call) -> list[str | None]:
+def _attributes_holding(call: ast.expr) -> list[str | None]:
     stores = (use.node for use in uses.follow(call) if use.role is Role.STORED and not use.nesting)
     return [last_name(store) for store in stores if classes.is_self_attribute(store)]
 

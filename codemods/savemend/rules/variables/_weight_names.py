@@ -46,7 +46,7 @@ def name_code(editor: Editor, call: ast.Call, given: ast.expr | None, base: str)
     return unique_code(editor, call, base, is_key=True)
 
 
-def unique_code(editor: Editor, call: ast.Call, base: str, *, strict: bool = False, is_key: bool = False) -> str:
+def unique_code(editor: Editor, call: ast.expr, base: str, *, strict: bool = False, is_key: bool = False) -> str:
     """Code for a name that differs for each thing that `call` makes.
 
     With `strict`, a loop may get a counter. With `is_key`, the name must be free among the layer's checkpoint keys.
@@ -95,7 +95,7 @@ def _is_free_of_slash(node: ast.expr) -> bool:
     return (is_own_name or is_plain or kinds.is_integer(node)) and "/" not in ast.unparse(node)
 
 
-def _positions(call: ast.Call) -> list[str]:
+def _positions(call: ast.expr) -> list[str]:
     """Where the variable stands among others in the same container, as far as the code spells it out."""
     found: list[object] = []
     statement = statement_of(call)
@@ -119,7 +119,7 @@ def _is_unpacked(display: ast.expr) -> bool:
     return isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple)
 
 
-def _counters(editor: Editor, call: ast.Call, strict: bool) -> list[str]:
+def _counters(editor: Editor, call: ast.expr, strict: bool) -> list[str]:
     """Expressions that tell apart the variables that one call makes in loops."""
     counters: list[str | None] = []
     for above in ancestors(call, function_of(call)):
@@ -170,7 +170,7 @@ def _enumerate(editor: Editor, generator: ast.comprehension | ast.For) -> str:
     return index
 
 
-def _growing_container(call: ast.Call) -> ast.expr | None:
+def _growing_container(call: ast.expr) -> ast.expr | None:
     """The list or dict that the variable is added to, straight away or by way of a local name."""
     statement = statement_of(call)
     target = statement.targets[0] if isinstance(statement, ast.Assign) else None

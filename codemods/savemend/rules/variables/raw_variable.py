@@ -32,7 +32,8 @@ moves to Keras 3, and its fix is unsafe. One that a nested `build` can't lift is
 a project on Keras 2, a variable that Keras 2 tracks is reported only when the rule is selected.
 
 There is no fix for a variable that is made outside `__init__` and `build`, has an open shape, replaces another weight,
-or goes where a real `tf.Variable` may be needed. Nor is there one under mixed precision, which casts weights, unless
+is added to `trainable_variables` by hand, or goes where a real `tf.Variable` may be needed.
+Nor is there one under mixed precision, which casts weights, unless
 the target is Keras 3.
 """
 

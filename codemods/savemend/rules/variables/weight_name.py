@@ -15,8 +15,8 @@ After:
 
 The last weight keeps the name, because Keras 2's checkpoints have it under that key.
 
-The fix is safe, unless old checkpoints know a weight by its name alone, or lack it. There is none for a weight that a
-helper makes several times.
+The fix is safe, unless the program picks weights by name, or old checkpoints know a weight by its name alone, or lack
+it. There is none for a weight that a helper makes several times.
 """
 
 import ast
@@ -30,10 +30,10 @@ from savemend.facts.saving.old_files import checkpoint_writer, relied_on
 from savemend.inference import classes, uses
 from savemend.project.index import Index
 from savemend.rules import Fault
-from savemend.rules.variables import _weight_keys, _weight_names
+from savemend.rules.variables import _variable_state, _weight_keys, _weight_names
 from savemend.rules.variables._weight_keys import Weight
 from savemend.syntax.module import Module
-from savemend.syntax.tree import module_of
+from savemend.syntax.tree import literal, module_of, where
 
 GROUP = "reload"
 _UNNAMED = "This weight has no name, so Keras 2 fails to write a SavedModel, or an `.h5` file with two of them."
@@ -52,9 +52,12 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _fix(weight: Weight, cls: ast.ClassDef, editor: Editor) -> str:
     renamed = _weight_keys.to_rename(weight, cls)
-    for each in renamed:
-        _rename(editor, each, classes.class_around(each.call) or cls)
+    names = [_rename(editor, each, classes.class_around(each.call) or cls) for each in renamed]
     summary = "Gives it a name of its own." if weight in renamed else _RENAMES_OTHER
+    old = literal(weight.name) if weight.name else "Variable"
+    lookups = (_variable_state.lookup_by_name(weight.call, old, new) for new in names if isinstance(old, str))
+    if lookup := next(filter(None, lookups), None):
+        return f"{summary} {old_files.unsafe(editor, f'{where(lookup)} may pick weights by name.')}"
     if weight.name and not all(map(_weight_keys.is_on_self, renamed)):
         return f"{summary} {old_files.unsafe(editor, _KNOWN_BY_NAME)}"
     if _weight_keys.takes_an_attribute(weight, cls) and (place := _checkpoints(module_of(cls).index)):
@@ -66,10 +69,11 @@ def _checkpoints(index: Index) -> str | None:
     return None if index.keras == 3 else relied_on(index) or checkpoint_writer(index)
 
 
-def _rename(editor: Editor, weight: Weight, cls: ast.ClassDef) -> None:
+def _rename(editor: Editor, weight: Weight, cls: ast.ClassDef) -> str:
     if weight.is_shared:
         raise NoFix("weight-made-by-shared-helper", "the method that makes it runs several times")
     stem = _weight_keys.free_name(weight, _weight_names.stem(weight.call, uses.follow(weight.call)), cls)
     name = _weight_names.unique_code(editor, weight.call, stem, strict=True, is_key=True)
     changes, added = ({weight.name: name}, []) if weight.name else ({}, [f"name={name}"])
     editor.replace(weight.call, argument_lists.changed_call(weight.call, changes, added))
+    return stem

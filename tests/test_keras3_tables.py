@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from runtimes import RUNTIMES
-from savemend.catalog import addons, old_paths, public_names, successors
-from savemend.rules.api import _old_arguments, _old_initializers, _old_members
+from savemend.catalog import addons, functions, old_arguments, old_members, old_paths, public_names, successors
 
 PROGRAMS = Path(__file__).parent / "programs"
 each_runtime = pytest.mark.parametrize("runtime", RUNTIMES, ids=lambda runtime: runtime.name)
@@ -53,8 +52,8 @@ def test_names_agree_with_the_installed_keras(runtime, run_on, tmp_path):
         "in_tensorflow": successors.IN_TENSORFLOW,
         "in_bare_keras": successors.IN_BARE_KERAS,
         "helpers": flat(successors.HELPERS),
-        "members": {sort.name: members for sort, members in _old_members.MEMBERS.items()},
-        "partly_kept": _old_members.PARTLY_KEPT,
+        "members": {sort.name: members for sort, members in old_members.MEMBERS.items()},
+        "partly_kept": old_members.PARTLY_KEPT,
     }
     run("check_keras3_names", tables, runtime, run_on, tmp_path)
 
@@ -62,14 +61,14 @@ def test_names_agree_with_the_installed_keras(runtime, run_on, tmp_path):
 @pytest.mark.tensorflow
 @each_runtime
 def test_arguments_agree_with_the_installed_keras(runtime, run_on, tmp_path):
-    tables = {"keywords": _old_arguments.KEYWORDS, "orders": _old_arguments.ORDERS, "strings": _old_arguments.STRINGS}
+    tables = {"keywords": old_arguments.KEYWORDS, "orders": old_arguments.ORDERS, "strings": old_arguments.STRINGS}
     run("check_keras3_arguments", tables, runtime, run_on, tmp_path)
 
 
 @pytest.mark.tensorflow
 @each_runtime
 def test_initializers_draw_as_their_successors_do(runtime, run_on, tmp_path):
-    tables = {"parameters": _old_initializers.PARAMETERS, "old_defaults": _old_initializers.OLD_DEFAULTS}
+    tables = {"parameters": functions.PARAMETERS, "old_defaults": functions.OLD_DEFAULTS}
     run("check_keras3_initializers", tables, runtime, run_on, tmp_path)
 
 
@@ -113,14 +112,14 @@ def test_the_tables_cover_the_difference_between_the_generations(listings):
             assert name in new[f"{home}keras"] if name else fate.successor.advice
 
     unlisted = {
-        name: set(parameters) - set(new["tensorflow.keras"][name]) - _old_arguments.keywords_of(name).keys()
+        name: set(parameters) - set(new["tensorflow.keras"][name]) - old_arguments.keywords_of(name).keys()
         for name, parameters in old["tensorflow.keras"].items()
         if name in new["tensorflow.keras"] and not name.startswith("optimizers.legacy.")
     }
     unlisted = {name: left - TAKEN_OR_ELSEWHERE.get(name, set()) for name, left in unlisted.items()}
     assert {name: left for name, left in unlisted.items() if left} == {}
 
-    still_taken = {name: _old_arguments.keywords_of(name).keys() & set(taken) for name, taken in new["keras"].items()}
+    still_taken = {name: old_arguments.keywords_of(name).keys() & set(taken) for name, taken in new["keras"].items()}
     assert {name: keywords for name, keywords in still_taken.items() if keywords} == {}
 
     for module in {homes[0] for homes in successors.OLD_MODULES.values() if len(homes) == 1}:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from cases import CASES
 from respellings import RESPELLINGS, aliased, beside_a_large_file
 from savemend.engine import relevance
+from snippets import source
 from workspace import Workspace, files_in
 
 FAULTY = [case for case in CASES if case.expected.exists()]
@@ -65,3 +66,51 @@ def test_the_gate_hides_no_finding(case):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(relevance, "may_have_findings", lambda index, path: True)
         assert gated == rules_found(case, with_torch, None) != []
+
+
+def rules_in(workspace, code):
+    workspace.write("main.py", source(code))
+    return [finding["rule"] for finding in workspace.report("check", "--keras", "3")["findings"]]
+
+
+def test_a_base_may_stand_in_brackets_over_three_lines(workspace):
+    code = """
+        Base = (
+            keras.layers.Layer
+        )
+
+        class Scale(Base):
+            def build(self, input_shape):
+                self.gain = tf.Variable(1.0)
+        """
+    assert rules_in(workspace, code) == ["raw-variable"]
+
+
+@pytest.mark.parametrize("pool", ["pool = tf.reduce_max", "def pool(x): return tf.reduce_max(x, 1)"])
+def test_an_op_may_be_reached_under_another_name(workspace, pool):
+    code = f"""
+        {pool}
+
+        def network():
+            inputs = keras.Input((3, 2))
+            step = pool
+            return keras.Model(inputs, step(inputs))
+        """
+    assert rules_in(workspace, code) == ["symbolic-op"]
+
+
+def test_a_shape_may_have_any_name(workspace):
+    code = """
+        def width(dims):
+            return dims.as_list()[-1]
+
+        class Scale(keras.layers.Layer):
+            def build(self, dims):
+                self.gain = self.add_weight(shape=(dims[-1].value, width(dims)))
+        """
+    assert rules_in(workspace, code) == ["tuple-shape"] * 2
+
+
+def test_a_comment_does_not_make_a_project_one_for_keras_3(workspace):
+    code = "# TODO: move to keras.ops one day\npenalty = keras.regularizers.l1_l2()"
+    assert rules_in(workspace, code) == ["removed-argument"]

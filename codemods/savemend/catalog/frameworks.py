@@ -43,7 +43,7 @@ _KERAS_CORE = {"Layer": LAYER, "Model": MODEL, "Sequential": "keras.Sequential",
 
 _LAYER_CLASS = re.compile(
     r"""keras\.(Model|Sequential)
-    | (keras|keras_cv|keras_nlp|keras_hub|tensorflow_addons|tensorflow_probability|tensorflow_recommenders|spektral)
+    | (keras|keras_cv|keras_nlp|keras_hub|tensorflow_addons|tensorflow_probability|tensorflow_recommenders)
       \.(layers|models)(\.\w+)*\.(?!InputSpec$)[A-Z]\w+
     | keras\.applications(\.\w+)?\.[A-Z]\w+
     | tensorflow_recommenders\.(Model|tasks\.[A-Z]\w+)

@@ -71,3 +71,44 @@ BUILT_IN_WEIGHTS = words(
     """alpha beta bias depthwise_kernel embeddings gamma kernel moving_mean moving_variance pointwise_kernel
     recurrent_kernel"""
 )
+
+# By package, a pattern for the names in it that are built on Keras 2. Where there is none, all of it is.
+BUILT_ON_KERAS_2 = {
+    "tensorflow_decision_forests": "",
+    "tensorflow_lattice": "",
+    "tensorflow_model_optimization": "",
+    "tensorflow_ranking": "",
+    "tensorflow_recommenders": "",
+    "tf_agents": "",
+    "tf_keras": "",
+    "tensorflow_hub": "KerasLayer",
+    "tensorflow_probability": "layers",
+    "transformers": r"TF\w+",
+}
+
+# Members that few other objects have, so that using one shows what an object of unknown origin is.
+TELL_A_MODEL = words(
+    """_make_predict_function compile evaluate_generator fit_generator get_layer layers load_weights predict_generator
+    predict_on_batch reset_metrics save_weights stop_training summary test_on_batch train_on_batch trainable_variables
+    trainable_weights"""
+)
+TELL_A_LAYER = words(
+    """count_params get_config get_weights input_shape non_trainable_weights output output_shape set_weights trainable
+    trainable_weights"""
+)
+TELL_A_METRIC = words("result update_state")
+WEIGHT_LISTS = frozenset(
+    f"{kind}{of}" for kind in ("", "trainable_", "non_trainable_") for of in ("weights", "variables")
+)
+
+# The attributes in which Keras 3 keeps its own state, and which a subclass was free to use on Keras 2.
+TAKEN_BY_LAYER = words(
+    """_call_signature _called _layers _lock _non_trainable_variables _parent_path _path _seed_generators _tracked
+    _tracker _trainable_variables input_dtype metrics_variables path quantization_mode"""
+)
+TAKEN_BY_MODEL = words("_compile_loss _compile_metrics _initial_epoch _loss_tracker compiled")
+# Weights that are properties on Keras 3, with a pattern for the classes that have them.
+READ_ONLY_WEIGHTS = {
+    "kernel": r"keras\.layers\.(?:(?:Einsum)?Dense|Conv(?:olution)?\dD)",
+    "embeddings": r"keras\.layers\.Embedding",
+}

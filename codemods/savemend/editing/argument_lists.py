@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from savemend.editing import fragments
 from savemend.errors import NoFix
 from savemend.syntax.signatures import arguments
-from savemend.syntax.tree import place
+from savemend.syntax.tree import module_of, parent, place, span
 
 if TYPE_CHECKING:
     import libcst
@@ -48,6 +48,20 @@ def changed_call(
     lead, rest = fragments.surroundings(call)
     bare = [_code(item.with_changes(comma=_cst().MaybeSentinel.DEFAULT)).strip() for item in items]
     return fragments.call(_code(tree.func), bare, call, lead=lead, tail=rest if tail is None else tail)
+
+
+def has_own_parentheses(argument: ast.expr) -> bool:
+    """As in `shape=(n)`. The tree doesn't keep them, so this reads the punctuation before the argument."""
+    above = parent(argument)
+    if isinstance(above, ast.keyword):
+        start, opening = span(above)[0], 0
+    elif isinstance(above, ast.Call):
+        earlier = [part for part in (*above.args, *above.keywords) if place(part) < place(argument)]
+        start, opening = span(max(earlier, key=place, default=above.func))[1], not earlier
+    else:
+        return False
+    gap = module_of(argument).source.text[start : span(argument)[0]]
+    return sum(line.partition("#")[0].count("(") for line in gap.split("\n")) > opening
 
 
 def without_entries(mapping: ast.Dict | ast.Call, values: Collection[ast.expr]) -> str:

@@ -1,12 +1,13 @@
 """What an argument is, as far as writing it into a config goes."""
 
 import ast
-import re
 from enum import Enum
 
 from savemend import inference
 from savemend.catalog import frameworks
+from savemend.catalog.functions import NAMED_ACTIVATIONS, is_function_setting
 from savemend.catalog.keras_api import RESERVED_ATTRIBUTES, words
+from savemend.catalog.ops import BACKEND_OPS, GIVE_SETTINGS, OP_MODULES
 from savemend.facts import constructors, objects
 from savemend.facts.objects import Sort
 from savemend.inference import classes, containers, kinds, uses
@@ -15,23 +16,13 @@ from savemend.inference.values import Class, Closure, External, Instance, Kind, 
 from savemend.syntax import signatures
 from savemend.syntax.tree import call_of, last_name, literal, module_of, parent
 
-# TensorFlow's functions whose own names `keras.activations.get` knows.
-NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
-_NO_LAYER = re.compile(r"activation|_act$|^act|fn$|func|initializer|regularizer|constraint")
+_FUNCTION_MODULES = ("keras.activations.", "keras.constraints.", "keras.initializers.", "keras.regularizers.")
+_CONTAINER_TYPES = words("Dict List dict list")
 _OF_PLAIN_DATA = frozenset(name for kind in (dict, float, int, list, str) for name in dir(kind))
 _OF_LAYERS = RESERVED_ATTRIBUTES - words("add dtype name path pop save") | {"__call__"}
 _MAX_DEPTH = 4
 _REDUCTIONS = words("max mean median min prod std sum var")
 _SCALAR_MAKERS = _REDUCTIONS | words("ceil exp float32 float64 floor int32 int64 log log2 round sqrt")
-# Where functions return tensors. The rest of TensorFlow and Keras is full of helpers that return settings.
-_OP_MODULES = words("keras.ops keras.random tensorflow") | {
-    f"tensorflow.{name}" for name in ("image", "linalg", "math", "nn", "random", "signal")
-}
-_BACKEND_OPS = words(
-    """abs arange cast clip constant convert_to_tensor exp expand_dims eye log ones pow random_normal random_uniform
-    reshape sqrt square stack zeros"""
-)
-_STATIC = words("as_dtype dtype executing_eagerly function get_logger get_static_value is_tensor ndim")
 
 
 class Form(Enum):
@@ -91,20 +82,44 @@ def _members_used(parameter: ast.arg) -> set[str]:
         return set()
     ends = [use.node for use in uses.follow_binding(parameter, through_self=True) if not use.nesting]
     found = {above.attr for above in map(parent, ends) if isinstance(above, ast.Attribute)}
-    is_applied = any(map(call_of, ends)) and not _NO_LAYER.search(parameter.arg)
+    is_applied = any(map(call_of, ends)) and not _is_function(parameter)
     return found | {"__call__"} if is_applied else found
 
 
 def _is_declared_array(parameter: ast.arg) -> bool:
-    written = ast.unparse(parameter.annotation) if parameter.annotation else ""
-    return re.fullmatch(r"(?:Optional\[)?(?:np|numpy)\.(?:nd)?array\]?(?: \| None)?", written) is not None
+    declared = list(_alternatives(parameter.annotation))
+    return bool(declared) and all(
+        inference.imported_name(each) in ("numpy.array", "numpy.ndarray") for each in declared
+    )
+
+
+def _alternatives(annotation: ast.expr | None) -> list[ast.expr]:
+    """The types that an annotation allows besides None, without what they hold."""
+    match annotation:
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _alternatives(left) + _alternatives(right)
+        case ast.Subscript(generic, given) if last_name(generic) in ("Optional", "Union"):
+            return [each for part in getattr(given, "elts", [given]) for each in _alternatives(part)]
+        case ast.Subscript(generic):
+            return [generic]
+    return [] if annotation is None or literal(annotation) is None else [annotation]
+
+
+def _is_function(parameter: ast.arg) -> bool:
+    """Whether it is one of Keras's own settings that take a function, or is handed to Keras as one."""
+    ends = (use.node for use in uses.follow_binding(parameter, through_self=True) if use.role is Role.USED)
+    for end in ends:
+        called = inference.callee(call) if (call := signatures.call_passing(end)) else ""
+        if called.startswith(_FUNCTION_MODULES) or is_function_setting(getattr(parent(end), "arg", None) or ""):
+            return True
+    return is_function_setting(parameter.arg)
 
 
 def _is_used_as_layer(parameter: ast.arg) -> bool:
     """Whether it is applied to something or, as the items of a container, they are."""
-    if literal(constructors.default_of(parameter)) not in (..., None) or _NO_LAYER.search(parameter.arg):
+    if literal(constructors.default_of(parameter)) not in (..., None) or _is_function(parameter):
         return False
-    is_container = re.search("(?i)dict|list", ast.unparse(parameter.annotation or ast.Constant("")))
+    is_container = any(last_name(each) in _CONTAINER_TYPES for each in _alternatives(parameter.annotation))
     ends = uses.follow_binding(parameter, through_self=True, nesting=(None,) if is_container else ())
     calls = (call_of(use.node) for use in ends if use.role is Role.USED and not use.nesting)
     return any(call and getattr(classes.method_around(call), "name", None) == "call" for call in calls)
@@ -185,6 +200,6 @@ def _made(result: Result) -> Form:
 def _makes_tensor(name: str) -> bool:
     module, _, last = name.rpartition(".")
     if module == "keras.backend":
-        return last in _BACKEND_OPS
-    is_setting = last in _STATIC or last.endswith("initializer") or name == "keras.ops.shape"
-    return module in _OP_MODULES and last[:1].islower() and not is_setting
+        return last in BACKEND_OPS
+    is_setting = last in GIVE_SETTINGS or last.endswith("initializer") or name == "keras.ops.shape"
+    return module in OP_MODULES and last[:1].islower() and not is_setting

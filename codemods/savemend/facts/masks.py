@@ -5,15 +5,16 @@ from collections.abc import Iterable
 
 from savemend import inference
 from savemend.catalog import frameworks
-from savemend.catalog.keras_api import words
+from savemend.catalog.ops import GIVE_NO_TENSOR
+from savemend.facts import objects
 from savemend.facts.saving import fate
 from savemend.inference import classes, uses
 from savemend.inference.uses import Role
+from savemend.project import search
+from savemend.project.index import Index, per_run
 from savemend.syntax import signatures
 from savemend.syntax.scopes import bindings_of, reads_of, scope_of
-from savemend.syntax.tree import Def, code, inside, is_stored, last_name, literal, module_of, parent
-
-_GIVE_NO_TENSOR = words("dtype int_shape is_keras_tensor is_sparse is_tensor ndim")
+from savemend.syntax.tree import Def, inside, is_stored, last_name, literal, module_of, parent
 
 
 def trusted_items(method: Def, mask: ast.arg) -> list[ast.expr]:
@@ -23,7 +24,7 @@ def trusted_items(method: Def, mask: ast.arg) -> list[ast.expr]:
     if looks_inside or not any(map(_is_tested, reads)) or not takes_several(method):
         return []
     ends = [use.node for use in uses.follow_binding(mask, nesting=(None,)) if use.role is Role.USED and not use.nesting]
-    tested = {code(node) for node in inside(method, ast.Subscript) if _is_tested(node)}
+    tested = any(map(_is_tested, inside(method, ast.Subscript)))
     own = [end for end in ends if end in inside(method, type(end))]
     return [] if tested or any(map(_is_tested, ends)) else own
 
@@ -37,14 +38,23 @@ def raises_on_none(item: ast.expr) -> bool:
 
 def may_not_arrive(method: Def, mask: ast.arg) -> bool:
     """Keras 3 fills in `mask` only beside one tensor argument, and counts keywords that are all None as another."""
-    index, reads = module_of(method).index, reads_of(mask)
-    is_masked = index.mentioning("mask_zero", r"mask_zero ?= ?(?!False)") or index.mentioning("Masking")
-    if not (reads and is_masked and mask in signatures.defaults(method)) or "_keras_mask" in code(method):
+    if not (reads_of(mask) and mask in signatures.defaults(method) and _makes_masks(module_of(method).index)):
         return False
-    others = [p for p in signatures.positional(method)[2:] if p not in signatures.defaults(method)]
+    words = [*(use.attr for use in inside(method, ast.Attribute)), *(c.value for c in inside(method, ast.Constant))]
+    if "_keras_mask" in words:
+        return False
+    cls = classes.class_defining(method)
+    # After the inputs, a cell takes its states.
+    later = signatures.positional(method)[3 if cls and objects.is_cell(cls) else 2 :]
     rest = reads_of(method.args.kwarg) if method.args.kwarg else []
     has_options = any(_is_own_option(read) for read in rest)
-    return has_options or any(p.arg not in ("state", "states", "training") for p in others)
+    return has_options or any(p not in signatures.defaults(method) and p.arg != "training" for p in later)
+
+
+@per_run
+def _makes_masks(index: Index) -> bool:
+    switches = search.keywords(index, "mask_zero")
+    return bool(index.mentioning("Masking")) or any(literal(switch.value) is not False for switch in switches)
 
 
 def _is_own_option(keywords: ast.Name) -> bool:
@@ -86,7 +96,7 @@ def _sources(node: ast.AST) -> Iterable[ast.AST]:
             return filter(None, [getattr(above, "value", None) or getattr(above, "iter", None) or above])
         case ast.Call():
             name = inference.callee(node)
-            is_op = frameworks.is_op(name) and name.rpartition(".")[2] not in _GIVE_NO_TENSOR
+            is_op = frameworks.is_op(name) and name.rpartition(".")[2] not in GIVE_NO_TENSOR
             keeps = is_op or last_name(node.func) == "compute_mask" or isinstance(node.func, ast.Call)
             return signatures.arguments(node) if keeps else []
         case ast.Subscript() | ast.Starred():

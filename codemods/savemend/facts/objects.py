@@ -4,10 +4,12 @@ import ast
 import re
 from enum import Enum
 
+from savemend import inference
 from savemend.catalog import frameworks
 from savemend.inference import classes, kinds
 from savemend.inference.values import Result, Value
-from savemend.syntax.tree import per_project
+from savemend.syntax.scopes import bindings_of, reads_of
+from savemend.syntax.tree import last_name, parent, per_project
 
 
 class Sort(Enum):
@@ -55,6 +57,29 @@ def sort_of_value(value: Value) -> Sort | None:
     if isinstance(value, Result):
         return sort_of_name(value.callee) or (Sort.MODEL if kinds.is_layer(value) else None)
     return next(map(sort_of, kinds.classes_of(frozenset({value}))), None)
+
+
+def members_used(node: ast.expr) -> set[str]:
+    """The attributes that the code takes from this variable, or this attribute of `self`, here or elsewhere."""
+    mentions: list[ast.expr] = [node]
+    if isinstance(node, ast.Name):
+        mentions += [read for binding in bindings_of(node) for read in reads_of(binding)]
+    elif isinstance(node, ast.Attribute) and classes.is_self(node.value) and (cls := classes.class_around(node)):
+        mentions += classes.references(cls, node.attr)
+    return {above.attr for above in map(parent, mentions) if isinstance(above, ast.Attribute)}
+
+
+def word_called(call: ast.AST | None) -> str:
+    """The last word of the name of the function or the method, through any alias."""
+    if not isinstance(call, ast.Call):
+        return ""
+    return inference.callee(call).rpartition(".")[2] or last_name(call.func) or ""
+
+
+def is_cell(cls: ast.ClassDef) -> bool:
+    """Whether a recurrent layer can run it, one step at a time."""
+    is_stock = any(base.name.endswith("Cell") for base in classes.external_bases(cls))
+    return is_stock or classes.has_attribute(cls, "state_size")
 
 
 def concrete_base(cls: ast.ClassDef) -> str | None:

@@ -1,11 +1,11 @@
 """Shapes that Keras 2 gave as a `TensorShape`, and Keras 3 gives as a tuple, or at load as a list."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from savemend import inference
-from savemend.facts import symbols
+from savemend.catalog.keras_api import TELL_A_LAYER, TELL_A_MODEL, WEIGHT_LISTS
+from savemend.facts import objects, symbols
 from savemend.inference import callers, classes, kinds
 from savemend.inference.values import Kind, Result
 from savemend.syntax import signatures
@@ -45,15 +45,24 @@ def is_weight(name: ast.Name) -> bool:
 
 
 def _is_weight_list(node: ast.expr) -> bool:
-    if not (
-        isinstance(node, ast.Attribute) and re.fullmatch(r"(?:(?:non_)?trainable_)?(?:weights|variables)", node.attr)
-    ):
+    if not (isinstance(node, ast.Attribute) and node.attr in WEIGHT_LISTS):
         return False
     owners = inference.values_of(node.value)
+    if any(map(kinds.is_layer, owners)):
+        return True
     is_unseen = not owners.isdisjoint({Kind.OPEN, Kind.UNKNOWN})
-    return any(map(kinds.is_layer, owners)) or (
-        is_unseen and (last_name(node.value) or "").endswith(("model", "layer"))
-    )
+    # A `tf.Module` has `trainable_variables` too.
+    telling = (TELL_A_LAYER | TELL_A_MODEL) - {"trainable_variables"}
+    return is_unseen and (_is_picked_layer(node.value) or not telling.isdisjoint(objects.members_used(node.value)))
+
+
+def _is_picked_layer(node: ast.expr) -> bool:
+    """As `layer` is, in `for layer in model.layers`."""
+    loops = map(parent, bindings_of(node)) if isinstance(node, ast.Name) else ()
+    sources = [loop.iter for loop in loops if isinstance(loop, ast.For | ast.comprehension)]
+    sources += [node.value] if isinstance(node, ast.Subscript) else []
+    is_listed = any(isinstance(source, ast.Attribute) and source.attr == "layers" for source in sources)
+    return is_listed or objects.word_called(node) == "get_layer"
 
 
 def parameter_of(node: ast.AST) -> ast.arg | None:
@@ -95,6 +104,6 @@ def _sources(node: ast.AST) -> Iterator[ast.AST]:
             yield from (node.body, node.orelse)
         case ast.Tuple() | ast.List():
             yield from node.elts
-        case ast.arg() if isinstance(function := scope_of(node), Def) and "shape" in node.arg:
+        case ast.arg() if isinstance(function := scope_of(node), Def) and node is not classes.receiver_of(function):
             for call, bound in callers.nearby_calls(function).sites:
                 yield from filter(None, [signatures.passed_for(node, function, call, bound)])

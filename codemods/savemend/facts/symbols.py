@@ -1,42 +1,28 @@
 """TensorFlow ops that are given the symbolic tensors of a functional model."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from savemend import inference
-from savemend.catalog.keras_api import words
-from savemend.facts import masks, tensors
+from savemend.catalog import ops
+from savemend.facts import masks, objects, tensors
 from savemend.inference import classes, containers, kinds
 from savemend.inference.values import Closure, Kind
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_of, function_of, reads_of
-from savemend.syntax.tree import ancestors, call_of, inside, last_name, per_project, place
-
-_OP = re.compile(
-    r"""tensorflow(\.compat\.v1|\.python\.ops\.\w+_ops|\.experimental\.numpy|\.raw_ops
-      |\.(bitwise|dtypes|image|linalg|losses|math|nn|random|signal|sparse|strings)(\.special)?)?\.[a-z]\w*
-    |keras\.backend\.[a-z]\w*""",
-    re.VERBOSE,
-)
-# These take a symbolic tensor on Keras 3, or are no function of its value.
-_NO_OPS = words(
-    """as_dtype eval function get_static_value get_value gradients int_shape is_keras_tensor is_sparse is_tensor
-    name_scope print result_type standardize_dtype"""
-)
+from savemend.syntax.tree import ancestors, call_of, inside, per_project, place
 
 
 def op_name(node: ast.AST) -> str:
     """The canonical name of the op that `node` calls, or ""."""
     name = inference.callee(node)
-    return name if _OP.fullmatch(name) and name.rpartition(".")[2] not in _NO_OPS else ""
+    return name if ops.needs_values(name) else ""
 
 
 def outermost_ops(module: Module) -> Iterator[ast.Call]:
     """The ops on symbolic tensors that are no argument of another."""
-    calls = (call for call in module.all(ast.Call) if (last_name(call.func) or "")[:1].islower())
-    for call in sorted(calls, key=place):
+    for call in sorted(module.all(ast.Call), key=place):
         if is_symbolic_op(call) and not _is_inside_op(call):
             yield call
 
@@ -46,7 +32,7 @@ def functions_passed_in(module: Module) -> Iterator[ast.Call]:
     for call in (call for call in module.all(ast.Call) if isinstance(call.func, ast.Name) and call.args):
         assert isinstance(call.func, ast.Name)
         if any(isinstance(b, ast.arg) for b in bindings_of(call.func)):
-            is_op = any(map(_OP.fullmatch, inference.external_names(call.func)))
+            is_op = any(map(ops.needs_values, inference.external_names(call.func)))
             yield from [call] if is_op and is_symbolic(call.args[0]) else []
 
 
@@ -55,7 +41,8 @@ def direct_calls(module: Module) -> Iterator[ast.Call]:
     for call in filter(None, map(call_of, module.attributes("call"))):
         forwards = [v.node for v in inference.values_of(call.func) if isinstance(v, Closure) and v.receiver]
         has_ops = any(op_name(inner) for forward in forwards for inner in inside(forward, ast.Call))
-        if has_ops and call.args and "super" not in ast.unparse(call.func) and is_symbolic(call.args[0]):
+        is_inherited = inference.callee(getattr(call.func, "value", call)) == "builtins.super"
+        if has_ops and call.args and not is_inherited and is_symbolic(call.args[0]):
             yield call
 
 
@@ -91,9 +78,7 @@ def is_part(node: ast.AST) -> bool:
 def _runs_in_a_layer(node: ast.expr) -> bool:
     """What a `Lambda`'s function takes from outside is `lambda-capture`'s to judge."""
     function = function_of(node)
-    return isinstance(function, ast.Lambda) and last_name(getattr(signatures.call_passing(function), "func", node)) == (
-        "Lambda"
-    )
+    return isinstance(function, ast.Lambda) and objects.word_called(signatures.call_passing(function)) == "Lambda"
 
 
 def _is_wired(name: ast.Name) -> bool:

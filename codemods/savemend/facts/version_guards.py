@@ -1,18 +1,22 @@
 """Code that its author has kept from running on Keras 3, or whose failure there is provided for."""
 
 import ast
-import re
 from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
+from operator import is_not
+from pathlib import Path
 
 from savemend import inference
-from savemend.catalog import frameworks
+from savemend.facts import version_tests
+from savemend.inference.values import ProjectModule
 from savemend.project import imports
+from savemend.project.index import Index, per_run
 from savemend.syntax.module import Module
-from savemend.syntax.scopes import bindings_of
+from savemend.syntax.scopes import bindings_of, bound_name
 from savemend.syntax.tree import (
     ancestors,
     block_of,
-    code,
     inside,
     last_name,
     module_of,
@@ -22,10 +26,6 @@ from savemend.syntax.tree import (
     statement_of,
 )
 
-_ASKS_VERSION = re.compile(
-    r"__version__|\bVERSION\b|Version\(|hasattr\(|find_spec\(|multi_backend"
-    r"|(?i:(?:tf|keras|tensorflow)\w*version|keras_?v?[23]|legacy_keras|(?<![a-z])tf_?v?[12])"
-)
 _LOOKUP_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "TypeError", "ValueError"})
 # A longer block with a catch-all is there for other errors.
 _SHORT_ATTEMPT = 2
@@ -48,14 +48,30 @@ def is_provided_for(node: ast.AST, is_stale: Callable[[ast.alias], bool] = lambd
             is_first = child is above.body or (isinstance(above.body, list) and child in above.body)
             if _only_informs_type_checkers(above.test, is_first):
                 return True
-            if _asks_version(above.test) and _outcome(above.test) != is_first:
+            if version_tests.is_one(above.test) and version_tests.outcome(above.test) != is_first:
                 return True
-        if isinstance(above, ast.BoolOp) and child is not above.values[0] and _ASKS_VERSION.search(code(above)):
+        if isinstance(above, ast.BoolOp) and any(
+            map(version_tests.is_one, takewhile(partial(is_not, child), above.values))
+        ):
             return True
         if isinstance(child, ast.stmt) and _follows_early_return(child):
             return True
         child = above
     return _is_imported_only_on_keras_2(module_of(node).tree)
+
+
+def has_other_source(name: ast.expr) -> bool:
+    """Whether `name` comes from a module of the project that picks its own imports by the version."""
+    owners = inference.values_of(name.value) if isinstance(name, ast.Attribute) else ()
+    locations = [value.location for value in owners if isinstance(value, ProjectModule)]
+    for statement in map(parent, bindings_of(name)) if isinstance(name, ast.Name) else ():
+        if isinstance(statement, ast.ImportFrom):
+            locations += filter(None, [imports.locate(module_of(name), statement.module or "", statement.level)])
+    index = module_of(name).index
+    modules = index.modules(filter(None, (imports.file_of(index, location) for location in locations)))
+    aliases = (alias for module in modules for alias in module.all(ast.alias))
+    branches = (parent(statement_of(alias)) for alias in aliases if bound_name(alias) in ("*", last_name(name)))
+    return any(isinstance(branch, ast.If) and version_tests.is_one(branch.test) for branch in branches)
 
 
 def _expects_failure(block: ast.With) -> bool:
@@ -74,13 +90,19 @@ def _is_imported_only_on_keras_2(tree: ast.Module) -> bool:
     """As a library's own back end for Keras 2 is, where it has another for Keras 3."""
     module = module_of(tree)
     index, name = module.index, imports.module_name(module).rpartition(".")[2]
-    importing = rf"(?:from|import) .*\b{re.escape(name)}\b"
-    if not index.mentioning(name, rf"(?m)^ +{importing}"):
-        return False
-    others = index.modules(index.mentioning(name, importing))
+    others = index.modules(_importers_if_optional(index, name))
     aliases = (alias for other in others for alias in other.all(ast.alias) if _leads_to(alias, module, name))
     answers = map(_is_in_branch_for_keras_2, aliases)
     return next(answers, False) and all(answers)
+
+
+@per_run
+def _importers_if_optional(index: Index, name: str) -> list[Path]:
+    """The files that may import a module of this name, if any does so on a condition."""
+    found = [
+        (path, each) for path in index.mentioning(name) for each in index.summary(path).imports if name in each.words
+    ]
+    return [] if all(each.is_certain for _, each in found) else list(dict.fromkeys(path for path, _ in found))
 
 
 def _leads_to(alias: ast.alias, module: Module, name: str) -> bool:
@@ -94,25 +116,9 @@ def _leads_to(alias: ast.alias, module: Module, name: str) -> bool:
 def _is_in_branch_for_keras_2(alias: ast.alias) -> bool:
     statement = statement_of(alias)
     branch = parent(statement)
-    if not (isinstance(branch, ast.If) and _asks_version(branch.test)):
+    if not (isinstance(branch, ast.If) and version_tests.is_one(branch.test)):
         return False
-    return _outcome(branch.test) is (statement not in branch.body)
-
-
-def _asks_version(test: ast.expr) -> bool:
-    return any(_ASKS_VERSION.search(code(each)) for each in (test, _behind_flag(test)))
-
-
-def _behind_flag(test: ast.expr) -> ast.expr:
-    """The test whose result a flag holds, as after `OLD = keras.__version__ < "3"`."""
-    if isinstance(test, ast.UnaryOp):
-        return _behind_flag(test.operand)
-    bindings = bindings_of(test) if isinstance(test, ast.Name) else []
-    statement = parent(bindings[0]) if len(bindings) == 1 else None
-    if not (isinstance(statement, ast.Assign) and isinstance(parent(statement), ast.Module)):
-        return test
-    packages = map(inference.imported_name, inside(statement.value, ast.Name))
-    return statement.value if any(map(frameworks.is_framework, packages)) else test
+    return version_tests.outcome(branch.test) is (statement not in branch.body)
 
 
 def _is_fallback(handler: ast.ExceptHandler, node: ast.AST) -> bool:
@@ -136,24 +142,4 @@ def _is_short(body: list[ast.stmt]) -> bool:
 def _follows_early_return(statement: ast.stmt) -> bool:
     earlier = (s for s in block_of(statement) if isinstance(s, ast.If) and place(s) < place(statement))
     exits = (s for s in earlier if isinstance(s.body[-1], ast.Return))
-    return any(_ASKS_VERSION.search(code(s.test)) and _outcome(s.test) is not False for s in exits)
-
-
-def _outcome(test: ast.expr) -> bool | None:
-    """What a test of TensorFlow's or Keras's version gives on the newest release."""
-    match test:
-        case ast.UnaryOp(ast.Not(), operand):
-            outcome = _outcome(operand)
-            return None if outcome is None else not outcome
-        case ast.Name() if not isinstance(behind := _behind_flag(test), ast.Name):
-            return _outcome(behind)
-        case ast.Call(ast.Name("hasattr"), [owner, ast.Constant("ops")]) if inference.imported_name(owner) == "keras":
-            return True
-        case ast.Call(ast.Attribute(version, "startswith"), [ast.Constant(str(start))]):
-            return start[:1] == "3" if inference.imported_name(version) == "keras.__version__" else None
-        case ast.Compare(left=left, ops=[operator], comparators=[right]) if "version" in code(left).lower():
-            is_fixed = inside(right, ast.Constant) and "__version__" not in code(right)
-            is_whole = not inside(left, ast.Subscript) and "sys." not in code(left)
-            if is_fixed and is_whole and isinstance(operator, ast.Gt | ast.GtE | ast.Lt | ast.LtE):
-                return isinstance(operator, ast.Gt | ast.GtE)
-    return None
+    return any(version_tests.is_one(s.test) and version_tests.outcome(s.test) is not False for s in exits)

@@ -3,30 +3,18 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from savemend.catalog.keras_api import BUILT_ON_KERAS_2
 from savemend.project import commands
 from savemend.project.index import Index, per_run
 from savemend.syntax.module import Module
+from savemend.syntax.summary import Summary, of_unparsed
 from savemend.syntax.tree import ancestors, inside, literal, parent, place
 
 CHOICE = "TF_USE_LEGACY_KERAS"
 _CHOOSES = re.compile(rf"""{CHOICE}[= ]+["']?(?:1|[Tt]rue)\b""")
-# By package, the names in it that are built on Keras 2. Where there are none, all of it is.
-_LIBRARIES = {
-    "tensorflow_decision_forests": "",
-    "tensorflow_lattice": "",
-    "tensorflow_model_optimization": "",
-    "tensorflow_ranking": "",
-    "tensorflow_recommenders": "",
-    "tf_agents": "",
-    "tf_keras": "",
-    "tensorflow_hub": "KerasLayer",
-    "tensorflow_probability": "layers",
-    "transformers": r"TF\w+",
-}
 
 
 class Anchor(NamedTuple):
@@ -46,30 +34,28 @@ def first(index: Index) -> Anchor | None:
 
 @per_run
 def suspects(index: Index) -> list[Path]:
-    """By the text alone, the files that may have an anchor."""
-    paths = {path for word in (*_LIBRARIES, CHOICE) for path in index.mentioning(word)}
-    return [path for path in paths if may_tie(index.text(path))]
+    """By their summaries, the files that may have an anchor."""
+    return [path for path in index.mentioning(CHOICE, *BUILT_ON_KERAS_2) if _may_tie(index.summary(path))]
 
 
-def may_tie(text: str) -> bool:
-    return any(map(partial(_may_tie, text), (*_LIBRARIES, CHOICE)))
+def may_tie(unparsed: str) -> bool:
+    """For code that has no tree to go by."""
+    return _may_tie(of_unparsed(unparsed, ""))
 
 
 def may_choose(index: Index, notebook: Path) -> bool:
     """Whether a notebook has any say in the target."""
     source = index.source(notebook)
-    return may_tie(source.text) or any(CHOICE in command.text for command in source.commands)
+    return _may_tie(index.summary(notebook)) or any(CHOICE in command.text for command in source.commands)
 
 
 def in_module(module: Module) -> list[tuple[ast.AST, str]]:
     return sorted([*_imports(module), *_choices(module)], key=lambda found: place(found[0]))
 
 
-def _may_tie(text: str, word: str) -> bool:
-    if word == CHOICE:
-        return word in text
-    is_imported = any(line.lstrip().startswith(("import ", "from ")) for line in text.splitlines() if word in line)
-    return is_imported and re.search(_LIBRARIES[word], text) is not None
+def _may_tie(summary: Summary) -> bool:
+    patterns = [BUILT_ON_KERAS_2[package] for package in {i.package for i in summary.imports} & BUILT_ON_KERAS_2.keys()]
+    return CHOICE in summary.words or any(re.match(pattern, word) for pattern in patterns for word in summary.words)
 
 
 def _imports(module: Module) -> Iterator[tuple[ast.AST, str]]:
@@ -79,14 +65,14 @@ def _imports(module: Module) -> Iterator[tuple[ast.AST, str]]:
             continue
         origin = statement.module if isinstance(statement, ast.ImportFrom) else None
         package, *rest = ".".join(filter(None, [origin, alias.name])).split(".")
-        if package not in _LIBRARIES or _is_optional(alias):
+        if package not in BUILT_ON_KERAS_2 or _is_optional(alias):
             continue
-        if not _LIBRARIES[package]:
+        if not BUILT_ON_KERAS_2[package]:
             yield alias, package
             continue
         bound = module.names(alias.asname or package) if not rest else []
         read = [above.attr for above in map(parent, bound) if isinstance(above, ast.Attribute)]
-        if used := next((name for name in (*rest, *read) if re.fullmatch(_LIBRARIES[package], name)), None):
+        if used := next((name for name in (*rest, *read) if re.fullmatch(BUILT_ON_KERAS_2[package], name)), None):
             yield alias, f"{package}.{used}"
 
 

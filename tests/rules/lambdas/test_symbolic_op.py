@@ -58,3 +58,21 @@ def test_a_tensor_among_the_op_s_names_only_is_not_found(rule):
 )
 def test_one_layer_for_several_may_reorder_the_weighted_layers_before_it(rule, op, safety):
     assert rule.safety(f"{GRAPH}y = {op}") == safety
+
+
+def test_an_op_that_is_tensorflows_only_on_keras_2_is_no_fault(rule):
+    main = "import keras\nimport ops\n\nops.concatenate([keras.Input((2,)), keras.Input((2,))], -1)"
+    files = {"main.py": main, "old_ops.py": "from tensorflow import concat as concatenate"}
+    switch = """
+        import keras
+
+        def is_new():
+            return keras.__version__.startswith("3")
+
+        if is_new():
+            from keras.ops import *
+        else:
+            from old_ops import *
+        """
+    assert rule.findings({**files, "ops.py": switch}, keras=3) == []
+    assert len(rule.findings({**files, "ops.py": "from old_ops import *"}, keras=3)) == 1

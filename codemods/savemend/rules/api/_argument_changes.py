@@ -3,20 +3,26 @@
 import ast
 
 from savemend import inference
+from savemend.catalog import old_arguments
+from savemend.catalog.old_members import SETS_THE_RATE, Sort
 from savemend.catalog.old_paths import BARE, PUBLIC
 from savemend.editing import fragments, spelling
+from savemend.editing.argument_lists import has_own_parentheses
 from savemend.editing.editor import Editor
 from savemend.editing.style import indent_at, style_of
 from savemend.errors import NoFix
+from savemend.facts import objects
 from savemend.inference import kinds
 from savemend.inference.values import Closure, Instance, Result, Value
-from savemend.rules.api import _keras_calls, _old_arguments, _own_functions
+from savemend.project import search
+from savemend.project.index import Index, per_run
+from savemend.rules.api import _keras_calls, _own_functions, _receivers
 from savemend.rules.api._argument_faults import Problem, Trouble
-from savemend.rules.api._call_changes import CallEdit, has_own_parentheses
+from savemend.rules.api._call_changes import CallEdit
 from savemend.rules.api._import_lines import ImportLines
 from savemend.rules.api._keras_calls import KerasCall
-from savemend.rules.api._old_members import SETS_THE_RATE
-from savemend.syntax.tree import code, is_lookup, is_within, literal, module_of, statement_in
+from savemend.syntax import signatures
+from savemend.syntax.tree import code, is_lookup, is_stored, is_within, literal, method_call_on, module_of, statement_in
 
 _INPUT_KEYWORDS = ("batch_input_shape", "batch_size", "input_length")
 
@@ -47,16 +53,14 @@ class Change:
             return self._keep_hard_sigmoid(name, node)
         if node is None:
             edit.added[name] = default
-            is_silent = not _old_arguments.lookup(_old_arguments.NEEDED, self._call.name)
+            is_silent = not old_arguments.lookup(old_arguments.NEEDED, self._call.name)
             return self._unsafe(f"States Keras 2's default for `{name}`.", is_silent)
         match trouble:
             case Trouble.KEYWORD:
                 return self._solve_keyword(name, node)
             case Trouble.POSITION:
                 edit.names[node] = name
-                return self._unsafe(
-                    "Names them by Keras 2's order.", self._call.name not in _old_arguments.ALWAYS_FAILS
-                )
+                return self._unsafe("Names them by Keras 2's order.", self._call.name not in old_arguments.ALWAYS_FAILS)
             case Trouble.BARE_INTEGER:
                 edit.values[node] = f"{code(node)}," if has_own_parentheses(node) else f"({fragments.fragment(node)},)"
             case Trouble.BARE_METRIC:
@@ -68,7 +72,7 @@ class Change:
             case Trouble.NONE | Trouble.TWO_BATCH_SIZES:
                 edit.dropped.add(node)
                 return f"Drops `{name}`."
-            case Trouble.STRING if new := _old_arguments.STRINGS[str(literal(node))]:
+            case Trouble.STRING if new := old_arguments.STRINGS[str(literal(node))]:
                 edit.values[node] = string(new)
                 if name != "loss":
                     return self._unsafe(f"Writes `{string(new)}`, which is then also its name in the logs.", True)
@@ -88,7 +92,7 @@ class Change:
 
     def _solve_keyword(self, name: str, node: ast.expr) -> str:
         call, edit = self._call, self._edit
-        removed = _old_arguments.keywords_of(call.name)[name]
+        removed = old_arguments.keywords_of(call.name)[name]
         if name in _INPUT_KEYWORDS and call.name.startswith("layers."):
             return self._state_input(name, node)
         if name == "decay":
@@ -162,14 +166,14 @@ class Change:
                 "decay-beside-rate-callback",
                 f"the project uses `{setter}`, which can't set a rate that follows a schedule",
             )
-        if index.mentioning("optimizer", r"optimizer\.(?:lr|learning_rate)(?:\s*=[^=]|\.assign|,)"):
+        if _sets_the_rate(index):
             raise NoFix(
                 "decay-beside-assigned-rate", "the project sets the rate, which it can't if that follows a schedule"
             )
         rate = call.argument(0, "learning_rate") or call.argument(None, "lr")
         if not call.is_whole or (rate and any(map(_is_schedule, inference.values_of(rate)))):
             raise NoFix("decay-of-a-schedule", "the learning rate may be a schedule already")
-        start = fragments.fragment(rate) if rate else _old_arguments.DEFAULT_RATES.get(call.name, "0.001")
+        start = fragments.fragment(rate) if rate else old_arguments.DEFAULT_RATES.get(call.name, "0.001")
         schedule = self._spell("optimizers.schedules.InverseTimeDecay", call.node)
         text = f"{schedule}({start}, decay_steps=1, decay_rate={fragments.fragment(decay)})"
         edit.dropped.add(decay)
@@ -211,3 +215,12 @@ def _can_go_by_position(call: KerasCall, name: str, node: ast.expr) -> bool:
 
 def _is_schedule(value: Value) -> bool:
     return isinstance(value, Instance | Closure) or (isinstance(value, Result) and "keras" in value.callee)
+
+
+@per_run
+def _sets_the_rate(index: Index) -> bool:
+    for rate in (*search.attributes(index, "lr"), *search.attributes(index, "learning_rate")):
+        is_set = is_stored(rate) or objects.word_called(signatures.call_passing(rate)) == "set_value"
+        if (is_set or method_call_on(rate, "assign")) and _receivers.sort_of(rate.value) is not Sort.OTHER:
+            return True
+    return False

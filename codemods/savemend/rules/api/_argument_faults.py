@@ -1,45 +1,20 @@
 """Finds what is wrong, on Keras 3, with the arguments of one call."""
 
 import ast
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cache
 from typing import NamedTuple
 
+from savemend.catalog import old_arguments
+from savemend.catalog.old_arguments import STRINGS, matches
+from savemend.catalog.old_members import Sort
 from savemend.inference import kinds
 from savemend.project import vintage
-from savemend.rules.api import _keras_calls, _old_arguments, _receivers, _stale_names
+from savemend.rules.api import _definitions, _keras_calls, _receivers
 from savemend.rules.api._keras_calls import KerasCall
-from savemend.rules.api._old_arguments import KEYWORDS, STRINGS, matches
-from savemend.rules.api._receivers import Sort
 from savemend.syntax import signatures
 from savemend.syntax.scopes import bindings_of, reads_of, scope_of
-from savemend.syntax.tree import Def, last_name, literal, module_of, parent
-
-_KEYWORDS = frozenset(keyword for entry in KEYWORDS.values() for keyword in entry)
-_SUSPECT_KEYWORDS = _KEYWORDS - {
-    "name",
-    "layer",
-    "input",
-    "output",
-    "dtype",
-    "trainable",
-    "batch_size",
-    "y",
-    *(k for k in _KEYWORDS if "kernel" in k),
-}
-# Calls of these can be wrong without any telling keyword.
-_SUSPECT_CALLEES = re.compile(
-    r"""Input|InputLayer|Sequential|compile|\w+_on_batch|__init__|to_categorical|load_img|dot|l1_l2|Lion|SGD|RMSprop|N?[aA]da\w+
-    |(?:AveragePooling|AvgPool|ConvLSTM|SpatialDropout|(?:Depthwise|Separable)Conv\w*)\dD|Conv\w*3DTranspose|RNN|GRU|LSTM
-    |SimpleRNN|Embedding|BatchNormalization|RandomContrast|TensorBoard|BackupAndRestore|apply_gradients|partial
-    |[sS]parse_?[cC]ategorical_?[cC]rossentropy|MultiHeadAttention|Activation|hard_sigmoid|deserialize|get_source_inputs""",
-    re.VERBOSE,
-)
-
-
-_POSITIONAL_INIT = re.compile(r"\.__init__\(\s*[\w\"']+\s*[,)]")
+from savemend.syntax.tree import Def, literal, module_of, parent
 
 
 class Trouble(Enum):
@@ -65,31 +40,6 @@ class Problem(NamedTuple):
     default: str = ""
 
 
-def may_have(text: str) -> bool:
-    """The same test as `is_suspect`, on a file's text."""
-    words = _stale_names.words_in(text)
-    if any(f"{word}=" in text or f"{word} =" in text for word in words & (_SUSPECT_KEYWORDS | {"reduction"})):
-        return True
-    called = (word for word in words - {"__init__", "partial"} if _is_suspect_callee(word))
-    return any(called) or _POSITIONAL_INIT.search(text) is not None or "Model(input=" in text
-
-
-@cache
-def _is_suspect_callee(name: str) -> bool:
-    return _SUSPECT_CALLEES.fullmatch(name) is not None
-
-
-def is_suspect(call: ast.Call) -> bool:
-    """A test on syntax alone, which is False only if the call can have no problem."""
-    keywords = {keyword.arg for keyword in call.keywords}
-    if keywords & _SUSPECT_KEYWORDS or "reduction" in keywords or {"batch_size", "input_shape"} <= keywords:
-        return True
-    if last_name(call.func) == "Model" and keywords & {"input", "output"}:
-        return True
-    is_old_gate = any(getattr(keyword.value, "value", None) == "hard_sigmoid" for keyword in call.keywords)
-    return is_old_gate or _is_suspect_callee(last_name(call.func) or "")
-
-
 def problems(call: KerasCall) -> list[Problem]:
     found = [*_keywords(call), *_positions(call), *_defaults(call)]
     if not call.subclass:
@@ -102,7 +52,7 @@ def _is_old(call: KerasCall) -> bool:
 
 
 def _keywords(call: KerasCall) -> Iterator[Problem]:
-    removed = _old_arguments.keywords_of(call.name)
+    removed = old_arguments.keywords_of(call.name)
     for keyword in call.node.keywords:
         # Keras 3 only warns of a decay, so one of zero does no harm.
         is_harmless = keyword.arg == "decay" and literal(keyword.value) == 0
@@ -111,25 +61,23 @@ def _keywords(call: KerasCall) -> Iterator[Problem]:
 
 
 def _positions(call: KerasCall) -> Iterator[Problem]:
-    parameters, same = _old_arguments.order_of(call.name)
+    parameters, same = old_arguments.order_of(call.name)
     moved = list(zip(parameters, call.positional, strict=False))[same:]
-    # An argument that bears the name of another parameter was meant for that one.
-    is_misnamed = any(last_name(node) in set(parameters) - {name} for name, node in moved)
-    fits = moved and len(call.positional) <= len(parameters) and not is_misnamed
-    if fits and (call.name in _old_arguments.ALWAYS_FAILS or _is_old(call)):
+    fits = moved and len(call.positional) <= len(parameters)
+    if fits and (call.name in old_arguments.ALWAYS_FAILS or _is_old(call)):
         yield from (Problem(Trouble.POSITION, name, node) for name, node in moved)
 
 
 def _defaults(call: KerasCall) -> Iterator[Problem]:
     if not call.is_whole:
         return
-    for needed in _old_arguments.lookup(_old_arguments.NEEDED, call.name):
+    for needed in old_arguments.lookup(old_arguments.NEEDED, call.name):
         yield from (Problem(Trouble.DEFAULT, n, None, value) for n, value in needed.items() if not call.argument(0, n))
-    for defaults in _old_arguments.lookup(_old_arguments.OLD_DEFAULTS, call.name):
+    for defaults in old_arguments.lookup(old_arguments.OLD_DEFAULTS, call.name):
         for name, (position, value) in defaults.items():
             if not call.argument(position, name) and not call.argument(None, "lr") and _is_old(call):
                 yield Problem(Trouble.DEFAULT, name, None, value)
-    if matches(_old_arguments.CONV_LSTM, call.name) and not call.argument(7, "recurrent_activation") and _is_old(call):
+    if matches(old_arguments.CONV_LSTM, call.name) and not call.argument(7, "recurrent_activation") and _is_old(call):
         yield Problem(Trouble.HARD_SIGMOID, "recurrent_activation", None)
 
 
@@ -166,11 +114,11 @@ def _old_strings(parameter: str, node: ast.expr) -> Iterator[Problem]:
             yield from _old_strings(parameter, item)
     elif isinstance(text := literal(node), str) and text in STRINGS:
         # The project may have registered a function of its own under that name.
-        yield from () if _receivers.is_defined_anywhere(node, text) else [Problem(Trouble.STRING, parameter, node)]
+        yield from () if _definitions.is_defined_anywhere(node, text) else [Problem(Trouble.STRING, parameter, node)]
 
 
 def _of_optimizer(call: KerasCall) -> Iterator[Problem]:
-    if not matches(_old_arguments.OPTIMIZER, call.name):
+    if not matches(old_arguments.OPTIMIZER, call.name):
         return
     floats = {"learning_rate": call.argument(0, "learning_rate")}
     floats |= {"momentum": call.argument(1, "momentum")} if call.name == "optimizers.SGD" else {}
@@ -182,7 +130,7 @@ def _of_optimizer(call: KerasCall) -> Iterator[Problem]:
 def _of_layer(call: KerasCall) -> Iterator[Problem]:
     if call.name == "activations.hard_sigmoid" and _is_old(call):
         yield Problem(Trouble.HARD_SIGMOID, "", call.node.func)
-    if not matches(_old_arguments.LAYER, call.name):
+    if not matches(old_arguments.LAYER, call.name):
         return
     if call.name == "layers.BatchNormalization" and isinstance(axis := call.argument(0, "axis"), ast.List | ast.Tuple):
         yield Problem(Trouble.LISTED_AXIS, "axis", axis)

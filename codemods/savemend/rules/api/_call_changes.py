@@ -1,18 +1,18 @@
 """Changes the name that a call calls, and its arguments."""
 
 import ast
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from savemend.catalog.successors import CallChange
 from savemend.editing import argument_lists, fragments
+from savemend.editing.argument_lists import has_own_parentheses
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
 from savemend.syntax import signatures
-from savemend.syntax.tree import is_within, literal, module_of, parent, span
+from savemend.syntax.tree import is_within, literal, parent
 
 
 @dataclass
@@ -68,13 +68,6 @@ class CallEdit:
 
     def _keyword(self, node: ast.expr) -> str:
         return f"{self.names[node]}={self.values.get(node) or fragments.fragment(node)}"
-
-
-def has_own_parentheses(argument: ast.expr) -> bool:
-    """As in `shape=(n)`."""
-    start = span(argument)[0]
-    before = re.sub("#.*\n", "", module_of(argument).source.text[max(0, start - 200) : start])
-    return re.search(r"[,(=]\s*\(\s*\Z", before) is not None
 
 
 def adapted(call: ast.Call, change: CallChange) -> tuple[CallEdit, Mapping[str, ast.expr]]:

@@ -1,7 +1,6 @@
 """Collects the changes that one fix makes to a file's imports, and spells new paths with the imports that stay."""
 
 import ast
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -12,10 +11,10 @@ from savemend.editing import fragments, naming
 from savemend.editing.editor import FIRST, Editor
 from savemend.editing.style import indent_at, style_of
 from savemend.project import imports
-from savemend.rules.api import _stale_names
+from savemend.rules.api import _stale_names, _star_imports
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_at, bindings_in, bound_name, is_used_in_file
-from savemend.syntax.tree import block_of, code, module_of, parent, place, statement_in, statement_of
+from savemend.syntax.tree import block_of, inside, module_of, parent, place, statement_in, statement_of
 
 _Statement = ast.Import | ast.ImportFrom
 
@@ -136,9 +135,8 @@ def _would_hide_elsewhere(module: Module, name: str) -> bool:
     is_package = module.path.stem == "__init__"
     if is_package and imports.submodule(module.index, module.path.parent, name):
         return True
-    stem = re.escape(module.path.parent.name if is_package else module.path.stem)
-    takers = module.index.mentioning(name, rf"(?<!keras\.)\b{stem} import \*")
-    return any(bindings_in(taker.tree, name) for taker in module.index.modules(takers))
+    takers = set(_star_imports.possible_takers(module)).intersection(module.index.mentioning(name))
+    return any(bindings_in(taker.tree, name) for taker in module.index.modules(sorted(takers)))
 
 
 def _precedes(statement: ast.stmt, node: ast.AST) -> bool:
@@ -151,7 +149,12 @@ def _last_import(at: ast.AST) -> ast.stmt:
     tree = module_of(at).tree
     statements = [statement_of(alias) for alias in module_of(at).all(ast.alias)]
     earlier = [s for s in statements if _precedes(s, at)] or [statement_in(tree, s) for s in statements]
-    return max([s for s in earlier if re.search("keras|tensorflow", code(s))] or earlier, key=place)
+    return max(list(filter(_imports_framework, earlier)) or earlier, key=place)
+
+
+def _imports_framework(statement: ast.stmt) -> bool:
+    paths = map(_stale_names.path_of, inside(statement, ast.alias))
+    return any("keras" in path or "tensorflow" in path for path in paths)
 
 
 def _as_it_is(alias: ast.alias) -> Line:
@@ -173,7 +176,7 @@ def _statement(origin: str, texts: list[str], like: ast.stmt) -> str:
         return f"import {', '.join(texts)}"
     line = f"from {origin} import {', '.join(texts)}"
     if isinstance(like, ast.ImportFrom) and texts == [_as_it_is(alias).text for alias in like.names]:
-        return re.sub(r"from\s+[\w.]+", f"from {origin}", fragments.fragment(like), count=1)
+        return fragments.fragment(like).replace(like.module or "", origin, 1)
     if style_of(like).fits(indent_at(like) + line) or len(texts) == 1:
         return line
     return fragments.block(f"from {origin} import (", [f"{text}," for text in texts], like) + "\n)"

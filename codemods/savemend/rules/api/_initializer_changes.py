@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from savemend import inference
+from savemend.catalog.functions import OLD_DEFAULTS, PARAMETERS
 from savemend.catalog.old_paths import PUBLIC
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
@@ -11,7 +12,7 @@ from savemend.inference import containers
 from savemend.rules.api import _stale_names
 from savemend.rules.api._call_changes import CallEdit
 from savemend.rules.api._import_lines import ImportLines
-from savemend.rules.api._old_initializers import OLD_DEFAULTS, PARAMETERS, Initializer
+from savemend.rules.api._old_initializers import Initializer
 from savemend.syntax import signatures
 from savemend.syntax.scopes import bindings_of, reads_of
 from savemend.syntax.tree import call_of, literal, parent, statement_of

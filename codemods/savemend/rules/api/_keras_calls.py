@@ -5,13 +5,14 @@ import re
 from typing import NamedTuple
 
 from savemend import inference
+from savemend.catalog.old_arguments import KEYWORDS
+from savemend.catalog.old_members import Sort
 from savemend.inference import classes, uses
 from savemend.inference.values import Class, Super
-from savemend.rules.api import _receivers
-from savemend.rules.api._receivers import Sort
+from savemend.rules.api import _definitions, _receivers
 from savemend.syntax import signatures
 from savemend.syntax.scopes import bindings_of
-from savemend.syntax.tree import code, is_lookup, last_name, module_of, parent, place, statement_of
+from savemend.syntax.tree import inside, is_lookup, last_name, module_of, parent, place, statement_of
 
 _METHODS = {
     **dict.fromkeys(["compile", "evaluate", "fit", "predict", "test_on_batch", "train_on_batch"], Sort.MODEL),
@@ -19,6 +20,8 @@ _METHODS = {
 }
 # Only Keras's methods take these, so they tell what an unknown object is.
 _TELLING = frozenset({"experimental_run_tf_function", "max_queue_size", "sample_weight_mode", "use_multiprocessing"})
+_OF_COMPILE = frozenset({"loss", "metrics", "optimizer"})
+_REMOVED = frozenset(keyword for entry in KEYWORDS.values() for keyword in entry) - {"name"}
 _DETOUR = re.compile(r"^(optimizers)\.(?:legacy|experimental)(?=\.)|^(utils)\.\w+_utils(?=\.)")
 
 
@@ -50,7 +53,9 @@ def resolve(call: ast.Call) -> KerasCall | None:
         owners = [value.cls for value in inference.values_of(call.func.value) if isinstance(value, Super)]
         is_direct = owners and not any(classes.own_method(c, "__init__") for c in classes.lineage(owners[0])[1:])
         return _named(call, _base(owners[0]), plain, is_whole) if is_direct else None
-    made = [value.node for value in inference.values_of(call.func) if isinstance(value, Class)] if call.keywords else []
+    if _REMOVED.isdisjoint(keyword.arg for keyword in call.keywords):
+        return None
+    made = [value.node for value in inference.values_of(call.func) if isinstance(value, Class)]
     found = _named(call, _base(made[0]), [], False) if len(made) == 1 and _passes_keywords_on(made[0]) else None
     return found and found._replace(subclass=made[0])
 
@@ -58,7 +63,8 @@ def resolve(call: ast.Call) -> KerasCall | None:
 def is_taken_on_the_way(call: KerasCall, keyword: str) -> bool:
     """Whether one of the project's classes may deal with `keyword` before Keras sees it."""
     lineage = classes.lineage(call.subclass) if call.subclass else []
-    return any(re.search(rf"\b{keyword}\b", code(cls)) for cls in lineage)
+    is_parameter = any(parameter.arg == keyword for cls in lineage for parameter in inside(cls, ast.arg))
+    return is_parameter or any(key.value == keyword for cls in lineage for key in inside(cls, ast.Constant))
 
 
 def start_of_sequential(layer: ast.Call) -> ast.AST | None:
@@ -93,14 +99,16 @@ def _earlier_additions(layer: ast.Call) -> list[ast.Attribute] | None:
         return None
     module = module_of(layer)
     stores = bindings_of(model) if isinstance(model, ast.Name) else module.attributes(last_name(model) or "")
-    made = (parent(store) for store in stores if place(store) < place(layer) and code(store) == code(model))
+    made = (
+        parent(store) for store in stores if place(store) < place(layer) and ast.unparse(store) == ast.unparse(model)
+    )
     creation = max((each for each in made if isinstance(each, ast.Assign)), key=place, default=None)
     if not (
         creation and isinstance(creation.value, ast.Call) and inference.callee(creation.value) == "keras.Sequential"
     ):
         return None
     between = (use for use in module.attributes("add") if place(creation) < place(use) < place(addition))
-    earlier = [use for use in between if code(use.value) == code(model)]
+    earlier = [use for use in between if ast.unparse(use.value) == ast.unparse(model)]
     starts_empty = signatures.argument(creation.value, 0, "layers") is None
     return earlier if earlier or (starts_empty and _runs_at_most_once(statement, creation)) else None
 
@@ -121,9 +129,9 @@ def _named(call: ast.Call, name: str, positional: list[ast.expr], is_whole: bool
 
 def _method(call: ast.Call, method: ast.Attribute) -> str:
     wanted, sort = _METHODS[method.attr], _receivers.sort_of(method.value)
-    if sort is Sort.UNKNOWN and not _receivers.is_defined_anywhere(call, method.attr):
+    if sort is Sort.UNKNOWN and not _definitions.is_defined_anywhere(call, method.attr):
         keywords = {keyword.arg for keyword in call.keywords}
-        is_compiled = method.attr == "compile" and _receivers.is_named_like(method.value, _receivers.MODEL_NAME)
+        is_compiled = method.attr == "compile" and keywords & _OF_COMPILE and _receivers.is_in_keras_file(call)
         sort = wanted if is_compiled or keywords & _TELLING or {"workers", "epochs"} <= keywords else sort
     return (
         f"{wanted.name.title()}.{method.attr}"

@@ -8,24 +8,29 @@ from typing import NamedTuple
 
 from savemend import inference
 from savemend.catalog import frameworks
-from savemend.catalog.keras_api import LAYERS, MERGING_FUNCTIONS
+from savemend.catalog.keras_api import LAYERS, MERGING_FUNCTIONS, TELL_A_LAYER, WEIGHT_LISTS
+from savemend.catalog.old_members import Sort
+from savemend.facts import objects, shapes
 from savemend.facts.paths import path_uses
 from savemend.inference import classes, containers, kinds, uses
 from savemend.inference.uses import Role
 from savemend.inference.values import Holding, Super, Value, Values
+from savemend.project import search
 from savemend.project.index import Index
+from savemend.rules.api import _receivers
 from savemend.syntax import signatures
 from savemend.syntax.scopes import bindings_of
 from savemend.syntax.tree import (
     Comprehension,
     call_of,
-    code,
+    inside,
     is_stored,
     last_name,
     literal,
     method_call_on,
     module_of,
     parent,
+    per_project,
 )
 
 _NAMED = re.compile(rf"keras\.(Input|backend\.variable|optimizers\.[A-Z]\w+|layers\.({'|'.join(MERGING_FUNCTIONS)}))")
@@ -33,9 +38,9 @@ _KEYED_BY_NAME = frozenset({"compile", "evaluate", "fit", "predict", "predict_on
 _JOINS = frozenset({"builtins.str", "os.path.join", "posixpath.join"})
 _SCOPES = frozenset({"tensorflow.name_scope", "keras.name_scope", "keras.backend.name_scope"})
 _OPS = ("tensorflow.nn.", "tensorflow.math.", "tensorflow.linalg.")
-_TAKEN_APART = r"""\.name\.r?(?:split|partition)\(['"][/.]"""
-_NAME_OF_LAYER = r"(?:ayer\w*|\bl)\.name\b"
-_NO_LAYER = re.compile(r"^(?:[fgptvw]|op)$|weight$|var|param|kernel|tensor|input|output|grad|node|file|path|member")
+_SPLITS = ("split", "rsplit", "partition", "rpartition")
+# What holds things that have a `name` with slashes of its own.
+_HOLD_NO_LAYERS = WEIGHT_LISTS | {"inputs", "node", "outputs"}
 _MAX_STEPS = 400
 
 
@@ -70,13 +75,28 @@ def ends_of(text: ast.expr) -> list[End]:
 
 
 def splits(index: Index) -> Iterator[ast.Call]:
-    """Each `layer.name.split("/")` and its like, also at a dot, unless the name looks like a weight's or a tensor's."""
-    for module in index.modules(index.mentioning("name", _TAKEN_APART)):
+    """Each `layer.name.split("/")` and its like, also at a dot, unless the owner is seen to be something else."""
+    paths = set(index.accessing("name")).intersection(index.accessing(*_SPLITS))
+    for module in index.modules(sorted(paths)):
         for name in module.attributes("name"):
-            call = method_call_on(name, "split", "rsplit", "partition", "rpartition")
-            is_split = call and call.args and literal(call.args[0]) in ("/", ".")
-            if call and is_split and not _NO_LAYER.search(last_name(name.value) or ""):
+            call = method_call_on(name, *_SPLITS)
+            if call and call.args and literal(call.args[0]) in ("/", ".") and not _is_no_layer(name.value):
                 yield call
+
+
+def _is_no_layer(node: ast.expr) -> bool:
+    is_weight = not objects.members_used(node).isdisjoint({"assign", "numpy", "shape"}) or shapes.is_keras_object(node)
+    is_listed = any(
+        use.attr in _HOLD_NO_LAYERS for source in _looped_over(node) for use in inside(source, ast.Attribute)
+    )
+    return is_weight or is_listed or _receivers.sort_of(node) is Sort.OTHER
+
+
+def _looped_over(node: ast.expr) -> list[ast.expr]:
+    """What the loops that set this variable go through."""
+    targets = bindings_of(node) if isinstance(node, ast.Name) else []
+    loops = (parent(above) if isinstance(above, ast.Tuple) else above for above in map(parent, targets))
+    return [loop.iter for loop in loops if isinstance(loop, ast.For | ast.comprehension)]
 
 
 def is_of_layer(split: ast.Call) -> bool:
@@ -84,9 +104,11 @@ def is_of_layer(split: ast.Call) -> bool:
     return _is_layer_name(name, name)
 
 
-def used_as_key(index: Index) -> ast.expr | None:
+@per_project
+def used_as_key(tree: ast.Module) -> ast.expr | None:
     """A place where a layer's name picks from something that the project didn't key by those names itself."""
-    for module in index.modules(index.mentioning("name", _NAME_OF_LAYER)):
+    index = module_of(tree).index
+    for module in index.modules(index.accessing("name")):
         names = (name for name in module.attributes("name") if _is_layer_name(name, name) and not is_stored(name))
         for end in (end for name in names for end in ends_of(name)):
             holder = _picked_from(end.node)
@@ -116,7 +138,9 @@ def _is_spelled_out(holder: ast.expr) -> bool:
 
 def _starts_empty(value: Value) -> bool:
     node = getattr(value, "node", None)
-    is_made_of_names = isinstance(node, Comprehension) and ".name" in code(node)
+    is_made_of_names = isinstance(node, Comprehension) and any(
+        use.attr == "name" for use in inside(node, ast.Attribute)
+    )
     return isinstance(value, Holding) or is_made_of_names or literal(node) in ({}, [])
 
 
@@ -130,13 +154,15 @@ def _is_log_of_output(node: ast.expr) -> bool:
     """Keras logs the loss and the metrics of an output under that layer's name, as in "val_heads/age_loss"."""
     text, above = literal(node), parent(node)
     holder = _picked_from(node)
-    is_log = getattr(above, "arg", None) == "monitor" or (holder and re.search("hist|logs", code(holder)))
+    is_history = holder and (getattr(holder, "attr", None) == "history" or _receivers.holds_logs(holder))
+    is_log = is_history or getattr(above, "arg", None) == "monitor"
     if not (is_log and isinstance(text, str)):
         return False
     words = text.removeprefix("val_").split("_")
     outputs = ("_".join(words[:count]) for count in range(1, len(words)))
     index = module_of(node).index
-    return any("/" in name and index.mentioning("name", rf"""name ?= ?['"]{re.escape(name)}['"]""") for name in outputs)
+    given = (found for name in outputs if "/" in name for found in search.strings(index, name))
+    return any(getattr(parent(found), "arg", None) == "name" for found in given)
 
 
 def _longer(node: ast.expr) -> ast.expr | None:
@@ -211,14 +237,13 @@ def _named_by(call: ast.Call) -> Purpose:
 
 def _is_layer_name(node: ast.expr, compared: ast.expr) -> bool:
     """On Keras 2 the name of a weight has slashes of its own, so the owner must be seen to be a layer."""
-    if not (isinstance(node, ast.Attribute) and node.attr == "name") or code(compared).strip("'\"") == "/":
+    if not (isinstance(node, ast.Attribute) and node.attr == "name") or literal(compared) == "/":
         return False
-    loops = (parent(binding) for binding in bindings_of(node.value)) if isinstance(node.value, ast.Name) else ()
-    if any(
-        re.search(r"\.layers\b", code(loop.iter)) for loop in loops if isinstance(loop, ast.For | ast.comprehension)
-    ):
+    if any(use.attr == "layers" for source in _looped_over(node.value) for use in inside(source, ast.Attribute)):
         return True
-    return "layer" in (last_name(node.value) or "") or any(map(kinds.is_layer, inference.values_of(node.value)))
+    sort = _receivers.sort_of(node.value)
+    is_used_so = sort is Sort.UNKNOWN and not TELL_A_LAYER.isdisjoint(objects.members_used(node.value) - {"trainable"})
+    return is_used_so or sort in (Sort.LAYER, Sort.MODEL) or any(map(kinds.is_layer, inference.values_of(node.value)))
 
 
 def _is_key(node: ast.expr) -> bool:

@@ -3,7 +3,9 @@
 import ast
 
 from savemend import inference
+from savemend.catalog import old_members
 from savemend.catalog.keras_api import MERGING_FUNCTIONS
+from savemend.catalog.old_members import Sort
 from savemend.editing import fragments, naming
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
@@ -12,7 +14,6 @@ from savemend.inference import kinds
 from savemend.inference.values import Instance, Result
 from savemend.rules.api import _call_changes, _old_members, _receivers
 from savemend.rules.api._old_members import Member
-from savemend.rules.api._receivers import Sort
 from savemend.syntax.scopes import bindings_of
 from savemend.syntax.tree import call_of, is_lookup, is_stored, literal, module_of, parent, statement_of, where
 
@@ -44,7 +45,7 @@ def _rewrite(member: Member, editor: Editor) -> str:
         edit, given = _call_changes.adapted(call, successor.call)
         edit.function = new
         edit.apply(editor)
-        caveat = _old_members.WORKERS_CAVEAT if given.keys() & _old_members.WORKER_OPTIONS else ""
+        caveat = old_members.WORKERS_CAVEAT if given.keys() & old_members.WORKER_OPTIONS else ""
     elif node.attr == "variables" and call:
         editor.replace(call, new)
         return "Reads it as a property."

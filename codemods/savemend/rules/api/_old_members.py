@@ -1,116 +1,22 @@
-"""The methods and attributes that the objects of Keras 3 no longer have."""
+"""Finds the uses of methods and attributes that the objects of Keras 3 no longer have."""
 
 import ast
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from savemend import inference
-from savemend.catalog.keras_api import words
-from savemend.catalog.successors import CallChange, Successor
-from savemend.facts import shapes, version_guards
+from savemend.catalog.old_members import LOOK_ALIKES, MEMBERS, NAMES, PARTLY_KEPT, SETS_THE_RATE, TELLING, Sort
+from savemend.catalog.successors import Successor
+from savemend.facts import objects, shapes, version_guards
 from savemend.facts.saving import saved_objects
 from savemend.inference import classes, containers, kinds
 from savemend.inference.values import Result
-from savemend.project import vintage
-from savemend.rules.api import _patches, _receivers
-from savemend.rules.api._receivers import Sort
+from savemend.project import search, vintage
+from savemend.project.index import Index, per_run
+from savemend.rules.api import _definitions, _patches, _receivers
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
-from savemend.syntax.tree import call_of, inside, is_stored, last_name, literal, module_of
-
-WORKER_OPTIONS = words("max_queue_size use_multiprocessing workers")
-_QUEUE = ("max_queue_size", "workers", "use_multiprocessing")
-_FIT = ("steps_per_epoch", "epochs", "verbose", "callbacks", "validation_data", "validation_steps", "validation_freq")
-WORKERS_CAVEAT = "The data is read by one worker, unless it is a `PyDataset` that is given `workers`."
-SETS_THE_RATE = ("LearningRateScheduler", "ReduceLROnPlateau")
-LOGGED_RATE = re.compile(r"""\[['"]lr['"]\](?:(?<=history.{6})|(?<=logs.{6}))""")
-# The project logs a rate by that name itself, or tests whether there is one.
-_OWN_RATE = (
-    r"""(?:logs|history)(?:\[.lr.\]\s*=[^=]|\.(?:setdefault|update)\(.*\blr\b)|['"]lr['"] (?:not )?in |def lr\("""
-    r"""|name(?:__)?\s*=\s*['"]lr['"]|return \{[^}]*['"]lr['"]"""
-)
-_ONE_NODE = "Use `input` or `output`, or keep the tensor that each call of the layer returns."
-_SHAPE = "It needs the layer to have been called once, in a functional model, and fails on a list of tensors."
-
-
-def _without_generator(name: str, parameters: tuple[str, ...], **added: str) -> Successor:
-    change = CallChange(("generator", *parameters), 1, added, {"generator": "x"}, WORKER_OPTIONS)
-    return Successor(name, f"Call `{name}`.", call=change)
-
-
-def _advice(names: str, advice: str) -> dict[str, Successor]:
-    return dict.fromkeys(names.split(), Successor(advice=advice))
-
-
-_OF_LAYERS_AND_MODELS = {
-    "add_metric": Successor(advice="Make a `keras.metrics.Mean` in `__init__`, and call its `update_state` here."),
-    "add_update": Successor(advice="Call `assign` on the weight directly."),
-    "add_variable": Successor("add_weight"),
-    "_compute_dtype": Successor("compute_dtype"),
-    "_name": Successor("name", caveat="Keras 3 ignores `_name`, and only Keras 3 lets `name` be assigned."),
-    **_advice(
-        "_non_trainable_weights _trainable_weights", "Make weights with `add_weight`, and set their `trainable`."
-    ),
-    **_advice("get_input_at get_input_shape_at get_output_at get_output_shape_at", _ONE_NODE),
-    **_advice("get_input_mask_at get_output_mask_at input_mask output_mask", "Call `compute_mask`."),
-    **_advice("compute_output_signature", "Call `compute_output_spec`."),
-    **_advice("dynamic", "Do without it: `compile(run_eagerly=True)` runs every layer eagerly."),
-    **_advice("inbound_nodes outbound_nodes", "Follow the tensors from `input` and `output` instead."),
-    **_advice("name_scope with_name_scope", "Use `keras.name_scope`."),
-    **_advice("submodules", "Walk `layers` instead."),
-    **_advice("updates", "Do without it: updates run when the layer is called."),
-}
-MEMBERS = {
-    Sort.LAYER: {
-        **_OF_LAYERS_AND_MODELS,
-        "input_shape": Successor("input.shape", "Use the `shape` of each tensor in `input`.", _SHAPE),
-        "output_shape": Successor("output.shape", "Use the `shape` of each tensor in `output`.", _SHAPE),
-    },
-    Sort.MODEL: {
-        **_OF_LAYERS_AND_MODELS,
-        "add_loss": Successor(advice="Call `self.add_loss` in the `call` of a layer that takes these tensors."),
-        "evaluate_generator": _without_generator("evaluate", ("steps", "callbacks", *_QUEUE, "verbose"), verbose="0"),
-        "fit_generator": _without_generator("fit", (*_FIT, "class_weight", *_QUEUE, "shuffle", "initial_epoch")),
-        "predict_generator": _without_generator("predict", ("steps", "callbacks", *_QUEUE, "verbose"), verbose="0"),
-        "predict_classes": Successor(
-            advice='Use `predict(x).argmax(axis=-1)`, or `(predict(x) > 0.5).astype("int32")` for one output unit.'
-        ),
-        "predict_proba": Successor("predict"),
-        "reset_states": Successor(advice="Call `reset_states()` on each stateful layer."),
-        **_advice("_make_predict_function", "Delete the call."),
-        **_advice("autotune_steps_per_execution state_updates", "Do without it."),
-        **_advice("get_weight_paths", "Use the `path` of each of its `weights`."),
-        **_advice("input_names", "Use the `name` of each of its `inputs`."),
-        **_advice("save_spec", "Give `export` an `input_signature`."),
-        **_advice("to_yaml", "Use `to_json`."),
-    },
-    Sort.METRIC: {
-        "reset_states": Successor("reset_state"),
-        **_advice("merge_state", "Add up the metrics' `variables` with `assign_add`."),
-    },
-    Sort.OPTIMIZER: {
-        "lr": Successor("learning_rate"),
-        "variables": Successor("variables"),
-        **_advice("_decayed_lr", "Read `learning_rate`, which is the current value of a schedule."),
-        **_advice("aggregate_gradients", "Do without it: `apply_gradients` aggregates them."),
-        **_advice(
-            "compute_gradients get_gradients get_updates minimize", "Use a `GradientTape` and `apply_gradients`."
-        ),
-        **_advice("get_scaled_loss", "Call `scale_loss`."),
-        **_advice("get_unscaled_gradients", "Do without it: `apply_gradients` unscales them."),
-        **_advice("get_weights", "Read its `variables`."),
-    },
-}
-# Few libraries besides Keras have methods of these names, so the object need not be known.
-TELLING = {
-    **dict.fromkeys(words("evaluate_generator fit_generator predict_generator predict_classes"), Sort.MODEL),
-    **dict.fromkeys(words("get_input_at get_input_shape_at get_output_at get_output_shape_at"), Sort.LAYER),
-}
-_LOOK_ALIKES = words("deepchem poutyne torch torchbearer")
-# Keras 3 has these, but not for the use that `_is_old_use` tests.
-PARTLY_KEPT = words("add_loss add_metric add_variable variables")
-NAMES = frozenset(name for members in MEMBERS.values() for name in members)
+from savemend.syntax.tree import call_of, inside, is_stored, last_name, literal, module_of, parent
 
 
 class Member(NamedTuple):
@@ -120,7 +26,7 @@ class Member(NamedTuple):
 
     @property
     def is_guessed(self) -> bool:
-        """Whether only a name says that the object is Keras's."""
+        """Whether only its use says that the object is Keras's."""
         owner = self.node.value
         return _receivers.sort_of(owner, guess=False) is not self.sort and not saved_objects.is_model(owner)
 
@@ -137,18 +43,17 @@ def sort_of_owner(node: ast.Attribute) -> Sort:
     sort = _receivers.sort_of(node.value)
     if sort is not Sort.UNKNOWN:
         return sort
-    if _receivers.is_defined_anywhere(node, node.attr):
+    if _definitions.is_defined_anywhere(node, node.attr):
         return sort
     if node.attr in ("reset_states", "_make_predict_function"):
-        names = {Sort.MODEL: _receivers.MODEL_NAME, Sort.METRIC: r"\w*(metric|loss|acc|accuracy|tracker)"}
-        return next((each for each, name in names.items() if _receivers.is_named_like(node.value, name)), sort)
+        return _receivers.sort_by_use(node.value)
     return sort if _is_of_another_framework(module_of(node)) else TELLING.get(node.attr, sort)
 
 
 def _is_of_another_framework(module: Module) -> bool:
     origins = [*(alias.name for alias in module.all(ast.alias)), *(s.module or "" for s in module.all(ast.ImportFrom))]
     packages = {origin.partition(".")[0] for origin in origins}
-    return bool(packages & _LOOK_ALIKES) and not packages & {"keras", "tensorflow"}
+    return bool(packages & LOOK_ALIKES) and not packages & {"keras", "tensorflow"}
 
 
 def old_resets(module: Module) -> Iterator[ast.FunctionDef]:
@@ -190,25 +95,36 @@ def demands_for_lr(module: Module) -> Iterator[ast.expr]:
 
 def logged_rates(module: Module) -> Iterator[ast.expr]:
     """The `"lr"` of each `history.history["lr"]` and `logs["lr"]` that only Keras's callbacks can have filled in."""
-    if not LOGGED_RATE.search(module.source.text) or module.index.mentioning("lr", _OWN_RATE):
-        return
     for item in module.all(ast.Subscript):
         is_read = getattr(item.slice, "value", None) == "lr" and not is_stored(item)
-        if is_read and _holds_logs(item.value) and not version_guards.is_provided_for(item):
-            yield from [item.slice] if any(map(module.index.mentioning, SETS_THE_RATE)) else []
+        if is_read and _receivers.holds_logs(item.value) and not version_guards.is_provided_for(item):
+            yield from [item.slice] if _only_keras_logs_rate(module.index) else []
 
 
-def _holds_logs(node: ast.expr) -> bool:
-    if isinstance(node, ast.Attribute) and node.attr == "history":
-        makers = [getattr(getattr(value, "call", None), "func", None) for value in inference.values_of(node.value)]
-        return any(isinstance(m, ast.Attribute) and m.attr in ("fit", "fit_generator") for m in makers)
-    cls = classes.class_around(node) if isinstance(node, ast.Name) and node.id == "logs" else None
-    return cls is not None and _receivers.sort_of_class(cls) is Sort.CALLBACK
+@per_run
+def _only_keras_logs_rate(index: Index) -> bool:
+    updates = (keyword for keyword in search.keywords(index, "lr") if objects.word_called(parent(keyword)) == "update")
+    is_own = any(map(_logs_or_tests, search.strings(index, "lr"))) or any(updates) or any(search.functions(index, "lr"))
+    return bool(index.mentioning(*SETS_THE_RATE)) and not is_own
+
+
+def _logs_or_tests(key: ast.Constant) -> bool:
+    """Whether the project logs a value under this key, names a metric so, or tests whether there is one."""
+    match above := parent(key):
+        case ast.Subscript(ctx=ast.Store()):
+            return _receivers.holds_logs(above.value) or getattr(above.value, "attr", None) == "history"
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]) | ast.keyword(arg="name"):
+            return True
+        case ast.Assign(targets=[ast.Attribute(attr="__name__" | "name")]):
+            return True
+        case ast.Dict():
+            return isinstance(parent(above), ast.Return) or objects.word_called(parent(above)) == "update"
+    return objects.word_called(above) == "setdefault"
 
 
 def assignments_by_backend(module: Module) -> Iterator[ast.Call]:
     """The calls of `backend.set_value` on a variable of Keras's own, whose dtype it can't read on Keras 3."""
-    for call in inference.calls_of(module, "keras.backend.set_value") if "set_value" in module.source.text else ():
+    for call in inference.calls_of(module, "keras.backend.set_value"):
         target = call.args[0] if len(call.args) == 2 else None
         if target and _is_keras_variable(target) and not version_guards.is_provided_for(call):
             yield call
@@ -216,9 +132,8 @@ def assignments_by_backend(module: Module) -> Iterator[ast.Call]:
 
 def batch_assignments(module: Module) -> Iterator[ast.Call]:
     """`backend.batch_set_value` fails in the same way, unless the variables are seen to be TensorFlow's."""
-    is_used = "batch_set_value" in module.source.text and not vintage.has_keras_3_code(module.index)
-    calls = inference.calls_of(module, "keras.backend.batch_set_value") if is_used else []
-    for call in calls:
+    calls = inference.calls_of(module, "keras.backend.batch_set_value")
+    for call in calls if not vintage.has_keras_3_code(module.index) else ():
         if len(call.args) == 1 and not _holds_tensorflow_variables(call.args[0]):
             yield from () if version_guards.is_provided_for(call) else [call]
 
@@ -265,7 +180,7 @@ def _is_keras_member(node: ast.Attribute, sort: Sort) -> bool:
     if node.attr == "add_loss":
         return bool(made_by) and made_by <= {"keras.Model", "keras.Sequential"}
     is_any_layer = sort is Sort.LAYER and node.attr != "_name" and _receivers.picked_from(node.value)
-    if is_any_layer and _receivers.is_defined_anywhere(node, node.attr):
+    if is_any_layer and _definitions.is_defined_anywhere(node, node.attr):
         return False
     if node.attr in ("input_shape", "output_shape") and _is_nested_model(node.value):
         return False

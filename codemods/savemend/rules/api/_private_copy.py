@@ -3,20 +3,17 @@
 Its layers, models and state don't mix with those of Keras 3, so a project leaves it everywhere or nowhere.
 """
 
-import re
+import ast
 from pathlib import Path
 
+from savemend import inference
+from savemend.catalog import frameworks
 from savemend.catalog.old_paths import PRIVATE_COPY, is_below
+from savemend.editing import spelling
 from savemend.project.index import Index, per_run
 from savemend.rules.api import _stale_names
 from savemend.rules.api._stale_names import Stale
-
-MENTION = r"\.python(?:\.| import .*\b)keras\b"
-_PUBLIC_LAYERS = re.compile(
-    r"""^from\ (tensorflow\.)?keras(\.(layers|models)\ import|\ import\ .*\b(layers|models|Model|Sequential)\b)
-    | ^[^\#\n]*\btf\.keras\.(layers\.\w+|models\.\w+|Model|Sequential)\(""",
-    re.MULTILINE | re.VERBOSE,
-)
+from savemend.syntax.module import Module
 
 
 def is_of_copy(stale: Stale) -> bool:
@@ -25,7 +22,13 @@ def is_of_copy(stale: Stale) -> bool:
 
 @per_run
 def files(index: Index) -> frozenset[Path]:
-    return frozenset(index.mentioning("python", MENTION))
+    suspects = index.modules(sorted(set(index.mentioning("python")).intersection(index.mentioning("keras"))))
+    return frozenset(module.path for module in suspects if _names_the_copy(module))
+
+
+def _names_the_copy(module: Module) -> bool:
+    is_imported = any(is_below(_stale_names.path_of(alias), PRIVATE_COPY) for alias in module.all(ast.alias))
+    return is_imported or any(getattr(use.value, "attr", None) == "python" for use in module.attributes("keras"))
 
 
 def everywhere(index: Index, also: Path | None) -> list[Stale]:
@@ -36,4 +39,15 @@ def everywhere(index: Index, also: Path | None) -> list[Stale]:
 
 def is_mixed(index: Index) -> bool:
     """Whether the files that use the copy also make layers of the public Keras, which fails on Keras 3 as it is."""
-    return any(_PUBLIC_LAYERS.search(index.text(path)) for path in index.mentioning("python", MENTION))
+    calls = (call for module in index.modules(sorted(files(index))) for call in module.all(ast.Call))
+    makers = (call.func for call in calls if frameworks.is_layer_class(inference.callee(call)))
+    bases = (
+        base for module in index.modules(sorted(files(index))) for cls in module.all(ast.ClassDef) for base in cls.bases
+    )
+    classes = (value for node in (*makers, *bases) for value in spelling.externals(node))
+    return any(
+        each.name.startswith("keras.")
+        and frameworks.is_layer_class(each.name)
+        and not is_below(each.spelling, PRIVATE_COPY)
+        for each in classes
+    )

@@ -1,56 +1,38 @@
 """What kind of Keras object an expression is, where a rule has to know whose method or attribute it sees."""
 
 import ast
-import re
-from enum import Enum, auto
 
 from savemend import inference
 from savemend.catalog import frameworks
+from savemend.catalog.keras_api import TELL_A_METRIC, TELL_A_MODEL
+from savemend.catalog.old_members import MAKERS, Sort, sort_of_name
+from savemend.facts import objects
 from savemend.facts.saving import saved_objects
-from savemend.inference import classes
+from savemend.inference import callers, classes
 from savemend.inference.values import Instance, Kind, Result, Super, Value, Written, is_none
-from savemend.syntax.scopes import bindings_in, bindings_of
-from savemend.syntax.tree import is_stored, last_name, module_of, parent
+from savemend.syntax import signatures
+from savemend.syntax.scopes import bindings_in, bindings_of, scope_of
+from savemend.syntax.tree import Def, is_stored, last_name, module_of, parent
 
-
-class Sort(Enum):
-    MODEL = auto()
-    LAYER = auto()  # that is no model, or that was picked from a model
-    METRIC = auto()
-    OPTIMIZER = auto()
-    CALLBACK = auto()
-    UNKNOWN = auto()
-    OTHER = auto()  # surely none of Keras's
-
-
-_SORTS = {
-    Sort.MODEL: r"keras\.(Model|Sequential|applications(\.\w+)?\.[A-Z]\w+|models\.(\w+_model|model_from_json))",
-    Sort.LAYER: r"keras\.layers(\.\w+)*\.(?!InputSpec$)[A-Z]\w+",
-    Sort.METRIC: r"keras\.metrics\.[A-Z]\w*[a-z]\w*|keras\.metrics\.AUC",
-    Sort.OPTIMIZER: r"keras\.(optimizers(?!\.schedules)(\.\w+)*\.([A-Z]\w+|get)|mixed_precision\.LossScaleOptimizer)",
-    Sort.CALLBACK: r"keras\.callbacks\.[A-Z]\w+",
-}
-MODEL_NAME = r"\w*model"
+_MAX_CALLERS = 2
+_SET_OR_READ = ("assign", "get_value", "numpy", "set_value")
 _HELD_IN = {"layers": Sort.LAYER, "metrics": Sort.METRIC}
 
 
-def sort_of(node: ast.expr, *, guess: bool = True) -> Sort:
-    """With `guess`, what nothing is known of is taken for a model if it is named like one."""
+def sort_of(node: ast.expr, *, guess: bool = True, depth: int = _MAX_CALLERS) -> Sort:
+    """With `guess`, what nothing is known of is taken for a model if it is used like one."""
     if held := _by_its_holder(node, guess):
         return held
     values = [value for value in inference.values_of(node) if value is not Kind.OPEN and not is_none(value)]
     sorts = set(map(_sort_of_value, values)) - {Sort.UNKNOWN}
+    if not sorts and depth:
+        sorts = {sort_of(given, guess=guess, depth=depth - 1) for given in _passed_for(node)} - {Sort.UNKNOWN}
     return sorts.pop() if len(sorts) == 1 else Sort.OTHER if sorts else Sort.UNKNOWN
-
-
-def sort_of_name(name: str) -> Sort:
-    """The sort of what this canonical name makes."""
-    return next((sort for sort, pattern in _SORTS.items() if re.fullmatch(pattern, name)), Sort.UNKNOWN)
 
 
 def sort_of_class(cls: ast.ClassDef) -> Sort:
     sorts = {sort_of_name(base.name) for base in classes.external_bases(cls)}
-    return next((sort for sort in _SORTS if sort in sorts), Sort.OTHER)
+    return next((sort for sort in MAKERS if sort in sorts), Sort.OTHER)
 
 
 def defines(node: ast.expr, name: str) -> bool:
@@ -64,8 +46,27 @@ def defines(node: ast.expr, name: str) -> bool:
     return any(bindings_in(cls, name) or any(map(is_stored, classes.self_attributes(cls, name))) for cls in owners)
 
 
-def is_defined_anywhere(node: ast.AST, name: str) -> bool:
-    return bool(module_of(node).index.mentioning(name, rf"def {name}\b|\.{name}\s*=[^=]"))
+def sort_by_use(node: ast.expr) -> Sort:
+    """What the other members that the code takes from an object of unknown origin say that it is."""
+    used = objects.members_used(node) if is_in_keras_file(node) else set()
+    is_fitted = "fit" in used or "predict" in used
+    return Sort.METRIC if used & TELL_A_METRIC else Sort.MODEL if is_fitted or used & TELL_A_MODEL else Sort.UNKNOWN
+
+
+def is_in_keras_file(node: ast.AST) -> bool:
+    summary = module_of(node).index.summary(module_of(node).path)
+    return "keras" in summary.words and "torch" not in summary.words
+
+
+def holds_logs(node: ast.expr) -> bool:
+    """Whether this is the `history` of what `fit` returned, or the logs that a callback is given."""
+    if isinstance(node, ast.Attribute) and node.attr == "history":
+        makers = (getattr(value, "call", None) for value in inference.values_of(node.value))
+        return any(objects.word_called(maker) in ("fit", "fit_generator") for maker in makers)
+    method, cls = classes.method_around(node), classes.class_around(node)
+    if not (isinstance(node, ast.Name) and method and cls and method.name.startswith("on_")):
+        return False
+    return [p.arg for p in signatures.positional(method)[-1:]] == [node.id] and sort_of_class(cls) is Sort.CALLBACK
 
 
 def picked_from(node: ast.expr) -> ast.expr | None:
@@ -98,6 +99,8 @@ def _by_its_holder(node: ast.expr, guess: bool) -> Sort | None:
             return Sort.LAYER
         case ast.Attribute(attr="optimizer", value=owner) if _may_be_model(owner, "optimizer", guess):
             return Sort.OPTIMIZER
+        case ast.Attribute(attr="optimizer") if guess and _has_variable_rate(node):
+            return Sort.OPTIMIZER
         case ast.Attribute(attr="model", value=owner) if classes.is_self(owner) and sort_of(owner) is Sort.CALLBACK:
             return Sort.MODEL
         case ast.Name() if len(bindings := bindings_of(node)) == 1:
@@ -107,18 +110,28 @@ def _by_its_holder(node: ast.expr, guess: bool) -> Sort | None:
     return None
 
 
-def is_named_like(node: ast.expr, pattern: str) -> bool:
-    """Whether the name of a variable, or of an attribute of `self`, says what it holds, in a file of Keras's alone."""
-    text = module_of(node).source.text
-    is_own = isinstance(node, ast.Name) or classes.is_self_attribute(node)
-    is_telling = is_own and re.fullmatch(pattern, last_name(node) or "", re.IGNORECASE) is not None
-    return is_telling and "keras" in text and "torch" not in text
+def _passed_for(node: ast.expr) -> list[ast.expr]:
+    """What the project's calls give the parameter that `node` reads."""
+    match bindings_of(node) if isinstance(node, ast.Name) else []:
+        case [ast.arg() as parameter] if isinstance(function := scope_of(parameter), Def):
+            sites = callers.nearby_calls(function).sites
+            return list(filter(None, (signatures.passed_for(parameter, function, *site) for site in sites)))
+    return []
+
+
+def _has_variable_rate(optimizer: ast.Attribute) -> bool:
+    """As in `K.get_value(x.optimizer.lr)`. In a tree of settings, that would be a number."""
+    rate = parent(optimizer)
+    if not (isinstance(rate, ast.Attribute) and rate.attr in ("lr", "learning_rate") and is_in_keras_file(rate)):
+        return False
+    word = getattr(parent(rate), "attr", None) or objects.word_called(signatures.call_passing(rate))
+    return word in _SET_OR_READ and sort_of(optimizer.value) is Sort.UNKNOWN
 
 
 def _may_be_model(owner: ast.expr, member: str, guess: bool) -> bool:
     sort = sort_of(owner, guess=guess)
     if sort is Sort.UNKNOWN:
-        is_likely = is_named_like(owner, ".*" if member == "get_layer" else MODEL_NAME)
+        is_likely = sort_by_use(owner) is Sort.MODEL
         return is_likely and (guess or saved_objects.is_model(owner))
     return sort is Sort.MODEL and not defines(owner, member)
 

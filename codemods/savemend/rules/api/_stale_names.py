@@ -2,8 +2,6 @@
 
 import ast
 import builtins
-import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from savemend import inference
@@ -17,6 +15,7 @@ from savemend.project import imports, vintage
 from savemend.rules.api import _patches
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_of, bound_name, reads_of, scope_of
+from savemend.syntax.summary import Summary
 from savemend.syntax.tree import call_of, is_stored, module_of, parent, per_project, place, statement_of
 
 _ROOTS = ("keras", "tensorflow", addons.PACKAGE)
@@ -27,8 +26,6 @@ REMOVED_WORDS = frozenset(
 )
 TENSORFLOW_WORDS = frozenset[str]().union(*ONLY_IN_TENSORFLOW.values())
 _WORDS = MOVED_WORDS | REMOVED_WORDS | TENSORFLOW_WORDS | {"python"}
-_UNUSED_ON_PURPOSE = re.compile(r"#.*(?:F401|unused-import)")
-_NOT_WORD = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte == ord("_") else ord(" ") for byte in range(256))
 
 
 class Use(NamedTuple):
@@ -47,15 +44,6 @@ class Import(NamedTuple):
 
 
 Stale = Use | Import
-
-
-@lru_cache(maxsize=1)
-def words_in(text: str) -> frozenset[str]:
-    return frozenset(text.encode(errors="replace").translate(_NOT_WORD).decode().split())
-
-
-def may_use_keras(text: str) -> bool:
-    return any(sign in text for sign in ("keras", "tensorflow", "K.", "tf.", "layers.", "import *"))
 
 
 @per_project
@@ -103,14 +91,21 @@ def is_exported(alias: ast.alias) -> bool:
         return True
     if alias.asname == alias.name or _is_meant_to_be_unused(alias) or _only_imports(module):
         return True
-    stem = re.escape(module.path.stem)
-    taken = rf"\b{stem} import (?:\*|\([^)]*\b{name}\b|(?:.|\\\n)*\b{name}\b)|\b{stem}\.{name}\b|\b{stem} as "
-    return any(path != module.path for path in module.index.mentioning(name, taken))
+    others = (module.index.summary(path) for path in module.index.mentioning(name) if path != module.path)
+    return any(_takes(summary, module.path.stem, name) for summary in others)
+
+
+def _takes(importer: Summary, stem: str, name: str) -> bool:
+    """Whether a file imports this name from a module called `stem`, or reads it there."""
+    ends = [each.words[-2:] for each in importer.imports]
+    has_module = any(end[-1] == stem for end in ends) or stem in importer.attributes
+    return [stem, name] in ends or [stem, "*"] in ends or (has_module and name in importer.attributes)
 
 
 def _is_meant_to_be_unused(alias: ast.alias) -> bool:
+    """As a comment for a linter says. An import has no string that could hold a `#`."""
     lines = map(module_of(alias).source.line, {statement_of(alias).lineno, alias.lineno})
-    return any(_UNUSED_ON_PURPOSE.search(line) for line in lines)
+    return any(code in line.partition("#")[2] for line in lines for code in ("F401", "unused-import"))
 
 
 def _only_imports(module: Module) -> bool:

@@ -37,6 +37,15 @@ def leaked_name(stale: Import) -> str:
     return min((name for name in leaks if any(not bindings_of(read) for read in module.names(name))), default="")
 
 
+def possible_takers(module: Module) -> list[Path]:
+    """The files that import `*` from a module of this one's name, other than Keras's."""
+    stem = module.path.parent.name if module.path.stem == "__init__" else module.path.stem
+    found = (
+        (path, each.words) for path in module.index.mentioning(stem) for each in module.index.summary(path).imports
+    )
+    return sorted({path for path, words in found if words[-2:] == [stem, "*"] and words[-3:-2] != ["keras"]})
+
+
 def _would_hide(star: ast.alias, name: str, home: str) -> bool:
     module, meant = module_of(star), frameworks.canonical(f"keras.{home}.{name}")
     for binding in bindings_in(module.tree, name):
@@ -77,8 +86,7 @@ def _stars(module: Module) -> list[ast.alias]:
 def _stars_taking(module: Module) -> Iterator[ast.alias]:
     """The star imports of `module` in other files, which pass the new names on."""
     index = module.index
-    stem = module.path.parent.name if module.path.stem == "__init__" else module.path.stem
-    for taker in index.modules(index.containing(f"{stem} import *")):
+    for taker in index.modules(possible_takers(module)):
         for star in _stars(taker):
             if (location := _location(star)) and imports.file_of(index, location) == module.path:
                 yield star

@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterator
 
 from savemend import inference
-from savemend.catalog.keras_api import words
+from savemend.catalog.functions import ACTIVATIONS, BUILT_IN, INITIALIZERS
+from savemend.facts import objects
 from savemend.facts.saving import fate
 from savemend.inference import uses
 from savemend.inference.uses import Role, Use
+from savemend.project import search
+from savemend.project.index import Index, per_run
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
-from savemend.syntax.scopes import function_of
+from savemend.syntax.scopes import bound_name, function_of
 from savemend.syntax.tree import (
     Comprehension,
     Loop,
@@ -25,74 +28,59 @@ from savemend.syntax.tree import (
     parent,
 )
 
-# Each with the name that Keras knows it by.
-ACTIVATIONS = {
-    **{name: name for name in words("elu gelu leaky_relu log_softmax relu relu6 selu sigmoid softmax softplus")},
-    "softsign": "softsign",
-    "tanh": "tanh",
-    "silu": "swish",
-    "swish": "swish",
-    "exp": "exponential",
-    "identity": "linear",
-}
-# Keras 2 has these by name, but not in `keras.activations`.
-BY_NAME_ONLY = words("leaky_relu log_softmax relu6")
-# Each with its Keras class, and the defaults of its `compat.v1` form where they differ.
-INITIALIZERS: dict[str, tuple[str, dict[str, str]]] = {
-    "constant_initializer": ("Constant", {}),
-    "glorot_normal_initializer": ("GlorotNormal", {}),
-    "glorot_uniform_initializer": ("GlorotUniform", {}),
-    "ones_initializer": ("Ones", {}),
-    "orthogonal_initializer": ("Orthogonal", {}),
-    "random_normal_initializer": ("RandomNormal", {"stddev": "1.0"}),
-    "random_uniform_initializer": ("RandomUniform", {"minval": "0.0", "maxval": "1.0"}),
-    "truncated_normal_initializer": ("TruncatedNormal", {"stddev": "1.0"}),
-    "variance_scaling_initializer": ("VarianceScaling", {}),
-    "zeros_initializer": ("Zeros", {}),
-}
-FIXED_VALUES = words("Constant Ones Zeros")
-_BUILT_IN = {
-    *ACTIVATIONS,
-    *ACTIVATIONS.values(),
-    *words("celu glu hard_shrink hard_sigmoid hard_silu hard_swish hard_tanh log_sigmoid mish soft_shrink sparsemax"),
-    *words("sparse_plus sparse_sigmoid squareplus tanh_shrink threshold"),
-} - {"exp", "identity"}
-_SETTING = re.compile(r"\w*activation|act(?:ivation)?_f\w+|act|\w+_initializer")
+_SETTINGS = ("activation", "_initializer")
 _FUNCTION = re.compile(r"tensorflow(\.nn|\.math)?\.[a-z]\w*")
 _NO_FUNCTIONS = re.compile(r".*(\d|\.(bool|compat|double|half|keras|math|newaxis|nn|string))")
 
 
 def mentions(module: Module) -> Iterator[tuple[ast.expr, str]]:
     """Each TensorFlow function that is handed on, or initializer that is made, with its name."""
-    nodes: list[ast.Attribute | ast.Name] = [*module.all(ast.Attribute), *module.all(ast.Name)]
+    imported = sorted({bound_name(alias) for alias in module.all(ast.alias)})
+    nodes: list[ast.Attribute | ast.Name] = [
+        *module.all(ast.Attribute),
+        *(n for w in imported for n in module.names(w)),
+    ]
     for node in nodes:
-        word, call = last_name(node) or "", call_of(node)
-        is_handed_on = not (call or isinstance(parent(node), ast.Attribute) or is_stored(node))
-        is_listed = (word in ACTIVATIONS and is_handed_on) or word in INITIALIZERS
-        if is_listed or (is_handed_on and isinstance(node, ast.Attribute) and is_setting(node)):
+        if not (call_of(node) or isinstance(parent(node), ast.Attribute) or is_stored(node)):
             name = inference.imported_name(node)
-            if _FUNCTION.fullmatch(name) and (word in ACTIVATIONS or not _NO_FUNCTIONS.fullmatch(name)):
-                yield call or node, name.rpartition(".")[2]
+            if _FUNCTION.fullmatch(name) and (
+                name.rpartition(".")[2] in ACTIVATIONS or not _NO_FUNCTIONS.fullmatch(name)
+            ):
+                yield node, name.rpartition(".")[2]
+    for call in inference.calls_of(module, *(f"tensorflow.{name}" for name in INITIALIZERS)):
+        yield call, objects.word_called(call)
 
 
 def custom_names(module: Module) -> Iterator[ast.Constant]:
     """Each name of an activation that only `get_custom_objects()` knows, where it is given to a layer."""
-    texts = list(map(module.index.text, module.index.mentioning("get_custom_objects")))
-    for name in (c for c in module.all(ast.Constant) if isinstance(c.value, str) and is_setting(c)) if texts else ():
-        word, call = str(name.value), signatures.call_passing(name)
-        is_activation = "initializer" not in (getattr(parent(name), "arg", None) or "") and word not in _BUILT_IN
-        is_added = is_activation and any(re.search(rf"""['"]{re.escape(word)}['"]\s*(?::|\] *=)""", t) for t in texts)
-        if is_added and call and inference.callee(call).startswith("keras.layers."):
+    keys = _custom_keys(module.index) - BUILT_IN
+    for name in (c for c in module.all(ast.Constant) if c.value in keys and is_setting(c)):
+        call, is_activation = signatures.call_passing(name), _keyword_of(name).endswith("activation")
+        if is_activation and call and inference.callee(call).startswith("keras.layers."):
             yield name
 
 
+@per_run
+def _custom_keys(index: Index) -> set[object]:
+    """The keys that the files which use `get_custom_objects` put into any dict."""
+    keys: list[ast.expr | None] = []
+    for module in search.modules(index, "get_custom_objects"):
+        keys += [key for mapping in module.all(ast.Dict) for key in mapping.keys]
+        keys += [item.slice for item in module.all(ast.Subscript) if is_stored(item)]
+    return {key.value for key in keys if isinstance(key, ast.Constant)}
+
+
 def is_setting(node: ast.expr) -> bool:
-    """Whether `node` is given as an activation or an initializer, by the looks of it."""
+    """Whether `node` is given where Keras's layers take an activation or an initializer."""
+    return _keyword_of(node).endswith(_SETTINGS)
+
+
+def _keyword_of(node: ast.expr) -> str:
     above, call = parent(node), signatures.call_passing(node)
     if isinstance(above, ast.keyword):
-        return bool(_SETTING.fullmatch(above.arg or ""))
-    position = {"Activation": 0, "Dense": 1}.get(last_name(call.func) or "") if call else None
-    return call is not None and position is not None and call.args[position : position + 1] == [node]
+        return above.arg or ""
+    position = {"Activation": 0, "Dense": 1}.get(objects.word_called(call))
+    return "activation" if call and position is not None and call.args[position : position + 1] == [node] else ""
 
 
 def goes_into_config(node: ast.expr) -> bool:
@@ -110,7 +98,7 @@ def _spread(use: Use) -> Iterator[ast.expr]:
         yield node
     elif use.role is Role.BOUND and isinstance(node, ast.Name) and function_of(node) is None:
         index, held = module_of(node).index, inference.assigned(node, None)
-        for module in index.modules(index.mentioning(node.id, rf"\*\*[\w.]*{node.id}")):
+        for module in index.modules(index.reading(node.id)):
             spread = (k.value for k in module.all(ast.keyword) if k.arg is None and last_name(k.value) == node.id)
             yield from (each for each in spread if inference.values_of(each) & held)
 
@@ -118,7 +106,7 @@ def _spread(use: Use) -> Iterator[ast.expr]:
 def _is_under_setting_key(node: ast.expr) -> bool:
     above = parent(node)
     key = above.keys[above.values.index(node)] if isinstance(above, ast.Dict) and node in above.values else None
-    return bool(_SETTING.fullmatch(str(literal(key))))
+    return str(literal(key)).endswith(_SETTINGS)
 
 
 def serves_once(maker: ast.expr) -> bool:

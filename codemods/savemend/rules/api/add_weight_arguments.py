@@ -17,11 +17,11 @@ is none for a setting that Keras 3 has no counterpart of.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from savemend import inference
+from savemend.catalog.old_arguments import LAYER_WEIGHT_ORDER, METRIC_WEIGHT_ORDER, WEIGHT_SETTINGS_GONE
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
@@ -35,17 +35,6 @@ from savemend.syntax.module import Module
 from savemend.syntax.tree import call_of, last_name, literal, module_of
 
 GROUP = "keras3"
-LAYER_ORDER = (
-    *("name", "shape", "dtype", "initializer", "regularizer", "trainable", "constraint"),
-    *("use_resource", "synchronization", "aggregation"),
-)
-METRIC_ORDER = ("name", "shape", "aggregation", "synchronization", "initializer", "dtype")
-# Each with the values that mean what Keras 3 always does.
-_DROPPED = {
-    **dict.fromkeys(["caching_device", "collections", "getter", "partitioner"], ("None",)),
-    "use_resource": ("None", "True"),
-    "synchronization": ("AUTO", "ON_READ"),
-}
 _MESSAGE = "This call suits Keras 2's `add_weight`, and on Keras 3 it raises or means something else."
 _BY_HAND = "Pass `name`, `shape` and `initializer` by keyword."
 
@@ -64,10 +53,10 @@ def _order_for(method: ast.Attribute) -> tuple[str, ...] | None:
     for value in inference.values_of(method.value):
         owner = value.instance if isinstance(value, Super) else value
         if kinds.is_layer(owner) or (isinstance(owner, Instance) and classes.is_mixed_into_layer(owner.cls)):
-            return LAYER_ORDER
+            return LAYER_WEIGHT_ORDER
         bases = classes.external_bases(owner.cls) if isinstance(owner, Instance) else ()
         if any(base.name.startswith("keras.metrics.") for base in bases):
-            return METRIC_ORDER
+            return METRIC_WEIGHT_ORDER
     return None
 
 
@@ -75,11 +64,11 @@ def _is_outdated(call: ast.Call, order: tuple[str, ...]) -> bool:
     given = {keyword.arg: keyword.value for keyword in call.keywords}
     if _starts_with_name(call):
         return True
-    if given.keys() & {*_DROPPED, "experimental_autocast"}:
+    if given.keys() & {*WEIGHT_SETTINGS_GONE, "experimental_autocast"}:
         return True
     if "aggregation" in given and inference.imported_name(given["aggregation"]).startswith("tensorflow."):
         return True
-    if order is METRIC_ORDER:
+    if order is METRIC_WEIGHT_ORDER:
         return "aggregation" in given or not (call.args[1:] or given.keys() & {"initializer", None})
     return literal(given.get("trainable")) is None
 
@@ -103,7 +92,7 @@ def _is_shape(node: ast.expr) -> bool:
     """Keras 3 takes the shape first."""
     values = inference.values_of(node)
     is_one = any(containers.is_container(value) or value is Kind.SHAPE for value in values)
-    return is_one or isinstance(node, ast.Starred) or "shape" in (last_name(node) or "")
+    return is_one or isinstance(node, ast.Starred)
 
 
 def _fix(call: ast.Call, order: tuple[str, ...], editor: Editor) -> str:
@@ -112,7 +101,7 @@ def _fix(call: ast.Call, order: tuple[str, ...], editor: Editor) -> str:
         raise NoFix("add-weight-has-starred-arguments", "its arguments are not all spelled out")
     given = dict(zip(by_position, call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
     edit = CallEdit(call, names=dict(zip(call.args, by_position, strict=False)))
-    changes = _adapt_settings(edit, given, order is METRIC_ORDER)
+    changes = _adapt_settings(edit, given, order is METRIC_WEIGHT_ORDER)
     editor.replace(call, edit.text())
     editor.safety = "unsafe" if changes else "safe"
     return " ".join(["Passes what Keras 3 takes, by keyword.", *changes])
@@ -123,7 +112,10 @@ def _adapt_settings(edit: CallEdit, given: dict[str, ast.expr], is_metric: bool)
     changes = []
     for name, node in given.items():
         word = last_name(node) or ast.unparse(node)
-        if word in _DROPPED.get(name, ()) or (name, word) == ("aggregation", "SUM" if is_metric else "NONE"):
+        if word in WEIGHT_SETTINGS_GONE.get(name, ()) or (name, word) == (
+            "aggregation",
+            "SUM" if is_metric else "NONE",
+        ):
             edit.dropped.add(node)
         elif (name, word) == ("trainable", "None"):
             edit.dropped.add(node)
@@ -131,9 +123,10 @@ def _adapt_settings(edit: CallEdit, given: dict[str, ast.expr], is_metric: bool)
         elif name == "aggregation" and word.isupper() and not is_metric:
             edit.values[node] = style_of(node).string(word.lower())
             changes.append("Its `aggregation` then suits Keras 3 only.")
-        elif name in (*_DROPPED, "experimental_autocast") or (name == "aggregation" and is_metric):
+        elif name in (*WEIGHT_SETTINGS_GONE, "experimental_autocast") or (name == "aggregation" and is_metric):
             raise NoFix("add-weight-setting-is-gone", f"Keras 3 has no `{name}`")
     if is_metric and not given.keys() & {"initializer", "None"}:
-        is_whole = re.search("int|bool", ast.unparse(given["dtype"])) if "dtype" in given else None
+        dtype = kinds.dtype_name(given.get("dtype")) or last_name(given.get("dtype", edit.call)) or ""
+        is_whole = dtype.startswith(("int", "uint", "bool"))
         edit.added["initializer"] = style_of(edit.call).string("zeros" if is_whole else "glorot_uniform")
     return changes

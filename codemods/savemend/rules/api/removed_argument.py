@@ -25,11 +25,12 @@ nor its code say that it was written for Keras 3, and their fixes are unsafe.
 import ast
 from collections.abc import Iterator
 
+from savemend.catalog import old_arguments
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 from savemend.facts import version_guards
 from savemend.rules import AtLoad, Fault
-from savemend.rules.api import _argument_faults, _keras_calls, _old_arguments
+from savemend.rules.api import _argument_faults, _keras_calls
 from savemend.rules.api._argument_changes import Change
 from savemend.rules.api._argument_faults import Problem, Trouble
 from savemend.rules.api._keras_calls import KerasCall
@@ -59,7 +60,7 @@ _BY_HAND = {
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for node in filter(_argument_faults.is_suspect, module.all(ast.Call)):
+    for node in module.all(ast.Call):
         call = _keras_calls.resolve(node)
         problems = _argument_faults.problems(call) if call else []
         if call and problems and not version_guards.is_provided_for(node):
@@ -72,7 +73,7 @@ def check(module: Module) -> Iterator[Fault]:
 def _fault(call: KerasCall, problems: list[Problem]) -> Fault:
     first = problems[0]
     message = " ".join(dict.fromkeys(_MESSAGES[each.trouble].format(each.parameter) for each in problems))
-    removed = _old_arguments.keywords_of(call.name).get(first.parameter)
+    removed = old_arguments.keywords_of(call.name).get(first.parameter)
     by_hand = _BY_HAND.get(first.trouble) or (removed and removed.advice) or "Keep only what Keras 3 takes."
     at_load = AtLoad.WRONG if any(each.trouble is Trouble.HARD_SIGMOID for each in problems) else None
     return Fault(

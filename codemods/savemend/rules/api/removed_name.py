@@ -17,7 +17,7 @@ After:
 
 A new name for the same thing is a safe fix. The fix is unsafe where the successor differs, as the current optimizers
 do, or where a method of the project gets another name, and says how. Where there is no successor, the finding says what
-to do by hand. If only a name suggests that the object is Keras's, the fix is unsafe too. What the project puts back
+to do by hand. If only its use suggests that the object is Keras's, the fix is unsafe too. What the project puts back
 itself, as by `optimizer.lr = optimizer.learning_rate`, is left alone.
 """
 

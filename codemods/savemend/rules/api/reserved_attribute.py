@@ -26,7 +26,7 @@ from functools import partial
 
 from savemend import inference
 from savemend.catalog import frameworks
-from savemend.catalog.keras_api import words
+from savemend.catalog.keras_api import READ_ONLY_WEIGHTS, TAKEN_BY_LAYER, TAKEN_BY_MODEL, words
 from savemend.editing import fragments, naming
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
@@ -37,33 +37,23 @@ from savemend.rules import Fault
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_in, function_of
-from savemend.syntax.tree import inside, is_stored, last_name, module_of, parent, where
+from savemend.syntax.tree import inside, is_stored, last_name, literal, module_of, parent, where
 
 GROUP = "keras3"
-TAKEN_BY_LAYER = words(
-    """_call_signature _called _layers _lock _non_trainable_variables _parent_path _path _seed_generators _tracked
-    _tracker _trainable_variables input_dtype metrics_variables path quantization_mode"""
-)
-TAKEN_BY_MODEL = words("_compile_loss _compile_metrics _initial_epoch _loss_tracker compiled")
-_ASSIGNED = re.compile(rf"\.({'|'.join(sorted(TAKEN_BY_LAYER | TAKEN_BY_MODEL))})\s*(?::[^=\n]+)?=[^=]")
-_READ_ONLY_WEIGHTS = {
-    "kernel": re.compile(r"keras\.layers\.(?:(?:Einsum)?Dense|Conv(?:olution)?\dD)"),
-    "embeddings": re.compile(r"keras\.layers\.Embedding"),
-}
 _CALLBACKS = words("Callback EarlyStopping LearningRateScheduler ModelCheckpoint ReduceLROnPlateau TensorBoard")
 _PLAIN_CALLBACKS = frozenset(f"keras.callbacks.{name}" for name in _CALLBACKS - {"TensorBoard"})
 _BY_HAND = "Rename the attribute."
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for name in set(_ASSIGNED.findall(module.source.text)):
+    for name in filter(module.attributes, sorted(TAKEN_BY_LAYER | TAKEN_BY_MODEL)):
         for cls in module.all(ast.ClassDef):
             stores = [use for use in classes.self_attributes(cls, name) if is_stored(use) and not _extends(use)]
             if stores and _is_taken(cls, name) and not _stands_in_for_sublayers(cls, stores[0]):
                 message = f"Keras 3 keeps its own state in `{name}`, so this raises or makes the layer lose weights."
                 yield Fault(stores[0], message, _BY_HAND, partial(_fix, cls, name))
     for cls in module.all(ast.ClassDef):
-        for name, bases in _READ_ONLY_WEIGHTS.items():
+        for name, bases in READ_ONLY_WEIGHTS.items():
             stores = list(filter(is_stored, classes.self_attributes(cls, name)))
             if stores and _inherits_property(cls, name, bases):
                 message = f"`{name}` is read-only in the base class on Keras 3, so this raises."
@@ -106,9 +96,9 @@ def _stands_in_for_sublayers(cls: ast.ClassDef, store: ast.Attribute) -> bool:
     return (is_returned or is_model) and not any(map(kinds.is_layer, held))
 
 
-def _inherits_property(cls: ast.ClassDef, name: str, bases: re.Pattern[str]) -> bool:
+def _inherits_property(cls: ast.ClassDef, name: str, bases: str) -> bool:
     is_own = any(bindings_in(member, name) for member in classes.lineage(cls))
-    return not is_own and any(bases.fullmatch(base.name) for base in classes.external_bases(cls))
+    return not is_own and any(re.fullmatch(bases, base.name) for base in classes.external_bases(cls))
 
 
 def _fix_weight(cls: ast.ClassDef, name: str, stores: list[ast.Attribute], editor: Editor) -> str:
@@ -161,10 +151,9 @@ def _outside_uses(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
     home = module_of(cls)
     paths = {home.path, *(path for member in classes.family(cls) for path in home.index.mentioning(member.name))}
     for module in home.index.modules(sorted(paths.intersection(home.index.mentioning(name)))):
-        if lookup := re.search(rf"""attr\(\s*\w+,\s*['"]{name}['"]""", module.source.text):
-            raise NoFix(
-                "attribute-looked-up-by-string", f"{module.path.name} looks the name up as a string, in `{lookup[0]})`"
-            )
+        lookups = inference.calls_of(module, *(f"builtins.{verb}attr" for verb in ("del", "get", "has", "set")))
+        if lookup := next((call for call in lookups if name in map(literal, call.args[1:2])), None):
+            raise NoFix("attribute-looked-up-by-string", f"{where(lookup)} looks the name up as a string")
         for use in classes.foreign_attributes(module.tree, name):
             values = inference.values_of(use.value)
             if kinds.is_instance(values, cls):

@@ -31,6 +31,7 @@ from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
 from savemend.inference.values import is_none
+from savemend.project import search
 from savemend.project.index import Index
 from savemend.rules import Fault
 from savemend.rules.api import _layer_names
@@ -63,23 +64,26 @@ def _strings_with_slash(module: Module) -> Iterator[ast.expr]:
 
 def _fix(text: ast.expr, ends: list[End], editor: Editor) -> str:
     index, names = module_of(text).index, [end for end in ends if end.purpose is not Purpose.OTHER]
-    by_name = index.mentioning("by_name", r"(?m)^[^#\n]*by_name ?= ?True")
+    by_name = [module_of(k).path for k in search.keywords(index, "by_name") if literal(k.value) is True]
     if by_name and any(end.purpose is not Purpose.PART for end in names):
         raise NoFix(
             "layers-loaded-by-name",
             f"{by_name[0].name} loads weights with `by_name=True`, which would skip the renamed layers",
         )
-    if any(end.purpose is not Purpose.PART for end in names) and (key := _layer_names.used_as_key(index)):
+    if any(end.purpose is not Purpose.PART for end in names) and (
+        key := _layer_names.used_as_key(module_of(text).tree)
+    ):
         raise NoFix(
             "layer-name-is-a-key", f"{where(key)} looks something up by a layer's name, and would no longer find it"
         )
     mark = _follow_splits(index, editor) if any(end.purpose is not Purpose.PART for end in names) else "_"
     new = code(text).replace("/", mark)
     is_whole_name = any(end.node is text and end.purpose is Purpose.LAYER for end in names)
-    if is_whole_name and re.search(rf"name ?= ?{re.escape(new)}", module_of(text).source.text):
+    taken = (ast.unparse(keyword.value) for keyword in module_of(text).all(ast.keyword) if keyword.arg == "name")
+    if is_whole_name and ast.unparse(text).replace("/", mark) in taken:
         raise NoFix("name-without-slash-taken", f"the name {new} is taken")
     editor.safety = "unsafe"
-    divides = any("/" in ast.unparse(part.value) for part in inside(text, ast.FormattedValue))
+    divides = any(_has_slash(node) for part in inside(text, ast.FormattedValue) for node in ast.walk(part.value))
     if names == ends:
         if divides:
             _replace_at_run_time(text, mark, editor)
@@ -89,6 +93,10 @@ def _fix(text: ast.expr, ends: list[End], editor: Editor) -> str:
     for end in names:
         _replace_at_run_time(end.node, mark, editor)
     return f"Puts `{mark}` for `/` only where it serves as a name. Whatever knows the old name must follow."
+
+
+def _has_slash(node: ast.AST) -> bool:
+    return isinstance(node, ast.Div | ast.FloorDiv) or (isinstance(node, ast.Constant) and "/" in str(node.value))
 
 
 def _follow_splits(index: Index, editor: Editor) -> str:

@@ -23,6 +23,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from savemend import inference
+from savemend.catalog import functions
 from savemend.editing import argument_lists, backends, fragments, naming, registration, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
@@ -40,7 +41,6 @@ from savemend.syntax.tree import code, literal, module_of, parent, statement_in
 GROUP = "keras3"
 AT_LOAD = AtLoad.FILE_RAISES
 _BY_HAND = "Use Keras's own activation or initializer, or a registered function of yours."
-_LAYER_NAMES = {"ELU": "elu", "ReLU": "relu", "Softmax": "softmax", "LeakyReLU": None, "PReLU": None}
 
 
 def check(module: Module) -> Iterator[Fault]:
@@ -49,9 +49,11 @@ def check(module: Module) -> Iterator[Fault]:
     for node, name in known.mentions(module) if is_saved else ():
         if known.goes_into_config(node):
             message = f"Keras 3 saves TensorFlow's `{name}` in the model's config, and then fails to load it."
-            fix = _fix_initializer if name in known.INITIALIZERS else _fix_activation
+            fix = _fix_initializer if name in functions.INITIALIZERS else _fix_activation
             yield Fault(node, message, _BY_HAND, partial(fix, node, name))
-    for text in (c for c in module.all(ast.Constant) if c.value in _LAYER_NAMES and known.is_setting(c)):
+    for text in (
+        c for c in module.all(ast.Constant) if c.value in functions.LAYERS_AS_ACTIVATIONS and known.is_setting(c)
+    ):
         call = signatures.call_passing(text)
         if call and inference.callee(call).startswith("keras.layers."):
             message = "Keras 3 doesn't take a layer's name for an activation, and raises."
@@ -71,13 +73,13 @@ def _fix_activation(node: ast.expr, name: str, editor: Editor) -> str:
         raise NoFix("activation-is-compared", "the code compares it with another function, or reads its name")
     if not known.is_only_called_plainly(node):
         raise NoFix("activation-called-with-options", "it is also called with arguments that a stand-in may not take")
-    if name not in known.ACTIVATIONS:
+    if name not in functions.ACTIVATIONS:
         return _wrap(node, name, f"{code(node)}(x)", None, editor)
-    own = known.ACTIVATIONS[name]
+    own = functions.ACTIVATIONS[name]
     string, call = style_of(node).string(own), signatures.call_passing(node)
     if call and inference.callee(call).startswith("keras.layers."):
         editor.replace(node, string)
-    elif own in known.BY_NAME_ONLY:
+    elif own in functions.BY_NAME_ONLY:
         editor.replace(node, f"{spelling.spell(editor, 'keras.activations.get', node)}({string})")
     else:
         editor.replace(node, spelling.spell(editor, f"keras.activations.{own}", node))
@@ -92,7 +94,7 @@ def _wrap(node: ast.expr, name: str, result: str, like: set[External] | None, ed
 
 
 def _fix_initializer_class(node: ast.expr, name: str, editor: Editor) -> str:
-    cls, added = known.INITIALIZERS[name][0], _old_defaults(node, name, set())
+    cls, added = functions.INITIALIZERS[name][0], _old_defaults(node, name, set())
     own = spelling.spell(editor, f"keras.initializers.{cls}", node)
     if known.serves_once(node):
         editor.replace(node, f"{own}({', '.join(added)})")
@@ -106,9 +108,9 @@ def _fix_initializer_class(node: ast.expr, name: str, editor: Editor) -> str:
 def _fix_initializer(node: ast.expr, name: str, editor: Editor) -> str:
     if not isinstance(node, ast.Call):
         return _fix_initializer_class(node, name, editor)
-    cls = known.INITIALIZERS[name][0]
+    cls = functions.INITIALIZERS[name][0]
     added = _old_defaults(node.func, name, _given(node, cls))
-    if cls in known.FIXED_VALUES or known.serves_once(node):
+    if cls in functions.FIXED_VALUES or known.serves_once(node):
         if added:
             editor.replace(node, _in_keras(node, cls, added, node, editor))
         else:
@@ -127,7 +129,7 @@ def _given(maker: ast.Call, cls: str) -> set[str | None]:
 
 def _old_defaults(cls: ast.expr, name: str, given: set[str | None]) -> list[str]:
     is_old = name.startswith("truncated") or any(".v1." in value.spelling for value in spelling.externals(cls))
-    return [f"{key}={value}" for key, value in known.INITIALIZERS[name][1].items() if is_old and key not in given]
+    return [f"{key}={value}" for key, value in functions.INITIALIZERS[name][1].items() if is_old and key not in given]
 
 
 def _in_keras(maker: ast.Call, cls: str, added: list[str], at: ast.expr, editor: Editor) -> str:
@@ -161,7 +163,7 @@ def _is_number(maker: ast.Call) -> bool:
 
 
 def _fix_layer_name(text: ast.Constant, call: ast.Call, editor: Editor) -> str:
-    if own := _LAYER_NAMES[str(text.value)]:
+    if own := functions.LAYERS_AS_ACTIVATIONS[str(text.value)]:
         editor.replace(text, style_of(text).string(own))
     elif text.value == "LeakyReLU":
         like = spelling.externals(call.func)

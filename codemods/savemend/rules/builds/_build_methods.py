@@ -17,7 +17,6 @@ from savemend.syntax.scopes import bindings_of, reads_of
 from savemend.syntax.tree import (
     Def,
     call_of,
-    code,
     inside,
     is_stored,
     last_name,
@@ -30,6 +29,7 @@ from savemend.syntax.tree import (
 )
 
 _SIMPLE_LAYERS = "keras.layers."
+_NEEDS_IDS = re.compile("one_hot|gather|lookup|strings|Lookup|Vectorization")  # in a canonical name
 
 
 class Link(NamedTuple):
@@ -117,9 +117,10 @@ def takes_one_float_tensor(cls: ast.ClassDef) -> bool:
         above = parent(use.node)
         is_picked = isinstance(above, ast.Subscript) and isinstance(above.slice, ast.Constant)
         call = signatures.call_passing(use.node)
-        needs_ids = call is not None and re.search(
-            "one_hot|gather|lookup|strings|Lookup|Vectorization", ast.unparse(call.func)
+        called = (
+            (getattr(v, "name", "") or getattr(v, "callee", "") for v in inference.values_of(call.func)) if call else ()
         )
+        needs_ids = any(map(_NEEDS_IDS.search, called))
         if use.role is Role.LOST or needs_ids or (is_picked and classes.method_around(use.node) is forward):
             return False
     return True
@@ -169,7 +170,7 @@ def _is_called_or_walked(cls: ast.ClassDef, name: str) -> bool:
     passed_to = ((use, getattr(parent(use), "func", None)) for use in reads)
     return any(
         called is use
-        or last_name(called or use) in ("enumerate", "reversed", "zip")
+        or objects.word_called(parent(use)) in ("enumerate", "reversed", "zip")
         or isinstance(parent(use), ast.For | ast.comprehension | ast.Subscript)
         or method_call_on(use, "items", "values")
         for use, called in passed_to
@@ -194,14 +195,18 @@ def _is_unbuilt_at_first(value: Value) -> bool:
     if isinstance(value, Instance):
         return not objects.is_graph_model(value.cls)
     is_stack = isinstance(value, Result) and value.callee == "keras.Sequential"
-    return inference.callee(call).startswith(_SIMPLE_LAYERS) or (is_stack and "nput" not in ast.unparse(call))
+    return inference.callee(call).startswith(_SIMPLE_LAYERS) or (is_stack and not _states_its_input(call))
+
+
+def _states_its_input(stack: ast.Call) -> bool:
+    has_input = any(objects.word_called(call) in ("Input", "InputLayer") for call in inside(stack, ast.Call))
+    return has_input or any(
+        k.arg in ("batch_input_shape", "input_dim", "input_shape") for k in inside(stack, ast.keyword)
+    )
 
 
 def _makes_layer(call: ast.Call) -> bool:
-    is_named = (last_name(call.func) or "")[:1].isupper() or classes.is_self_attribute(call.func)
-    return is_named and any(
-        kinds.is_weighted_layer(v) and getattr(v, "call", None) is call for v in inference.values_of(call)
-    )
+    return any(kinds.is_weighted_layer(v) and getattr(v, "call", None) is call for v in inference.values_of(call))
 
 
 def _methods_run(build: Def, cls: ast.ClassDef) -> list[Def]:
@@ -240,7 +245,8 @@ def before_load_weights(module: Module) -> Iterator[tuple[ast.Call, ast.ClassDef
 def shape_only_uses(build: Def) -> Iterator[ast.expr]:
     """Where `build` treats its input's shape as a list can't be treated: `shape + (n,)`, `shape.as_list()`."""
     parameters = signatures.positional(build)
-    is_aware = any("TensorShape" in code(statement) for statement in build.body)
+    names: list[ast.expr] = [n for s in build.body for n in (*inside(s, ast.Name), *inside(s, ast.Attribute))]
+    is_aware = any(inference.imported_name(name).endswith(".TensorShape") for name in names)
     pending: list[ast.expr] = list(reads_of(parameters[1])) if len(parameters) == 2 and not is_aware else []
     for node in pending:
         above = parent(node)

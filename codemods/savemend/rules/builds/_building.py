@@ -10,7 +10,7 @@ from savemend.inference import classes
 from savemend.rules.builds._build_methods import Link
 from savemend.syntax import signatures
 from savemend.syntax.scopes import bindings_in
-from savemend.syntax.tree import Def, literal, module_of
+from savemend.syntax.tree import Def, inside, literal, module_of
 
 
 def build_in_order(editor: Editor, cls: ast.ClassDef, build: Def, links: list[Link]) -> None:
@@ -35,7 +35,8 @@ def build_in_order(editor: Editor, cls: ast.ClassDef, build: Def, links: list[Li
         output_of(link)
     text = "\n".join(lines)
     last = build.body[-1]
-    if any(call in ast.walk(last) for call in classes.super_calls(build)) or ".built" in ast.unparse(last):
+    is_marking = any(use.attr == "built" for use in inside(last, ast.Attribute))
+    if is_marking or any(call in ast.walk(last) for call in classes.super_calls(build)):
         editor.insert_before(last, text, LAST - 2)
     else:
         members.add_at_end(editor, build, text)

@@ -1,22 +1,17 @@
 """Python's own `if`, `while`, `for` and `len` on tensors, which work in a graph only once AutoGraph converts them."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from savemend import inference
-from savemend.catalog.keras_api import words
+from savemend.catalog import ops
 from savemend.errors import NoFix
+from savemend.facts import objects
 from savemend.inference import classes
 from savemend.inference.values import Closure
 from savemend.syntax.scopes import bindings_of
-from savemend.syntax.tree import Def, code, inside, last_name, module_of, parent, place, span, where
+from savemend.syntax.tree import Def, inside, last_name, module_of, parent, place, span, where
 
-GIVE_TENSORS = words(
-    """all any count_nonzero equal greater greater_equal less less_equal logical_and logical_not logical_or max mean min
-    norm normal not_equal random_uniform range rank reduce_all reduce_any reduce_max reduce_mean reduce_min reduce_sum
-    shape size sum uniform"""
-)
 _UNSUPPORTED = ast.Yield | ast.YieldFrom | ast.NamedExpr | ast.Match | ast.Global | ast.Nonlocal | ast.ImportFrom
 _MAX_DEPTH = 4
 
@@ -26,7 +21,7 @@ def on_tensors(forward: Def) -> list[ast.expr]:
     return [
         node
         for function in _with_helpers(forward)
-        if "executing_eagerly" not in code(function) and ".numpy()" not in code(function)
+        if not any(objects.word_called(call) in ("executing_eagerly", "numpy") for call in inside(function, ast.Call))
         for node in _conditions(function)
         if _is_tensor(node, _MAX_DEPTH)
     ]
@@ -45,7 +40,8 @@ def require_convertible(forward: Def) -> None:
     if magic not in ("", "capture"):
         raise NoFix("autograph-lacks-source", f"AutoGraph needs the source, which a `%%{magic}` cell doesn't keep")
     for node in ast.walk(forward):
-        is_mangled = re.fullmatch(r"__\w*[^\W_]_?", last_name(node) or "")
+        name = last_name(node) or ""
+        is_mangled = name.startswith("__") and not name.endswith("__")
         has_else = isinstance(node, ast.For | ast.While) and node.orelse
         if is_mangled or has_else or isinstance(node, _UNSUPPORTED):
             raise NoFix("autograph-refuses-syntax", f"AutoGraph can't convert what is at {where(node)}")
@@ -60,7 +56,8 @@ def _with_helpers(forward: Def) -> list[Def]:
             for value in inference.values_of(call.func) if is_local or is_method else ():
                 helper = value.node if isinstance(value, Closure) else None
                 if isinstance(helper, Def) and module_of(helper) is module_of(forward) and helper not in found:
-                    found += [] if "function" in "".join(map(code, helper.decorator_list)) else [helper]
+                    decorators = (inference.imported_name(getattr(d, "func", d)) for d in helper.decorator_list)
+                    found += [] if "tensorflow.function" in decorators else [helper]
     return found
 
 
@@ -74,7 +71,9 @@ def _conditions(function: Def) -> Iterator[ast.expr]:
     tests = [node.test for kind in kinds for node in inside(function, kind)]
     loops = [loop.iter for loop in inside(function, ast.For)]
     counts = [
-        loop.args[-1] for loop in loops if isinstance(loop, ast.Call) and code(loop.func) == "range" and loop.args
+        loop.args[-1]
+        for loop in loops
+        if isinstance(loop, ast.Call) and inference.callee(loop) == "builtins.range" and loop.args
     ]
     yield from sorted([*tests, *(loop for loop in loops if _op(loop) == "range"), *counts], key=place)
 
@@ -87,7 +86,7 @@ def _op(node: ast.expr) -> str:
 def _is_tensor(node: ast.AST | None, depth: int) -> bool:
     match node:
         case ast.Call():
-            return _op(node) in GIVE_TENSORS
+            return _op(node) in ops.GIVE_CONDITIONS
         case ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
             return False
         case ast.Compare() | ast.BoolOp() | ast.BinOp() | ast.UnaryOp():

@@ -4,21 +4,13 @@ import ast
 from collections.abc import Iterator
 
 from savemend import inference
-from savemend.catalog.keras_api import words
+from savemend.catalog import ops
 from savemend.inference import classes, uses
 from savemend.inference.uses import Role, Use
 from savemend.syntax import signatures
 from savemend.syntax.tree import call_of, parent, per_project
 
-# By op, the place and the name of its indices.
-_INDICES = {
-    **dict.fromkeys(["tensorflow.gather", "tensorflow.gather_nd"], (1, "indices")),
-    "keras.backend.gather": (1, "indices"),
-    "keras.backend.one_hot": (0, "indices"),
-    "tensorflow.nn.embedding_lookup": (1, "ids"),
-    "tensorflow.one_hot": (0, "indices"),
-}
-_KEEP_DTYPE = words("concat expand_dims identity reshape split squeeze stack tile transpose unstack")
+_KEEP_DTYPE = ops.KEEP_DTYPE | ops.JOIN_OR_SPLIT
 _MAX_STEPS = 200
 
 
@@ -64,7 +56,7 @@ def _inputs(cls: ast.ClassDef) -> ast.arg | None:
 
 def _is_indices(node: ast.expr) -> bool:
     call = signatures.call_passing(node)
-    place = _INDICES.get(inference.callee(call)) if call else None
+    place = ops.TAKE_INDICES.get(inference.callee(call)) if call else None
     return bool(call and place and signatures.argument(call, *place) is node)
 
 

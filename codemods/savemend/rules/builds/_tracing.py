@@ -6,10 +6,12 @@ from savemend import inference
 from savemend.editing import fragments, layout, members, spelling, statements
 from savemend.editing.editor import Editor, span_of
 from savemend.errors import NoFix
+from savemend.facts import objects
 from savemend.inference import classes
+from savemend.inference.values import Kind
 from savemend.project import search
 from savemend.syntax import signatures
-from savemend.syntax.tree import Def, inside, last_name, literal, module_of
+from savemend.syntax.tree import Def, inside, literal, module_of
 
 _UNTRACEABLE = ("numpy", "numpy_function", "py_func", "py_function")
 
@@ -35,12 +37,13 @@ def trace_call(editor: Editor, cls: ast.ClassDef, after: Def, *, keeps_shapes: b
 
 
 def _runs_python(call: ast.Call) -> bool:
-    return last_name(call.func) in _UNTRACEABLE or literal(signatures.argument(call, None, "dynamic")) is True
+    return objects.word_called(call) in _UNTRACEABLE or literal(signatures.argument(call, None, "dynamic")) is True
 
 
 def _unrolls_axis(call: ast.Call) -> bool:
-    is_over_shape = any(last_name(item.value) == "shape" for item in inside(call, ast.Subscript))
-    return last_name(call.func) == "unstack" or (is_over_shape and inference.callee(call) == "builtins.range")
+    if inference.callee(call) == "builtins.range":
+        return any(Kind.SHAPE in inference.values_of(item.value) for item in inside(call, ast.Subscript))
+    return objects.word_called(call) == "unstack"
 
 
 def _has_open_axis(call: ast.Call) -> bool:

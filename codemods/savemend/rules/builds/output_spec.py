@@ -27,15 +27,16 @@ from functools import partial
 
 from savemend import inference
 from savemend.editing.editor import Editor
-from savemend.facts import applications, symbols
+from savemend.facts import applications, objects, symbols
 from savemend.inference import classes, containers
+from savemend.inference.values import Kind
 from savemend.project import vintage
 from savemend.rules import Fault
 from savemend.rules.builds import _tracing
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_of, reads_of
-from savemend.syntax.tree import Def, last_name, module_of, parent
+from savemend.syntax.tree import Def, module_of, parent
 
 GROUP = "keras3"
 ONE_TENSOR = ("Embedding", "Flatten", "Permute", "Reshape")
@@ -77,7 +78,8 @@ def _faults(module: Module) -> Iterator[tuple[ast.ClassDef, Fault]]:
 def _is_several_shapes(result: ast.expr) -> bool:
     items = result.elts if isinstance(result, ast.List | ast.Tuple) else []
     return any(
-        isinstance(item, ast.List | ast.Tuple) or (last_name(getattr(item, "func", item)) or "").endswith("shape")
+        objects.word_called(item) in ("TensorShape", "compute_output_shape")
+        or any(value is Kind.SHAPE or containers.is_container(value) for value in inference.values_of(item))
         for item in items
     )
 

@@ -31,12 +31,12 @@ from savemend.editing import fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 from savemend.inference import classes
-from savemend.project import vintage
-from savemend.project.index import Index
+from savemend.project import search, vintage
+from savemend.project.index import Index, per_run
 from savemend.rules import AtLoad, Fault, quoted
 from savemend.rules.builds import _build_methods, _control_flow
 from savemend.syntax.module import Module
-from savemend.syntax.tree import Def, module_of
+from savemend.syntax.tree import Def, call_of, inside, is_stored, literal, module_of, parent
 
 GROUP = "keras3"
 AT_LOAD = AtLoad.WRONG
@@ -71,8 +71,16 @@ def check(module: Module) -> Iterator[Fault]:
         yield Fault(rank, message, "Use `len(x.shape)`.", partial(_read_rank, rank), at_load=AtLoad.NOTHING)
 
 
+@per_run
 def _runs_eagerly(index: Index) -> bool:
-    return bool(index.mentioning("run_eagerly", r"run_eagerly ?= ?True") or index.mentioning("run_functions_eagerly"))
+    settings = [*search.keywords(index, "run_eagerly"), *map(parent, search.stores(index, "run_eagerly"))]
+    is_set = any(literal(getattr(setting, "value", None)) is True for setting in settings)
+    return is_set or bool(index.reading("run_functions_eagerly", "experimental_run_functions_eagerly"))
+
+
+def _is_used_as_trace(method: ast.Attribute) -> bool:
+    """Whether this `x.call` is asked for a concrete function, or is handed on as one."""
+    return not call_of(method) and not is_stored(method)
 
 
 def _convert(forward: Def, editor: Editor) -> str:
@@ -85,8 +93,9 @@ def _convert(forward: Def, editor: Editor) -> str:
 
 
 def _untrace(forward: Def, tracer: ast.expr, editor: Editor) -> str:
-    uses_trace = module_of(forward).index.mentioning("call", r"\.call\.get_concrete|signatures?\W*[=:].*\.call\b")
-    if uses_trace or len(forward.decorator_list) > 1 or "jit_compile" in ast.unparse(tracer):
+    uses_trace = any(map(_is_used_as_trace, search.attributes(module_of(forward).index, "call")))
+    is_compiled = any(keyword.arg == "jit_compile" for keyword in inside(tracer, ast.keyword))
+    if uses_trace or is_compiled or len(forward.decorator_list) > 1:
         raise NoFix("call-must-stay-traced", "the program may need `call` to be a `tf.function`")
     _control_flow.require_convertible(forward)
     # Helpers in other files may count on AutoGraph too.

@@ -21,7 +21,6 @@ on any backend.
 """
 
 import ast
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -31,15 +30,17 @@ from savemend.editing import backends, fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
-from savemend.facts import shapes, version_guards
+from savemend.facts import objects, shapes, version_guards
+from savemend.inference.values import Kind
 from savemend.project import vintage
 from savemend.rules import Fault
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import reads_of, scope_of
-from savemend.syntax.tree import ancestors, call_of, code, inside, last_name, literal, parent
+from savemend.syntax.tree import ancestors, call_of, inside, last_name, literal, parent
 
 GROUP = "keras3"
 _BY_HAND = "Wrap the shape in `tf.TensorShape(...)`."
+_TYPE_TESTS = ("builtins.isinstance", "builtins.type")
 _BUILT_IN = {"as_list": "list", "ndims": "len", "rank": "len"}
 _OTHERS = words(
     """assert_has_rank assert_is_compatible_with assert_is_fully_defined concatenate dims is_compatible_with
@@ -62,7 +63,8 @@ _Found = Iterator[tuple[ast.expr, str, Callable[[Editor], str]]]
 
 def _follows_type_test(node: ast.expr) -> bool:
     tests = (above.test for above in ancestors(node) if isinstance(above, ast.If | ast.IfExp))
-    return any(re.search(r"\b(?:isinstance|type)\(.*(?:TensorShape|Dimension|\bint\b)", code(test)) for test in tests)
+    asking = (t for t in tests if any(inference.callee(call) in _TYPE_TESTS for call in inside(t, ast.Call)))
+    return any(last_name(part) in ("Dimension", "TensorShape", "int") for test in asking for part in ast.walk(test))
 
 
 def _members(module: Module) -> _Found:
@@ -84,9 +86,12 @@ def _sums(module: Module) -> _Found:
     for total in (node for node in module.all(ast.BinOp) if isinstance(node.op, ast.Add)):
         for shape, other in (total.left, total.right), (total.right, total.left):
             is_part = isinstance(shape, ast.Subscript) and isinstance(shape.slice, ast.Slice)
-            is_whole = shapes.parameter_of(shape) is not None or last_name(shape) == "shape"
-            if _is_list(other) and (is_part or is_whole) and shapes.is_from_keras(shape):
+            if _is_list(other) and (is_part or _is_whole(shape)) and shapes.is_from_keras(shape):
                 yield shape, "On Keras 3 this shape is a tuple, so adding a list raises.", partial(_fix_sum, shape)
+
+
+def _is_whole(shape: ast.expr) -> bool:
+    return isinstance(shape, ast.Name | ast.Attribute) and inference.values_of(shape) == {Kind.SHAPE}
 
 
 def _is_list(node: ast.expr) -> bool:
@@ -105,7 +110,8 @@ def _mistakes_one_for_several(test: ast.Call) -> bool:
     is_in_build = getattr(scope_of(test), "name", None) == "build"
     if not classes <= {"list", "tuple"} or not (is_in_build or "tuple" in classes):
         return False
-    if f"isinstance({parameter.arg}[" in code(scope_of(test)):
+    items = (above for above in map(parent, reads_of(parameter)) if isinstance(above, ast.Subscript))
+    if any(objects.word_called(parent(item)) == "isinstance" for item in items):
         return False
     branch = choice.body if isinstance(choice.body, list) else [choice.body]
     reads = [name for part in branch for name in inside(part, ast.Name) if name in reads_of(parameter)]

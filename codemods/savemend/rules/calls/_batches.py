@@ -5,20 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from savemend import inference
-from savemend.catalog import frameworks
-from savemend.catalog.keras_api import words
+from savemend.catalog import frameworks, ops
+from savemend.facts import objects
 from savemend.inference import callers, classes, kinds
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_of, reads_of, scope_of
-from savemend.syntax.tree import Def, is_stored, last_name, literal, parent
+from savemend.syntax.tree import Def, inside, is_stored, last_name, literal, parent
 
-_TAKE_SHAPES = words(
-    """broadcast_to eye fill normal ones random_normal random_uniform range repeat reshape tile truncated_normal uniform
-    zeros"""
-)
-_DRAW = words("normal random_normal random_uniform truncated_normal uniform")
-_ELEMENTWISE = words("abs cast exp gelu identity relu sigmoid softmax square tanh")
 _MAX_STEPS = 40
 
 
@@ -49,7 +43,7 @@ def _is_misfit(node: ast.expr) -> bool:
         is_shape = (
             isinstance(node, ast.List | ast.Tuple) or node in call.args[:1] or getattr(above, "arg", "") == "shape"
         )
-        if is_shape or last_name(call.func) not in _DRAW:
+        if is_shape or objects.word_called(call) not in ops.DRAW:
             return False
         # The bounds of random numbers must be of their type.
         return not any(last_name(each) == "int32" or literal(each) == "int32" for each in signatures.arguments(call))
@@ -60,7 +54,7 @@ def _is_misfit(node: ast.expr) -> bool:
     is_sliced = isinstance(other, ast.Subscript) and isinstance(other.slice, ast.Slice)
     shape = other.value if isinstance(other, ast.Subscript) and is_sliced else other
     # A `TensorShape` takes no tensor in.
-    return is_fraction or (last_name(shape) == "shape" and _shape_owner(shape) is not None)
+    return is_fraction or (isinstance(shape, ast.Attribute) and shape.attr == "shape")
 
 
 def _shape_owner(node: ast.expr) -> ast.expr | None:
@@ -102,10 +96,10 @@ def _sources(node: ast.AST) -> list[ast.AST]:
         case ast.Subscript(slice=ast.Constant()):
             return [node.value]
         case ast.Call(args=[first, ast.List(elts=[ast.Name(), *_]) | ast.Tuple(elts=[ast.Name(), *_])]) if (
-            last_name(node.func) == "reshape"
+            objects.word_called(node) == "reshape"
         ):
             return [first]
-        case ast.Call(args=[first, *_]) if inference.callee(node).rpartition(".")[2] in _ELEMENTWISE:
+        case ast.Call(args=[first, *_]) if inference.callee(node).rpartition(".")[2] in ops.ELEMENTWISE:
             return [first]
         case ast.Call(args=[first, *_]) if any(map(kinds.is_layer, inference.values_of(node.func))):
             return [first]
@@ -119,7 +113,10 @@ def _route_to_ops(pending: list[ast.expr]) -> list[ast.expr]:
         above, call = parent(node), signatures.call_passing(node)
         if call:
             name = inference.callee(call)
-            if not name.startswith(("tensorflow.", "keras.backend.")) or last_name(call.func) not in _TAKE_SHAPES:
+            if (
+                not name.startswith(("tensorflow.", "keras.backend."))
+                or objects.word_called(call) not in ops.TAKE_SHAPES
+            ):
                 return []
             is_used = True
         elif isinstance(above, ast.BinOp | ast.List | ast.Tuple) and not _repeats_a_list(above):
@@ -134,7 +131,8 @@ def _route_to_ops(pending: list[ast.expr]) -> list[ast.expr]:
 def _target_of(value: ast.expr, statement: ast.Assign) -> ast.Name | None:
     target = statement.targets[0]
     if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
-        target = target.elts[0] if "[0]" in ast.unparse(value.elts[0]) else target
+        is_first = any(literal(item.slice) == 0 for item in inside(value.elts[0], ast.Subscript))
+        target = target.elts[0] if is_first else target
     return target if isinstance(target, ast.Name) and is_stored(target) and len(statement.targets) == 1 else None
 
 

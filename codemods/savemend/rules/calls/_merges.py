@@ -21,7 +21,9 @@ def mentions(module: Module) -> Iterator[ast.expr]:
     """Each place that names a merging layer, or its function."""
     for name in sorted({*CLASSES, *map(str.lower, CLASSES)}):
         nodes: list[ast.Name | ast.Attribute] = [*module.names(name), *module.attributes(name)]
-        yield from (n for n in nodes if not is_stored(n) and inference.imported_name(n) == f"keras.layers.{name}")
+        yield from (call.func for call in inference.calls_of(module, f"keras.layers.{name}"))
+        handed_on = (node for node in nodes if not is_stored(node) and not call_of(node))
+        yield from (node for node in handed_on if inference.imported_name(node) == f"keras.layers.{name}")
 
 
 def operands(mention: ast.expr) -> Iterator[list[ast.expr]]:

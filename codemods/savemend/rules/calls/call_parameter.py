@@ -32,7 +32,7 @@ from savemend.editing import backends, fragments, members, naming
 from savemend.editing.editor import LAST, Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
-from savemend.facts import applications, masks
+from savemend.facts import applications, masks, objects
 from savemend.inference import classes, kinds
 from savemend.inference.values import Result
 from savemend.project import vintage
@@ -87,7 +87,7 @@ def _name_input(forward: Def, editor: Editor) -> str:
 def _faults(cls: ast.ClassDef, forward: Def) -> Iterator[Fault]:
     parameters = {parameter.arg: parameter for parameter in signatures.named(forward)[2:]}
     # A recurrent layer passes `training` to its cell itself.
-    is_cell = "states" in parameters or "state" in parameters
+    is_cell = objects.is_cell(cls)
     bare = [
         p for name, p in parameters.items() if name in ("training", "mask") and p not in signatures.defaults(forward)
     ]

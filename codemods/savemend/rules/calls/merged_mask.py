@@ -26,6 +26,7 @@ the layer is applied to.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -34,11 +35,13 @@ from savemend.editing import argument_lists, fragments, naming, registration, sp
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
 from savemend.errors import NoFix
-from savemend.project import vintage
+from savemend.facts import objects
+from savemend.project import search, vintage
 from savemend.rules import Fault, declined
 from savemend.rules.calls import _merges
+from savemend.syntax import signatures
 from savemend.syntax.module import Module
-from savemend.syntax.tree import call_of, module_of, statement_in
+from savemend.syntax.tree import call_of, module_of, parent, statement_in
 
 GROUP = "keras3"
 _BY_HAND = "Use a subclass whose `compute_mask` returns the mask, or pass the mask to the later layers yourself."
@@ -72,8 +75,10 @@ def _fix(mention: ast.expr, editor: Editor) -> str:
         raise NoFix("merge-has-several-masks", "the layer also merges several masks")
     word = inference.callee(call).rpartition(".")[2]
     index, name, cls = module_of(call).index, word.lower(), word.title()
-    by_name = index.mentioning("get_layer", rf"""get_layer\((?:name=)?['"]{name}(?:_\d+)?['"]""")
-    if by_name or index.mentioning(cls, rf"(?:is|==) [\w.]*\b{cls}\b"):
+    automatic = search.strings(index, re.compile(rf"{name}(_\d+)?").fullmatch)
+    by_name = any(objects.word_called(signatures.call_passing(text)) == "get_layer" for text in automatic)
+    mentions = (each for module in search.modules(index, cls) for each in (*module.names(cls), *module.attributes(cls)))
+    if by_name or any(isinstance(parent(each), ast.Compare) for each in mentions):
         raise NoFix(
             "merge-is-picked-by-name", "the project picks such a layer by its automatic name or its exact class"
         )

@@ -27,19 +27,19 @@ from functools import partial
 from savemend import inference
 from savemend.editing import backends, members
 from savemend.editing.editor import Editor
+from savemend.facts import objects
 from savemend.inference import callers, containers
-from savemend.inference.values import Closure, Result
+from savemend.inference.values import Closure, Result, Value
 from savemend.project import vintage
 from savemend.project.index import Index
 from savemend.rules import Fault
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import reads_of
-from savemend.syntax.tree import Def, call_of, code, last_name, literal, parent, place
+from savemend.syntax.tree import Def, call_of, inside, last_name, literal, parent, place
 
 GROUP = "keras3"
 _BY_HAND = "Cast the labels to the predictions' dtype at the start of the function."
-_MAKES_INTEGERS = re.compile(r"(?:randint|integers|argmax)\(|(?:astype\(|dtype=)['\"\w.]*int|array\([\[\]\d\s,]+\)")
 _TAKES_ANY_TYPE = re.compile(r"cast|(?<!re)shape|keras\.(?:metrics|losses)\.")
 _NEEDS_INTEGERS = re.compile(r"one_hot|gather|top_k|sparse|confusion")
 
@@ -64,11 +64,25 @@ def check(module: Module) -> Iterator[Fault]:
 
 def _has_integer_labels(compiling: ast.Call, module: Module) -> bool:
     loss = signatures.argument(compiling, 1, "loss")
-    if loss and "sparse" in code(loss).lower():
+    if loss and any(map(_is_sparse, containers.contents(inference.values_of(loss)))):
         return True
     labels = (signatures.argument(call, 1, "y") for call in map(call_of, module.attributes("fit")) if call)
     makers = (getattr(value, "call", None) for value in inference.values_of_any(filter(None, labels)))
-    return any(maker and _MAKES_INTEGERS.search(code(maker)) for maker in makers)
+    return any(_makes_integers(call) for maker in makers if maker for call in inside(maker, ast.Call))
+
+
+def _is_sparse(loss: Value) -> bool:
+    name = getattr(loss, "name", None) or getattr(loss, "callee", None) or literal(getattr(loss, "node", None))
+    return "sparse" in str(name).lower()
+
+
+def _makes_integers(call: ast.Call) -> bool:
+    word = objects.word_called(call)
+    if dtype := signatures.argument(call, 0 if word == "astype" else None, "dtype"):
+        return "int" in str(last_name(dtype) or literal(dtype))
+    if word == "array" and call.args and literal(call.args[0]) is not ...:
+        return all(type(number.value) is int for number in inside(call.args[0], ast.Constant))
+    return word in ("argmax", "integers", "randint")
 
 
 def _expects_floats(function: Def) -> bool:
@@ -88,7 +102,7 @@ def _expects_floats(function: Def) -> bool:
 def _meets_integers(labels: ast.expr) -> bool:
     """As in `tf.equal(y_true, tf.argmax(y_pred, -1))`, which would raise on floats."""
     above, call = parent(labels), signatures.call_passing(labels)
-    if call and any(_meets_integers(call) for name in ("reshape", "squeeze") if last_name(call.func) == name):
+    if call and objects.word_called(call) in ("reshape", "squeeze") and _meets_integers(call):
         return True
     is_operand = isinstance(above, ast.BinOp | ast.Compare)
     others = call.args if call else list(ast.iter_child_nodes(above)) if above and is_operand else []
@@ -97,19 +111,15 @@ def _meets_integers(labels: ast.expr) -> bool:
 
 
 def _gives_integers(call: ast.Call) -> bool:
-    dtype = signatures.argument(call, 1, "dtype") if last_name(call.func) == "cast" else None
+    dtype = signatures.argument(call, 1, "dtype") if objects.word_called(call) == "cast" else None
     is_whole = dtype is not None and str(last_name(dtype) or literal(dtype)).startswith("int")
-    return is_whole or last_name(call.func) in ("argmax", "argmin")
+    return is_whole or objects.word_called(call) in ("argmax", "argmin")
 
 
 def _is_cast(call: ast.Call) -> bool:
     """As in `tf.cast(tf.reshape(y_true, [-1]), tf.int32)`."""
-    outer = signatures.call_passing(call)
-    return (
-        outer is not None
-        and last_name(outer.func) == "cast"
-        and last_name(call.func) in ("reshape", "flatten", "squeeze")
-    )
+    is_reshaped = objects.word_called(call) in ("reshape", "flatten", "squeeze")
+    return is_reshaped and objects.word_called(signatures.call_passing(call)) == "cast"
 
 
 def _fix(function: Def, editor: Editor) -> str:

@@ -16,7 +16,6 @@ parameters have different names.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -33,7 +32,7 @@ from savemend.rules import Fault, declined
 from savemend.rules.calls import _keywords
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_of
-from savemend.syntax.tree import last_name, module_of
+from savemend.syntax.tree import module_of
 
 GROUP = "keras3"
 _BY_HAND = "Pass everything but the input tensors by keyword."
@@ -63,21 +62,21 @@ def _numbers_among_inputs(module: Module) -> Iterator[ast.expr]:
 
 
 def _may_apply_a_layer(call: ast.Call) -> bool:
-    """Most calls can be ruled out by their looks, which spares inferring what they call."""
+    """In code for Keras 3, a value that only may be a number is taken to be a tensor."""
     if len(call.args) < 2 or inference.callee(call):
         return False
-    if vintage.has_keras_3_code(module_of(call).index):
-        return any(_looks_like_flag(node) for node in call.args[1:])
-    is_held = isinstance(call.func, ast.Call | ast.Subscript) or classes.is_self_attribute(call.func)
-    bindings = bindings_of(call.func) if isinstance(call.func, ast.Name) else []
-    is_held = is_held or any(isinstance(binding, ast.Name) for binding in bindings)
-    return is_held or any(_looks_like_flag(node) for node in call.args[1:])
+    return not vintage.has_keras_3_code(module_of(call).index) or any(map(_is_flag, call.args[1:]))
 
 
-def _looks_like_flag(node: ast.expr) -> bool:
+def _is_flag(node: ast.expr) -> bool:
     if isinstance(node, ast.Constant):
         return node.value is None or isinstance(node.value, bool)
-    return re.search("train|mask", last_name(node) or "") is not None
+    return _is_passed_by_keras(node, "training") or _is_passed_by_keras(node, "mask")
+
+
+def _is_passed_by_keras(node: ast.expr, keyword: str) -> bool:
+    bindings = bindings_of(node) if isinstance(node, ast.Name) else []
+    return any(isinstance(binding, ast.arg) and binding.arg == keyword for binding in bindings)
 
 
 def _first_refused(call: ast.Call, names: tuple[str, ...]) -> int | None:
@@ -87,7 +86,7 @@ def _first_refused(call: ast.Call, names: tuple[str, ...]) -> int | None:
 
 def _is_refused(node: ast.expr, name: str) -> bool:
     if name != "mask":
-        return name in ("training", "is_training") or last_name(node) == "training" or applications.may_be_plain(node)
+        return name == "training" or _is_passed_by_keras(node, "training") or applications.may_be_plain(node)
     # A mask that is a tensor passes. For None, Keras 3 adds a keyword of its own.
     values = inference.values_of(node)
     is_unseen = not values.isdisjoint({Kind.OPEN, Kind.UNKNOWN})
@@ -121,7 +120,8 @@ def _fix_constructor(call: ast.Call, given: list[ast.expr], editor: Editor) -> s
     if len(given) == 1 and classes.is_self(given[0]):
         editor.replace(call, argument_lists.changed_call(call, {given[0]: None}))
         return "Drops the stray `self`."
-    if len(given) > len(_LAYER_SETTINGS) or "name" in ast.unparse(given[0]):
+    is_flag = all(isinstance(value, bool) for value in kinds.constants(given[0]) or [None])
+    if len(given) > len(_LAYER_SETTINGS) or not (is_flag or _is_passed_by_keras(given[0], "trainable")):
         raise NoFix(
             "base-settings-may-be-misplaced",
             "Keras 2 took these as `trainable`, `name`, `dtype` and `dynamic`, which may not be what was meant",

@@ -3,18 +3,12 @@
 import ast
 
 from savemend import inference
-from savemend.catalog import frameworks
+from savemend.catalog import frameworks, ops
 from savemend.catalog.keras_api import words
 from savemend.inference import kinds
 from savemend.inference.values import Closure, Frame, Result, Value, Written
 from savemend.syntax import signatures
 
-_BOOLEAN_OPS = words(
-    """equal greater greater_equal is_finite is_inf is_nan less less_equal logical_and logical_not logical_or not_equal
-    reduce_all reduce_any sequence_mask"""
-)
-_BY_OP = {"argmax": "int64", "argmin": "int64", "argsort": "int32", "shape": "int32"}
-_KEEP_DTYPE = words("expand_dims identity reshape squeeze stop_gradient tile transpose")
 _RESHAPING_LAYERS = words("Flatten Permute RepeatVector Reshape")
 _MAX_STEPS = 8
 
@@ -41,10 +35,10 @@ def _of_value(value: Value, steps: int) -> str | None:
         or signatures.argument(call, None, "out_type")
     ):
         return kinds.dtype_name(stated)
-    if op in _KEEP_DTYPE and call.args:
+    if op in ops.KEEP_DTYPE and call.args:
         return of_tensor(call.args[0], value.frame, steps)
     is_tensorflow = not value.callee.startswith("keras.ops.")  # whose indices are int32
-    return "bool" if op in _BOOLEAN_OPS else _BY_OP.get(op) if is_tensorflow else None
+    return "bool" if op in ops.GIVE_BOOLEANS else ops.GIVE_INTEGERS.get(op) if is_tensorflow else None
 
 
 def _from_layer(application: ast.Call, frame: Frame | None, steps: int) -> str | None:

@@ -8,6 +8,7 @@ from savemend import inference
 from savemend.catalog.keras_api import LAYERS, words
 from savemend.editing import naming
 from savemend.errors import NoFix
+from savemend.inference.values import Kind
 from savemend.rules.lambdas import _captures, _functions, _lambda_files
 from savemend.rules.lambdas._captures import LambdaLayer
 from savemend.syntax import signatures
@@ -58,13 +59,8 @@ def word_for(node: ast.expr) -> str:
     """What to call a value that the layer is given."""
     if isinstance(node, ast.Subscript):
         key = literal(node.slice)
-        return (
-            key
-            if isinstance(key, str)
-            else "size"
-            if "shape" in ast.unparse(node)
-            else word_for(node.value).removesuffix("s")
-        )
+        is_size = Kind.SHAPE in inference.values_of(node.value)
+        return key if isinstance(key, str) else "size" if is_size else word_for(node.value).removesuffix("s")
     return "shape" if isinstance(node, ast.Call) else last_name(node) or "value"
 
 

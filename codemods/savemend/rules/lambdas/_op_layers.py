@@ -7,6 +7,7 @@ Keras stores it in the model's config whether it is a tensor or a number.
 import ast
 
 from savemend import inference
+from savemend.catalog import ops
 from savemend.catalog.keras_api import LAYERS, words
 from savemend.editing import fragments, layout, naming, registration, spelling
 from savemend.editing.editor import Editor
@@ -23,11 +24,6 @@ from savemend.syntax.tree import inside, is_within, literal, module_of, parent, 
 
 # Keras gives these parameters of `call` a meaning.
 _RESERVED = words("inputs kwargs mask name self training")
-# Keras 2 made a chain of layers for each of these.
-_MADE_OF_SEVERAL = {
-    *(f"keras.backend.{name}" for name in words("all any batch_flatten dot hard_sigmoid relu softmax sqrt")),
-    "tensorflow.nn.moments",
-}
 _OTHER_FLOATS = words("bfloat16 double float16 float64 half mixed_bfloat16 mixed_float16 mixed_precision")
 
 
@@ -60,7 +56,7 @@ def may_reorder_layers(op: ast.Call) -> bool:
     leaves = _leaves(op)
     steps = (part for part in ast.walk(op) if isinstance(part, ast.Call | ast.BinOp | ast.UnaryOp | ast.Subscript))
     inner = (step for step in steps if step is not op and not any(is_within(step, leaf) for leaf in leaves))
-    is_several = symbols.op_name(op) in _MADE_OF_SEVERAL or any(map(symbols.is_symbolic, inner))
+    is_several = symbols.op_name(op) in ops.MADE_OF_SEVERAL or any(map(symbols.is_symbolic, inner))
     if masks.is_in_compute_mask(op) or not is_several:
         return False
     sources = containers.contents(inference.values_of_any(filter(symbols.is_symbolic, leaves)))

@@ -26,11 +26,12 @@ function, or where the program uses the name that Keras 2 gave the op's layer.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from savemend import inference
-from savemend.catalog.keras_api import words
+from savemend.catalog.functions import SAME_ACTIVATIONS
 from savemend.editing import backends, fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
@@ -38,6 +39,7 @@ from savemend.facts import symbols, version_guards
 from savemend.inference import kinds
 from savemend.inference.values import External
 from savemend.project import vintage
+from savemend.project.index import Index, per_run
 from savemend.rules import Fault
 from savemend.rules.lambdas import _op_layers
 from savemend.syntax.module import Module
@@ -45,13 +47,13 @@ from savemend.syntax.tree import module_of, parent
 
 GROUP = "keras3"
 _BY_HAND = "Move the op into the `call` of a small, registered layer."
-_ACTIVATIONS = words("elu gelu relu selu sigmoid softplus softsign swish tanh")
 
 
 def check(module: Module) -> Iterator[Fault]:
     for op in symbols.outermost_ops(module):
         # A test of TensorFlow's version usually chooses between two ops, and both are at fault.
-        if vintage.is_for_keras_2(module.index) or not version_guards.is_provided_for(op):
+        is_reached = vintage.is_for_keras_2(module.index) or not version_guards.is_provided_for(op)
+        if is_reached and not version_guards.has_other_source(op.func):
             message = f"`{ast.unparse(op.func)}` is given a symbolic tensor, so Keras 3 can't build the model."
             yield Fault(op, message, _BY_HAND, partial(_fix, op))
     for call in symbols.functions_passed_in(module):
@@ -96,10 +98,9 @@ def _fix(op: ast.Call, editor: Editor) -> str:
         return "Reads the type from the tensor."
     if isinstance(parent(op), ast.Expr):
         raise NoFix("op-result-is-unused", "its result is not used, so it would be no part of the model")
-    automatic = rf"""['"]tf[._](?:op_layer_|(?:math|nn|linalg)\.)?{name}(?:_\d+)?['"]"""
-    if module_of(op).index.containing(name, automatic):
+    if _names_op_layer(module_of(op).index, name):
         raise NoFix("op-layer-is-named", "the project uses the name that Keras 2 gave this op's layer")
-    if name in _ACTIVATIONS and is_unary and not symbols.is_symbolic_op(op.args[0]):
+    if name in SAME_ACTIVATIONS and is_unary and not symbols.is_symbolic_op(op.args[0]):
         editor.replace(op.func, backends.spell_keras(editor, f"keras.activations.{name}", op))
         return "Uses Keras's activation of the same name."
     done = f"Moves it into a registered layer, `{_op_layers.replace_op(editor, op)}`."
@@ -107,3 +108,8 @@ def _fix(op: ast.Call, editor: Editor) -> str:
         editor.safety = "unsafe"
         return f"{done} Layers on parallel branches may change places, so load old `.h5` weights by name."
     return done
+
+
+@per_run
+def _names_op_layer(index: Index, op: str) -> bool:
+    return bool(index.quoting(re.compile(rf"tf[._](?:op_layer_|(?:math|nn|linalg)\.)?{op}(?:_\d+)?").fullmatch))

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple, TypeVar
 
-from savemend.rules.api._old_members import WORKERS_CAVEAT
+from savemend.catalog.old_members import WORKERS_CAVEAT
 
 Entry = TypeVar("Entry")
 
@@ -176,6 +176,19 @@ STRINGS = {
     "logcosh": "log_cosh",
 }
 DEFAULT_RATES = {"optimizers.SGD": "0.01"}
+
+# Keras 2's `add_weight`.
+LAYER_WEIGHT_ORDER = (
+    *("name", "shape", "dtype", "initializer", "regularizer", "trainable", "constraint"),
+    *("use_resource", "synchronization", "aggregation"),
+)
+METRIC_WEIGHT_ORDER = ("name", "shape", "aggregation", "synchronization", "initializer", "dtype")
+# Each with the values that mean what Keras 3 always does.
+WEIGHT_SETTINGS_GONE = {
+    **dict.fromkeys(["caching_device", "collections", "getter", "partitioner"], ("None",)),
+    "use_resource": ("None", "True"),
+    "synchronization": ("AUTO", "ON_READ"),
+}
 
 
 def lookup(table: Mapping[str, Entry], name: str) -> list[Entry]:

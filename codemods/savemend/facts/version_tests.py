@@ -1,6 +1,7 @@
 """Conditions that ask which TensorFlow or Keras is installed, by themselves or through a flag or a function."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from savemend import inference
@@ -19,6 +20,8 @@ _ASKING = words("LooseVersion StrictVersion Version find_spec hasattr parse_vers
 _VERSION_FUNCTIONS = words("importlib.metadata.version keras.version pkg_resources.get_distribution")
 _SWITCHES = words("KERAS_BACKEND TF_KERAS TF_USE_LEGACY_KERAS")
 _PACKAGES = words("keras keras_core tensorflow tf_keras")
+# The code behind a canonical name such as `tensorflow.python.tf2.enabled` is out of sight.
+_FLAG_OF_A_LIBRARY = re.compile(r"(?i)[._]((tf|keras|tensorflow)_?(v?[123](?![a-z\d])|version)|multi_backend)")
 _MAX_STEPS = 30
 
 
@@ -57,7 +60,8 @@ def outcome(test: ast.expr, depth: int = 3) -> bool | None:
 def _asks(node: ast.AST) -> bool:
     if isinstance(node, ast.Call) and objects.word_called(node) in _ASKING:
         return True
-    return _is_version(node) or inference.callee(node) == "tensorflow.python.tf2.enabled"
+    outside = inference.imported_name(node) if isinstance(node, ast.Name | ast.Attribute) else ""
+    return _is_version(node) or _FLAG_OF_A_LIBRARY.search(outside) is not None
 
 
 def _is_version(node: ast.AST) -> bool:

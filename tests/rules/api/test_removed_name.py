@@ -219,8 +219,14 @@ def test_a_subclass_of_a_legacy_optimizer_keeps_its_base(rule):
     )
 
 
-@pytest.mark.parametrize("use", ["model.fit_generator(batches)", "print(model.optimizer.lr)"])
-def test_a_fix_on_an_object_that_is_only_named_like_a_model_is_unsafe(rule, use):
+def test_a_name_does_not_make_an_object_a_model(rule):
+    assert rule.findings("def rate(model):\n    return model.optimizer.lr", keras=3) == []
+
+
+@pytest.mark.parametrize(
+    "use", ["model.fit_generator(batches)", "model.summary(); model.optimizer.lr", "model.optimizer.lr.numpy()"]
+)
+def test_a_fix_on_an_object_that_is_only_used_like_a_model_is_unsafe(rule, use):
     function = f"def train(model, batches):\n    {use}\n"
     assert rule.safety(function, keras=3) == "unsafe"
     assert rule.safety(function + "train(keras.Sequential(), [])", keras=3) == "safe"

@@ -1,6 +1,7 @@
 """What kind of Keras object an expression is, where a rule has to know whose method or attribute it sees."""
 
 import ast
+from functools import partial
 
 from savemend import inference
 from savemend.catalog import frameworks
@@ -21,7 +22,7 @@ _HELD_IN = {"layers": Sort.LAYER, "metrics": Sort.METRIC}
 
 def sort_of(node: ast.expr, *, guess: bool = True, depth: int = _MAX_CALLERS) -> Sort:
     """With `guess`, what nothing is known of is taken for a model if it is used like one."""
-    if held := _by_its_holder(node, guess):
+    if held := _by_its_holder(node, guess, depth):
         return held
     values = [value for value in inference.values_of(node) if value is not Kind.OPEN and not is_none(value)]
     sorts = set(map(_sort_of_value, values)) - {Sort.UNKNOWN}
@@ -63,6 +64,11 @@ def holds_logs(node: ast.expr) -> bool:
     if isinstance(node, ast.Attribute) and node.attr == "history":
         makers = (getattr(value, "call", None) for value in inference.values_of(node.value))
         return any(objects.word_called(maker) in ("fit", "fit_generator") for maker in makers)
+    assigned = (
+        (getattr(parent(binding), "value", None) for binding in bindings_of(node)) if isinstance(node, ast.Name) else ()
+    )
+    if any(isinstance(value, ast.Attribute) and holds_logs(value) for value in assigned):
+        return True
     method, cls = classes.method_around(node), classes.class_around(node)
     if not (isinstance(node, ast.Name) and method and cls and method.name.startswith("on_")):
         return False
@@ -91,22 +97,25 @@ def picked_from(node: ast.expr) -> ast.expr | None:
     return source if isinstance(source, ast.Attribute) and source.attr in _HELD_IN else None
 
 
-def _by_its_holder(node: ast.expr, guess: bool) -> Sort | None:
-    if isinstance(holder := picked_from(node), ast.Attribute) and _may_be_model(holder.value, holder.attr, guess):
+def _by_its_holder(node: ast.expr, guess: bool, depth: int) -> Sort | None:
+    is_model = partial(_may_be_model, guess=guess, depth=depth)
+    if isinstance(holder := picked_from(node), ast.Attribute) and is_model(holder.value, holder.attr):
         return _HELD_IN[holder.attr]
     match node:
-        case ast.Call(func=ast.Attribute(attr="get_layer", value=owner)) if _may_be_model(owner, "get_layer", guess):
+        case ast.Call(func=ast.Attribute(attr="get_layer", value=owner)) if is_model(owner, "get_layer"):
             return Sort.LAYER
-        case ast.Attribute(attr="optimizer", value=owner) if _may_be_model(owner, "optimizer", guess):
+        case ast.Attribute(attr="optimizer", value=owner) if is_model(owner, "optimizer"):
             return Sort.OPTIMIZER
-        case ast.Attribute(attr="optimizer") if guess and _has_variable_rate(node):
-            return Sort.OPTIMIZER
-        case ast.Attribute(attr="model", value=owner) if classes.is_self(owner) and sort_of(owner) is Sort.CALLBACK:
+        case ast.Attribute(attr="optimizer", value=owner) if guess and _has_variable_rate(node):
+            return Sort.OPTIMIZER if sort_of(owner, depth=0) is Sort.UNKNOWN else None
+        case ast.Attribute(attr="model", value=owner) if (
+            classes.is_self(owner) and sort_of(owner, depth=0) is Sort.CALLBACK
+        ):
             return Sort.MODEL
         case ast.Name() if len(bindings := bindings_of(node)) == 1:
             match parent(bindings[0]):
                 case ast.Assign(value=ast.Attribute() | ast.Call(func=ast.Attribute(attr="get_layer")) as value):
-                    return _by_its_holder(value, guess) if value.lineno < node.lineno else None
+                    return _by_its_holder(value, guess, depth) if value.lineno < node.lineno else None
     return None
 
 
@@ -125,11 +134,11 @@ def _has_variable_rate(optimizer: ast.Attribute) -> bool:
     if not (isinstance(rate, ast.Attribute) and rate.attr in ("lr", "learning_rate") and is_in_keras_file(rate)):
         return False
     word = getattr(parent(rate), "attr", None) or objects.word_called(signatures.call_passing(rate))
-    return word in _SET_OR_READ and sort_of(optimizer.value) is Sort.UNKNOWN
+    return word in _SET_OR_READ
 
 
-def _may_be_model(owner: ast.expr, member: str, guess: bool) -> bool:
-    sort = sort_of(owner, guess=guess)
+def _may_be_model(owner: ast.expr, member: str, guess: bool, depth: int) -> bool:
+    sort = sort_of(owner, guess=guess, depth=depth)
     if sort is Sort.UNKNOWN:
         is_likely = sort_by_use(owner) is Sort.MODEL
         return is_likely and (guess or saved_objects.is_model(owner))

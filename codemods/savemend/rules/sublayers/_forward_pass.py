@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from savemend import inference
-from savemend.facts import phases
+from savemend.facts import objects, phases
 from savemend.inference import classes, kinds, uses
 from savemend.inference.uses import Role
 from savemend.inference.values import Instance, Result
@@ -36,7 +36,7 @@ def _is_outermost_maker(call: ast.Call, method: Def) -> bool:
 
 
 def _is_class_name(call: ast.Call) -> bool:
-    return (last_name(call.func) or "")[:1].isupper()
+    return objects.word_called(call)[:1].isupper()
 
 
 def _has_weights(call: ast.Call) -> bool:
@@ -44,7 +44,7 @@ def _has_weights(call: ast.Call) -> bool:
         if isinstance(value, Result) and value.callee.rpartition(".")[2] in _WEIGHTS_ARE_GIVEN:
             return any(_has_weights(inner) for inner in inside(call, ast.Call)[1:] if _is_class_name(inner))
         is_builtin = isinstance(value, Result) and value.callee.startswith("keras.layers.")
-        if is_builtin and last_name(call.func) not in _SELF_CONTAINED + _WEIGHTLESS_BY_DEFAULT:
+        if is_builtin and objects.word_called(call) not in _SELF_CONTAINED + _WEIGHTLESS_BY_DEFAULT:
             return kinds.is_weighted_layer(value)
         if isinstance(value, Instance):
             return kinds.is_weighted_layer(value) and _surely_has_weights(value.cls)

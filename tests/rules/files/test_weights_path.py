@@ -298,3 +298,65 @@ def test_a_folder_is_made_once_unless_it_is_removed(rule, between, count):
     fixed = rule.fixed(code, keras=3, unsafe=True)["main.py"]
     assert (fixed.count("makedirs"), fixed.count(".weights.h5")) == (count, 4)
     assert fixed.index("makedirs") < fixed.index("save_weights")
+
+
+SAVER = """
+import argparse, os
+
+net = keras.Sequential([keras.Input((3,)), keras.layers.Dense(2)])
+parser = argparse.ArgumentParser()
+parser.add_argument("--run", type=int)
+parser.add_argument("--start")
+parser.add_argument("--pretrained")
+parser.add_argument("--out")
+args = parser.parse_args()
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "count"),
+    [
+        ("net.save_weights(f'run/w_{args.run}')", 1),
+        ("def keep(at: int):\n    net.save_weights(f'run/w_{at}')", 1),
+        ("def keep(at):\n    net.save_weights(f'run/w_{at + 1}')", 1),
+        ("def keep(at):\n    if at % 5 == 0:\n        net.save_weights('run/w_' + str(at))", 1),
+        ("from tqdm import tqdm\nfor at in tqdm(range(9)):\n    net.save_weights(f'run/w_{at}')", 1),
+        (
+            "def keep(at):\n    net.save_weights(f'run/w_{at}')\n"
+            "class Keeper(keras.callbacks.Callback):\n    def on_epoch_end(self, done, logs):\n        keep(done)",
+            1,
+        ),
+        ("def keep(step):\n    net.save_weights(f'run/w_{step}')", 0),
+        ("net.save_weights(f'run/w_{args.start}')", 0),
+    ],
+)
+def test_a_path_ends_in_a_number_by_what_the_value_is_and_not_by_its_name(rule, code, count):
+    assert len(rule.findings(SAVER + code, keras=3)) == count
+
+
+@pytest.mark.parametrize(
+    ("flag", "count"), [("keras.__version__ >= '3'", 0), ("hasattr(keras, 'ops')", 0), ("args.start", 1)]
+)
+def test_a_path_that_the_version_chooses_is_left(rule, flag, count):
+    code = f"new = {flag}\nnet.save_weights('w.weights.h5' if new else 'w.ckpt')"
+
+    assert len(rule.findings(SAVER + code, keras=3)) == count
+
+
+START = """
+def train(first, last):
+    if first:
+        net.load_weights(os.path.join({}, "net.ckpt"))
+    net.save_weights(os.path.join(last, "net.ckpt"))
+"""
+
+
+def test_a_file_that_is_first_read_from_another_folder_keeps_its_name(rule):
+    rule.refuses("file-read-before-written", SAVER + START.format("first"), keras=3)
+
+
+@pytest.mark.parametrize(("folder", "left"), [("last", 0), ("args.pretrained", 1)])
+def test_only_the_reader_of_its_own_file_is_renamed(rule, folder, left):
+    fixed = rule.fixed(SAVER + START.format(folder), keras=3, unsafe=True)["main.py"]
+
+    assert (fixed.count("net.ckpt"), fixed.count("net.weights.h5")) == (left, 2 - left)

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from savemend import inference
-from savemend.facts.paths import path_options
+from savemend.facts.paths import path_numbers, path_options
 from savemend.inference import callers, classes, containers
 from savemend.inference.values import External, Frame, Kind, Result, Value, Written, is_none
 from savemend.syntax import signatures
@@ -26,7 +26,6 @@ SAME_PATH = frozenset(
 )
 SAME_PATH_METHODS = frozenset({"absolute", "as_posix", "expanduser", "resolve"})
 _NUMERIC_CALLS = frozenset({"float", "int", "isoformat", "len", "round", "strftime", "time", "timestamp"})
-_NUMERIC_NAME = re.compile(r"(?i)(.*_)?(epoch|step|fold|seed|version|iteration|episode|idx|index|timestamp|[ijkn])s?")
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}!:]*)([^{}]*)\}")
 _PERCENT = re.compile(r"%(?:\(\w+\))?[-+ #0-9.]*([a-zA-Z])")
 _MAX_LEVELS = 16
@@ -52,7 +51,7 @@ def spellings(path: ast.expr) -> list[Spelling]:
 
 
 def endings(path: ast.expr, levels: int = 4) -> list[str]:
-    """The texts that the path ends with, where the code and not the user chooses them."""
+    """The texts that the path is known to end with. A command-line option may be given any other than its default."""
     known = [each.text for each in spellings(path) if each.has_known_ending and not each.is_default]
     if known or not levels:
         return known
@@ -217,15 +216,15 @@ def _called(call: ast.Call, frame: Frame | None, levels: int) -> list[Spelling]:
 def _piece(piece: ast.expr, whole: ast.JoinedStr, frame: Frame | None, levels: int) -> list[Spelling]:
     if not isinstance(piece, ast.FormattedValue):
         return [Spelling(str(literal(piece)).replace("\\", "/"), whole)]
-    is_number = piece.format_spec and not ast.unparse(piece.format_spec).endswith("s'")
+    spec = piece.format_spec.values if isinstance(piece.format_spec, ast.JoinedStr) else []
+    is_number = spec and not str(literal(spec[-1])).endswith("s")
     return [Spelling(NUMBER)] if is_number else _field(piece.value, frame, levels)
 
 
 def _field(node: ast.expr, frame: Frame | None, levels: int) -> list[Spelling]:
-    """A value that is put into a string. Where nothing else is known of it, its name may show it to be a number."""
-    found, named = _spell(node, frame, levels), node.left if isinstance(node, ast.BinOp) else node
-    is_numeric = _NUMERIC_NAME.fullmatch(last_name(named) or "") and not any(each.end for each in found)
-    return [Spelling(NUMBER)] if is_numeric else found
+    """A value that is put into a string."""
+    found = _spell(node, frame, levels)
+    return [Spelling(NUMBER)] if not any(each.end for each in found) and path_numbers.is_number(node) else found
 
 
 def _format(template: Spelling, call: ast.Call, frame: Frame | None, levels: int) -> list[Spelling]:

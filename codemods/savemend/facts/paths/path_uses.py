@@ -83,7 +83,7 @@ def _reads_elsewhere(use: uses.Use) -> Iterator[ast.expr]:
     if use.role is Role.STORED or (use.role is Role.BOUND and function_of(use.node) is None):
         name = last_name(use.node)
     elif use.role is Role.USED and call and (option := path_options.declared_by(call)):
-        name = option[0]
+        name = option.name
     elif use.role is Role.USED and isinstance(keyword := parent(use.node), ast.keyword):
         name = keyword.arg if call and not inference.callee(call) else None  # a dataclass's field
     else:

@@ -224,7 +224,7 @@ def endpoints(archive: ast.expr) -> Iterator[ast.expr]:
     for value in inference.values_of(archive):
         if isinstance(value, Result) and value.call and value.callee == "keras.export.ExportArchive":
             added = filter(None, (method_call_on(use.node, "add_endpoint") for use in uses.follow(value.call)))
-            yield from filter(None, (signatures.argument(adding, 1, "fn") for adding in added))
+            yield from filter(None, (signatures.argument(adding, 1, "fn") for adding in dict.fromkeys(added)))
 
 
 def _words(acts: tuple[Act, ...]) -> set[str]:

@@ -1,7 +1,6 @@
 """Edits to the calls that write and read a model's file. They nest: a literal, in a path, in a call."""
 
 import ast
-import re
 from collections.abc import Collection, Iterable, Sequence
 
 from savemend import inference
@@ -28,7 +27,7 @@ from savemend.syntax.tree import (
 
 # Every writer of a file makes the same fix, whose edits merge only if their ranks agree.
 RANK = 0
-_CLOSING = r"""(?=(?:\"\"\"|'''|"|')\)?\Z)"""
+_CLOSINGS = [quote + bracket for quote in ('"""', "'''", '"', "'") for bracket in ("", ")")]
 _MAKERS = frozenset({"makedirs", "mkdir", "mkdtemp", "TemporaryDirectory"})
 _PURE_CALLS = frozenset({"join", "format", "str", "Path", "joinpath", "dirname", "abspath", "expanduser"})
 
@@ -50,10 +49,10 @@ class Changes:
         self._new[node] = text
 
     def change_ending(self, string: ast.expr, old: str, new: str) -> None:
-        text, count = re.subn(re.escape(old) + _CLOSING, new, self.code(string), count=1)
-        if not count:
+        text, closing = self._opened(string)
+        if not (closing and text.endswith(old)):
             raise NoFix("suffix-written-in-pieces", f"the `{old}` of its name is not written in one piece")
-        self.put(string, text)
+        self.put(string, text.removesuffix(old) + new + closing)
 
     def change_arguments(self, call: ast.Call, dropped: Iterable[ast.expr], added: Sequence[str] = ()) -> None:
         gone: dict[ast.expr, str | None] = dict.fromkeys(dropped)
@@ -63,14 +62,15 @@ class Changes:
 
     def with_suffix(self, path: ast.expr, suffix: str) -> str:
         if _is_string(path):
-            return re.sub(_CLOSING, suffix, self.code(path), count=1)
+            return suffix.join(self._opened(path))
         if isinstance(path, ast.Name | ast.Attribute):
             return style_of(path).string(f"{{{self.code(path)}}}{suffix}", "f")
         return f"{self._as_string(path)} + {style_of(path).string(suffix)}"
 
     def with_file(self, folder: ast.expr, name: str) -> str:
         if _is_string(folder):
-            return re.sub(f"/?{_CLOSING}", f"/{name}", self.code(folder), count=1)
+            text, closing = self._opened(folder)
+            return f"{text.removesuffix('/')}/{name}{closing}"
         file = style_of(folder).string(name)
         if path_text.is_pathlib(folder):
             return f"{self.code(folder)} / {file}"
@@ -119,6 +119,12 @@ class Changes:
         self.editor.claims.add((block, str(earlier.lineno)))
         return place(statement) <= place(earlier) or _may_be_removed(earlier, statement)
 
+    def _opened(self, string: ast.expr) -> tuple[str, str]:
+        """A string's code up to its closing quote, and the rest."""
+        code = self.code(string)
+        closing = next(filter(code.endswith, _CLOSINGS), "")
+        return code.removesuffix(closing), closing
+
     def _within(self, node: ast.AST) -> dict[ast.AST, str]:
         return {inner: text for inner, text in self._new.items() if is_within(inner, node)}
 
@@ -130,7 +136,8 @@ class Changes:
     def _parent_of(self, writer: Access) -> str:
         path, found = writer.path, writer.spellings
         folder = path_text.folder_of(found[0].text)
-        if isinstance(path, ast.Constant | ast.JoinedStr) and len(found) == 1 and f"{folder}/" in self.code(path):
+        pieces = inside(path, ast.Constant) if _is_string(path) and len(found) == 1 else []
+        if any(str(piece.value).startswith(f"{folder}/") for piece in pieces):
             return style_of(path).string(folder)
         if isinstance(path, ast.Call) and inference.callee(path) == "os.path.join" and len(path.args) == 2:
             head, name = path.args

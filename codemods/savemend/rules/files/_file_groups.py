@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from savemend.facts.paths import path_matching, path_text, path_uses
+from savemend import inference
+from savemend.facts.paths import path_matching, path_options, path_text, path_uses
 from savemend.facts.paths.path_text import ANY, Literal, Spelling
 from savemend.facts.paths.path_uses import Purpose, Sink
 from savemend.facts.saving import accesses
@@ -18,7 +19,7 @@ from savemend.rules.files._file_guards import is_shown_keras
 from savemend.rules.files._path_mentions import Mention
 from savemend.syntax import signatures
 from savemend.syntax.scopes import function_of
-from savemend.syntax.tree import code, inside, last_name, module_of, parent
+from savemend.syntax.tree import inside, last_name, module_of, parent
 
 _FROM_ELSEWHERE = re.compile(r"(?i)pre_?train|imagenet|download")
 
@@ -148,7 +149,13 @@ def _written(end: Literal) -> str:
 
 
 def _is_from_elsewhere(access: Access, path: Spelling) -> bool:
-    return bool(_FROM_ELSEWHERE.search(code(access.path) + path.text))
+    """By the path's text, or by the key, the command-line option or the function that it comes from."""
+    parts = [node for node in ast.walk(access.path) if isinstance(node, ast.Name | ast.Attribute | ast.Subscript)]
+    options = (option.name for part in parts if not isinstance(part, ast.Name) for option in path_options.read_by(part))
+    keys = (str(constant.value) for constant in inside(access.path, ast.Constant))
+    made = (getattr(value, "call", None) for value in inference.values_of_any(parts))
+    makers = (last_name(call.func) or "" for call in (*made, *inside(access.path, ast.Call)) if call)
+    return any(map(_FROM_ELSEWHERE.search, (path.text, *keys, *options, *makers)))
 
 
 def _add_strings(group: Group, seed: Access) -> None:

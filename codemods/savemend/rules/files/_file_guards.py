@@ -2,19 +2,21 @@
 
 import ast
 import re
+from collections.abc import Iterator
 
 from savemend import inference
 from savemend.facts import version_guards
 from savemend.facts.saving import accesses, saved_objects
 from savemend.facts.saving.accesses import WRITES, Access, Act
-from savemend.inference.values import Written
+from savemend.inference.values import External, Value, Written
 from savemend.project import search
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import function_of
-from savemend.syntax.tree import ancestors, inside, is_within, last_name, literal, module_of, parent, place
+from savemend.syntax.tree import ancestors, call_of, inside, is_within, last_name, literal, module_of, parent, place
 
 _FOR_SAVED_MODELS = (Act.SAVE_GRAPH, Act.EXPORT, Act.LOAD_GRAPH, Act.CONVERT)
 _ONLY_KERAS_SAVE = ("save_format", "include_optimizer", "save_traces")
+_TELLS_VERSION = re.compile(r"(?i)version|hasattr|keras_?v?[23]")  # in the name of something imported or built in
 _KERAS_PACKAGES = ("keras", "tensorflow", "tf_keras")
 
 
@@ -37,12 +39,18 @@ def is_shown_keras(access: Access) -> bool:
 
 def _is_deliberate(call: ast.Call) -> bool:
     for above in ancestors(call):
-        if isinstance(above, ast.With) and any(re.search("[rR]aises", ast.unparse(item)) for item in above.items):
+        if isinstance(above, ast.With) and any(_expects_error(item.context_expr) for item in above.items):
             return True
         attempt = parent(above) if isinstance(above, ast.ExceptHandler) else above
         if isinstance(attempt, ast.Try) and _tries_both_ways(attempt):
             return True
     return version_guards.is_provided_for(call)
+
+
+def _expects_error(context: ast.expr) -> bool:
+    """As `pytest.raises` and the many forms of `assertRaises` do."""
+    called = inference.callee(context) or last_name(context.func) if isinstance(context, ast.Call) else None
+    return "raises" in (called or "").lower()
 
 
 def _is_sorted_out(access: Access) -> bool:
@@ -52,14 +60,12 @@ def _is_sorted_out(access: Access) -> bool:
     scope = function_of(access.call) or module_of(access.call).tree
     around = [above for above in ancestors(access.call, scope) if isinstance(above, ast.If | ast.IfExp)]
     earlier = [test for test in inside(scope, ast.If) if place(test) < place(access.call)]
-    names = "|".join(re.escape(ast.unparse(name)) for name in (access.path, *inside(access.path, ast.Name)[-1:]))
-    about_suffix = re.compile(rf"\b({names})\)?(\.lower\(\))?\.(endswith|suffix)|(splitext\(|' (not )?in )({names})\b")
-    if any(about_suffix.search(ast.unparse(branch.test)) for branch in (*around, *earlier)):
+    path = {ast.dump(node) for node in (access.path, *inside(access.path, ast.Name)[-1:])}
+    if any(_is_one_of(node, path) for branch in (*around, *earlier) for node in _asked_for_suffix(branch.test)):
         return True
     if any(_is_told_by_suffix(branch.test) for branch in around):
         return True
-    about_value = re.compile(rf"\b({names}) (==|!=|in|not in) |is_?(dir|file)")
-    if access.act not in WRITES and any(about_value.search(ast.unparse(branch.test)) for branch in around):
+    if access.act not in WRITES and any(_tells_paths_apart(branch.test, path) for branch in around):
         return True
     is_mixed = any(each.text.endswith(access.suffixes) for each in access.spellings)
     others = filter(accesses.names_model_file, accesses.in_module(module_of(access.call), *_FOR_SAVED_MODELS))
@@ -70,18 +76,50 @@ def _is_sorted_out(access: Access) -> bool:
     return is_one_branch or (is_mixed and (bool(around) or _depends_on_version(access)))
 
 
+def _asked_for_suffix(test: ast.expr) -> Iterator[ast.expr]:
+    for node in ast.walk(test):
+        match node:
+            case ast.Attribute(attr="endswith" | "suffix" | "suffixes", value=path):
+                yield path
+            case ast.Call(args=[path]) if inference.callee(node).endswith(".splitext"):
+                yield path
+            case ast.Compare(left=ast.Constant(value=str()), ops=[ast.In() | ast.NotIn()], comparators=[path]):
+                yield path
+
+
+def _is_one_of(node: ast.expr, paths: set[str]) -> bool:
+    """Also as `str(path)`, `Path(path)` or `path.lower()`."""
+    match node:
+        case _ if ast.dump(node) in paths:
+            return True
+        case ast.Call(func=ast.Attribute(attr="lower", value=inner)) | ast.Call(args=[*_, inner]):
+            return _is_one_of(inner, paths)
+    return False
+
+
+def _tells_paths_apart(test: ast.expr, paths: set[str]) -> bool:
+    comparisons = (
+        c for c in inside(test, ast.Compare) if isinstance(c.ops[0], ast.Eq | ast.NotEq | ast.In | ast.NotIn)
+    )
+    if any(ast.dump(comparison.left) in paths for comparison in comparisons):
+        return True
+    sources = [test, *(getattr(value, "call", None) for value in inference.values_of_any(inside(test, ast.Name)))]
+    calls = (call for source in sources if source for call in inside(source, ast.Call))
+    return any(last_name(call.func) in ("isdir", "isfile", "is_dir", "is_file") for call in calls)
+
+
 def _is_told_by_suffix(test: ast.expr) -> bool:
     """Whether `test` reads a flag that was set by how a model's file name ends."""
-    flags = [*inside(test, ast.Name), *inside(test, ast.Attribute)]
-    for value in inference.values_of_any(flags):
-        source = getattr(value, "call", None) or (value.node if isinstance(value, Written) else None)
-        if source is None:
-            continue
-        is_flag = isinstance(literal(source), bool)
-        deciding = [above.test for above in ancestors(source) if isinstance(above, ast.If)] if is_flag else [source]
-        if any(map(_tests_suffix, deciding)):
-            return True
-    return False
+    values = inference.values_of_any([*inside(test, ast.Name), *inside(test, ast.Attribute)])
+    return any(_tests_suffix(source) for value in values for source in _deciding(value))
+
+
+def _deciding(flag: Value) -> list[ast.expr]:
+    """The expression that gives a flag this value or, for a plain True or False, the tests around it."""
+    source = getattr(flag, "call", None) or (flag.node if isinstance(flag, Written) else None)
+    if source is None or not isinstance(literal(source), bool):
+        return [source] if source else []
+    return [above.test for above in ancestors(source) if isinstance(above, ast.If)]
 
 
 def _tests_suffix(test: ast.expr) -> bool:
@@ -92,8 +130,16 @@ def _tests_suffix(test: ast.expr) -> bool:
 
 def _depends_on_version(access: Access) -> bool:
     above = (node for each in access.spellings if each.end for node in ancestors(each.end))
-    tests = (ast.unparse(node.test) for node in above if isinstance(node, ast.If | ast.IfExp))
-    return any(re.search(r"(?i)version|hasattr|keras_?v?[23]", test) for test in tests)
+    return any(_asks_version(node.test) for node in above if isinstance(node, ast.If | ast.IfExp))
+
+
+def _asks_version(test: ast.expr, levels: int = 3) -> bool:
+    """Itself, or through a flag or a function."""
+    values = inference.values_of_any([*inside(test, ast.Name), *inside(test, ast.Attribute), *inside(test, ast.Call)])
+    if any(isinstance(value, External) and _TELLS_VERSION.search(value.name) for value in values):
+        return True
+    sources = {source for value in values for source in _deciding(value) if not is_within(source, test)}
+    return bool(levels) and any(_asks_version(source, levels - 1) for source in sources)
 
 
 def _branch(test: ast.If | ast.IfExp, node: ast.AST) -> bool | None:
@@ -104,5 +150,9 @@ def _branch(test: ast.If | ast.IfExp, node: ast.AST) -> bool | None:
 
 def _tries_both_ways(attempt: ast.Try) -> bool:
     """As in `try: model.export(path)`, `except AttributeError: model.save(path)`."""
-    saving = re.compile(r"\.(save\w*|export)\(")
-    return all(saving.search("".join(map(ast.unparse, part))) for part in (attempt.body, attempt.handlers))
+    return all(any(map(_has_save, part)) for part in (attempt.body, attempt.handlers))
+
+
+def _has_save(code: ast.AST) -> bool:
+    methods = (method.attr for method in inside(code, ast.Attribute) if call_of(method))
+    return any(name == "export" or name.startswith("save") for name in methods)

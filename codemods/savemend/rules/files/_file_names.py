@@ -7,13 +7,13 @@ from savemend.errors import NoFix
 from savemend.facts.paths import path_matching, path_text, path_uses
 from savemend.facts.paths.path_uses import Purpose, Sink
 from savemend.facts.saving import accesses
-from savemend.facts.saving.accesses import Act
+from savemend.facts.saving.accesses import Access, Act
 from savemend.rules.files import _file_groups, _parsed_names, _path_mentions
 from savemend.rules.files._file_calls import Changes
 from savemend.rules.files._file_groups import Group
 from savemend.syntax import signatures
-from savemend.syntax.scopes import function_of
-from savemend.syntax.tree import last_name, module_of, parent, place, statement_of, where
+from savemend.syntax.scopes import bindings_of, function_of
+from savemend.syntax.tree import call_of, inside, last_name, module_of, parent, place, statement_of, where
 
 _CHECKPOINT_PART = re.compile(r"\.(index|data-.*)$")
 _TAKES_APART = frozenset({"File", "splitext", "basename", "split", "sub", "match", "search"})
@@ -47,7 +47,7 @@ def require_free(group: Group, *, is_file: bool) -> None:
             )
         scope = _scope(reader.call)
         is_first = all(_scope(w.call) is scope and place(w.call) > place(reader.call) for w in group.writers)
-        if is_first and parent(statement_of(reader.call)) is scope:
+        if is_first and (parent(statement_of(reader.call)) is scope or _is_in_other_folder(reader, group)):
             raise NoFix(
                 "file-read-before-written",
                 f"{where(reader.call)} reads the file before anything writes it, so it must exist already",
@@ -120,6 +120,22 @@ def what_is_left(group: Group, *acts: Act) -> str:
 def listed(places: list[str]) -> str:
     more = f" and {len(places) - _MAX_LISTED} more" if len(places) > _MAX_LISTED else ""
     return ", ".join(places[:_MAX_LISTED]) + more
+
+
+def _is_in_other_folder(reader: Access, group: Group) -> bool:
+    """Whether the unknown part of its path is given apart from each writer's, as a folder of pretrained models is."""
+    if not any(path_text.ANY in text for text in group.texts_of(reader)):
+        return False
+    return all(_inputs_of(reader.path).isdisjoint(_inputs_of(writer.path)) for writer in group.writers)
+
+
+def _inputs_of(path: ast.expr, levels: int = 4) -> set[str]:
+    """The variables and attributes that a path is made of, and those that these are made of."""
+    named: list[ast.Name | ast.Attribute] = [*inside(path, ast.Name), *inside(path, ast.Attribute)]
+    parts = [part for part in named if not (call_of(part) or isinstance(parent(part), ast.Attribute))]
+    assigned = (parent(binding) for name in inside(path, ast.Name) if name in parts for binding in bindings_of(name))
+    sources = (statement.value for statement in assigned if levels and isinstance(statement, ast.Assign))
+    return set(map(ast.unparse, parts)).union(*(_inputs_of(source, levels - 1) for source in sources))
 
 
 def _scope(node: ast.AST) -> ast.AST:

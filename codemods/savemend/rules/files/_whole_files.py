@@ -2,7 +2,9 @@
 
 import ast
 import re
+from collections.abc import Iterator
 
+from savemend import inference
 from savemend.editing import fragments, saves
 from savemend.editing.editor import Editor
 from savemend.errors import NoFix
@@ -12,7 +14,8 @@ from savemend.facts.saving.accesses import H5, Access, Act
 from savemend.rules.files import _export_calls, _file_groups, _file_names, _weight_files
 from savemend.rules.files._file_calls import RANK, Changes
 from savemend.rules.files._file_groups import Group
-from savemend.syntax.tree import code, is_lookup, literal, statement_of, where
+from savemend.syntax import signatures
+from savemend.syntax.tree import ancestors, inside, is_lookup, last_name, literal, statement_of, where
 
 _INSIDE = "model.keras"
 _KERAS_2_ONLY = ("include_optimizer", "save_format", "signatures", "options", "save_traces")
@@ -70,7 +73,7 @@ def _needs_saved_model(group: Group) -> bool:
     if group.doing(Act.SAVE_GRAPH, Act.EXPORT, *_GRAPH_READERS) or any(m.needs_saved_model for m in group.outside):
         return True
     used = [sink.node for sink in group.sinks if sink.purpose is not Purpose.HARMLESS]
-    if any(_NEEDS_SAVED_MODEL.search(code(statement_of(node))[:300]) for node in (*used, *group.commands)):
+    if any(_NEEDS_SAVED_MODEL.search(text) for node in (*used, *group.commands) for text in _texts_around(node)):
         return True
     if any(literal(writer.given["signatures"]) is not None for writer in writers if "signatures" in writer.given):
         return True
@@ -86,6 +89,16 @@ def _needs_saved_model(group: Group) -> bool:
         return False
     is_meant = any(writer.save_format == "tf" for writer in writers) or any(map(_FOR_SERVING.search, group.texts))
     return is_meant or bool(_file_groups.untraced(group, *_GRAPH_READERS))
+
+
+def _texts_around(node: ast.expr) -> Iterator[str]:
+    """The strings, the paths, and the names of the functions and keywords in the expression that `node` is part of."""
+    whole = [node, *ancestors(node, statement_of(node))][-1]
+    yield from (constant.value for constant in inside(whole, ast.Constant) if isinstance(constant.value, str))
+    for call in inside(whole, ast.Call):
+        yield inference.callee(call) or last_name(call.func) or ""
+        yield from (keyword.arg for keyword in call.keywords if keyword.arg)
+        yield from (each.text for given in signatures.arguments(call) for each in path_text.spellings(given))
 
 
 def _to_file(changes: Changes, group: Group, *, is_file: bool) -> str:

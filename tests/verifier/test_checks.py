@@ -111,7 +111,8 @@ def test_weights_are_restored_into_a_newly_built_model(project, runtime):
     blamed = {re.sub(".*# blame: ", "", lines[problem.line - 1]): problem for problem in run.problems}
     assert {name: problem.kind for name, problem in blamed.items()} == {name: k for name, (k, _) in expected.items()}
     assert [name for name, (_, words) in expected.items() if words not in blamed[name].message] == []
-    assert {target.partition(".")[0] for target, _ in not_passed(run)} == {*expected, "locked-array", "sketch"}
+    unchecked = ("locked-array", "sketch", "noisy-head-drawn")
+    assert {target.partition(".")[0] for target, _ in not_passed(run)} == {*expected, *unchecked}
     remarks = {
         save.target.partition(".")[0]: check.reason
         for save in run.saves
@@ -126,6 +127,8 @@ def test_weights_are_restored_into_a_newly_built_model(project, runtime):
         "locked": "in the live model",
         "locked-array": "may depend on the array Locked.offset",
         "noisy": "only with custom_objects",
+        "noisy-head": "only in part: some outputs draw noise",
+        "noisy-head-drawn": "a new model lacks the array Fourier.projection",
         "placed-whole": "only with custom_objects",
     }
     assert remarks.keys() == qualified.keys()

@@ -156,6 +156,27 @@ around(Noisy()).save("noisy.keras")
 around(Noisy(drawn=True)).save("noisy-whole.keras")
 around(Noisy()).export("noisy-export")
 
+
+class Jitter(layers.Layer):
+    """With `fresh`, no seed can reach its generator."""
+
+    def __init__(self, fresh=False):
+        super().__init__()
+        self.generators = None if fresh else (np.random.default_rng(), np.random.RandomState())
+
+    def call(self, inputs):
+        return inputs + sum(each.normal() for each in self.generators or [np.random.default_rng()])
+
+
+def two_heads(*second):
+    inputs = keras.Input((4,))
+    return keras.Model(inputs, [around()(inputs), around(*second)(inputs)])
+
+
+save(around(Jitter()), "jitter")
+save(two_heads(Jitter(fresh=True)), "noisy-head")
+save(two_heads(Fourier(), Jitter(fresh=True)), "noisy-head-drawn")
+
 with tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]).scope():
     mirrored = around(layers.BatchNormalization())
     mirrored.compile("adam", "mse")

@@ -57,7 +57,7 @@ class Forward:
         function = self.source if is_seeded and self.source is not None else self.function
         with reads.watching() as usage:
             try:
-                with noise.fixed(is_seeded), devices.within(self.scope):
+                with noise.fixed(function, is_seeded), devices.within(self.scope):
                     return outputs.arrays_in(evaluate(function, call or self.call))
             finally:
                 snapshot.restore([variable for variable in usage.written.values() if not is_random_state(variable)])

@@ -61,6 +61,12 @@ class Job:
     layout: devices.Layout = field(default_factory=devices.layout)
     cwd: str = field(default_factory=os.getcwd)
 
+    @property
+    def blind_spot(self) -> str | None:
+        """Why the trials leave some outputs uncompared."""
+        is_noisy = not all(all(trial.expected.stable) for trial in self.trials)
+        return "some outputs draw noise that no seed fixes" if is_noisy else None
+
     def submit(self) -> None:
         on_cpu = self.check == "cpu-reload"
         file = os.path.join(session.FOLDER, f"job-{uuid.uuid4().hex}.pickle")

@@ -67,7 +67,12 @@ def _check(job: Job, new: NewModel) -> str | None:
 def _reservation(job: Job, new: NewModel, model: Any) -> str | None:
     present = _outside_state(model)
     absent = next((held.what for held in new.outside if held.fingerprint not in present), None)
-    if absent and all(trial.address.path for trial in job.trials) and not _project_rebuilds_state(job, new):
+    is_lacking = absent and not _project_rebuilds_state(job, new)
+    if job.blind_spot:
+        if is_lacking:
+            raise _Unproven(f"a new model lacks {absent}, and {job.blind_spot}")
+        return f"only in part: {job.blind_spot}"
+    if is_lacking and all(trial.address.path for trial in job.trials):
         doubt = f"a new model lacks {absent}, and no call of the whole shows whether that matters"
         if not job.trials:
             raise _Unproven(doubt)

@@ -77,8 +77,10 @@ class _Reload:
             return
         cause = job.obstacle or "the loaded object has no function for the program's inputs"
         _abandon(job, f"it loads, but its outputs were not compared: {cause}")
+        remarks = filter(None, (job.blind_spot and f"only in part: {job.blind_spot}", self._ways[0].remark))
+        remark = "; ".join(remarks) or None
         for check in self._compared:
-            job.report.passed(check, self._ways[0].remark)
+            job.report.passed(check, remark)
         if job.needs_no_outputs and job.check not in self._compared:
             job.report.passed(job.check, f"by its weights alone: {job.needs_no_outputs}")
 
@@ -158,6 +160,6 @@ class _Reload:
     def _require_settings(self, when: str) -> None:
         """A limit or a rate may matter only for other inputs, and random outputs hide any change."""
         for change in self._changes:
-            if change.is_omitted and (change.is_number or "reload" not in self._compared):
+            if change.is_omitted and (change.is_number or self._job.blind_spot or "reload" not in self._compared):
                 message = f"loses a setting {when}: {change.message}, because get_config leaves it out"
                 raise Failure("setting-not-saved", message, change.place)

@@ -42,7 +42,7 @@ def difference(function: Any, trial: Trial, tolerance: float, floats_only: bool 
     def compute() -> list[Any]:
         with reads.watching() as usage:
             try:
-                with noise.fixed(trial.expected.is_seeded):
+                with noise.fixed(function, trial.expected.is_seeded):
                     return outputs.arrays_in(evaluate(function, call))
             finally:
                 snapshot.restore([variable for variable in usage.written.values() if not is_random_state(variable)])

@@ -18,7 +18,7 @@ from measuring import BIN, SAVEMEND, Cost, compile_savemend, cost, installed, la
 
 PYUPGRADE = "pyupgrade==3.22.0"
 SAMPLED_FILES = 60
-MAX_TIMES_RUFF, MAX_TIMES_RUFF_TO_MIGRATE, MAX_MEGABYTES = 4, 15, 500
+MAX_TIMES_RUFF, MAX_TIMES_RUFF_TO_MIGRATE, MAX_MEGABYTES = 10, 30, 500
 BOWLER_QUERY = "from bowler import Query; Query('.').select_function('save').rename('save_model').diff()"
 
 

@@ -8,7 +8,6 @@ A file is checked in a view of the index that has only the notebooks of its prog
 
 import copy
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, wraps
@@ -147,18 +146,9 @@ class Index:
         """Those that can be read."""
         return [path for path, summary in self.summaries.items() if _is_notebook(path) and not summary.fault]
 
-    def mentioning(self, word: str, pattern: str | None = None, *more: str) -> list[Path]:
-        if pattern is not None and not pattern.isidentifier():
-            return [path for path in self.containing(word, pattern) if re.search(rf"\b{word}\b", self.text(path))]
-        return _files_with(self, "words", (word, *filter(None, [pattern]), *more))
-
-    def containing(self, part: str, pattern: str | None = None) -> list[Path]:
-        found = [path for path in self.summaries if part in self.text(path)]
-        return [path for path in found if not pattern or re.search(pattern, self.text(path))]
-
-    @property
-    def texts(self) -> list[tuple[Path, str]]:
-        return [(path, self.text(path)) for path in self.summaries]
+    def mentioning(self, *words: str) -> list[Path]:
+        """The files whose code has one of these identifiers."""
+        return _files_with(self, "words", words)
 
     def reading(self, *words: str) -> list[Path]:
         """The files that read a name or an attribute, as opposed to defining, importing or quoting it."""

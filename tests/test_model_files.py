@@ -35,7 +35,7 @@ def fix(workspace, code):
     ],
 )
 def test_a_writer_and_its_reader_change_together(workspace, before, after):
-    code = "def run(epoch, name, folder):\n    model.save_weights({0})\n    model.load_weights({0})\n"
+    code = "def run(epoch: int, name, folder):\n    model.save_weights({0})\n    model.load_weights({0})\n"
     assert fix(workspace, code.format(before)) == (code.format(after), [])
 
 
@@ -73,8 +73,8 @@ def test_a_reader_that_cannot_follow_is_named(workspace, code, reason):
 
 
 def test_pretrained_weights_of_the_same_name_keep_it(workspace):
-    code = """def tune(pretrained, out):
-    model.load_weights(os.path.join(pretrained, "w.h5"))
+    code = """def tune(settings, out):
+    model.load_weights(os.path.join(settings["pretrained"], "w.h5"))
     model.save_weights(os.path.join(out, "w{}.h5"))
 """
     assert fix(workspace, code.format("")) == (code.format(".weights"), [])

@@ -146,8 +146,8 @@ def test_ctrl_c_waits_for_the_whole_fix(workspace, monkeypatch):
 
 
 def add_rule(monkeypatch, name, check):
-    stand_in = namedtuple("StandIn", "name group check at_load")
-    rule = stand_in(name, "tracking", check, AtLoad.NOTHING)
+    stand_in = namedtuple("StandIn", "name group check at_load is_only_if_asked")
+    rule = stand_in(name, "tracking", check, AtLoad.NOTHING, False)
     monkeypatch.setitem(all_rules(), name, rule)
 
 

@@ -120,13 +120,19 @@ def test_it_holds_in_a_project_too_large_to_parse_whole(workspace):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("serve.ipynb", "=======\n" + cells('model.load_weights("out/best.h5")')),
         ("serve.py", b"x = '\xe9'\n"),
         ("encoder.py", f"import tensorflow_recommenders\n{PYTHON_2}"),
     ],
 )
 def test_a_port_needs_no_import_to_concern_a_file(workspace, name, content):
     assert name in refusal(workspace, {"net.py": SAVES, "zoo.py": "", name: content}, *MIGRATE)
+
+
+def test_a_file_keeps_its_name_for_a_notebook_that_is_unreadable(workspace):
+    workspace.write("net.py", SAVES)
+    workspace.write("serve.ipynb", "=======\n" + cells('model.load_weights("out/best.h5")'))
+    workspace.run("fix", *MIGRATE)
+    assert "model.save('best.h5')" in workspace.read("net.py")
 
 
 def test_a_fix_that_no_other_file_can_see_is_never_held_back(workspace):

@@ -2,6 +2,8 @@
 
 A loaded model has the value that the constructor gives, and so other outputs, without a word.
 
+Before:
+
     class Softmax(keras.layers.Layer):
         def __init__(self, **kwargs):
             super().__init__(**kwargs)
@@ -9,6 +11,10 @@ A loaded model has the value that the constructor gives, and so other outputs, w
 
     layer = Softmax()
     layer.temperature = 0.25
+
+After:
+
+    layer = Softmax(temperature=0.25)  # by hand, with a parameter that the config holds
 
 Many programs mean this, as with a switch for inference, so the rule reports only when it is selected. Even so, a fix
 that lets such a model load for the first time is unsafe. There is no fix.

@@ -13,6 +13,7 @@ from runtimes import RUNTIMES
 from savemend.engine.settings import Options
 from savemend_verifier.request import Request, ShellCommand
 from savemend_workflows import commands
+from savemend_workflows.job import Job
 from savemend_workflows.reports import formats, text
 from savemend_workflows.reports.account import account_of
 from savemend_workflows.reports.terminal import Terminal
@@ -92,7 +93,7 @@ def test_a_change_that_swaps_the_weights_of_old_files_is_not_written(workspace, 
     script.write_text("from bowler import Query\n\nQuery().select_function('list').rename('sorted').write()\n")
     before = workspace.files()
     request = Request(ShellCommand(f"{PYTHON} train.py"), workspace.root, workspace.root)
-    outcome = commands.fix(commands.Job([workspace.root], Options(bowler=script), workspace.root), request)
+    outcome = commands.fix(Job([workspace.root], Options(bowler=script), workspace.root), request)
     assert (outcome.verification.verdict, outcome.exit_code, workspace.files()) == ("regressed", 1, before)
     assert account_of(outcome).has_failed  # so the bot publishes no patch
     reports = [text.render(outcome, Terminal(lambda words, tone: words, None)).results]

@@ -10,7 +10,7 @@ import click
 from savemend.engine.settings import Options
 from savemend_cli import options
 from savemend_cli.console import Console
-from savemend_workflows.commands import Job
+from savemend_workflows.job import Job
 
 if TYPE_CHECKING:
     from savemend_workflows.bot.pull_request import Mode
@@ -31,17 +31,19 @@ def bot() -> None:
 @_artifact
 @click.option("--changed-since", metavar="REF", help="Only the findings in what this branch changed since REF.")
 @click.option("--verify", "command", metavar="COMMAND", help="Run this shell command on the old and the new code.")
+@click.option("--migrate", is_flag=True, help="Move the code to Keras 3, as `savemend migrate` does.")
 @options.baseline
+@options.max_runs
 @options.verification
-def prepare(
-    paths: tuple[Path, ...], artifact: Path, changed_since: str | None, command: str | None, **how: Any
-) -> None:
+def prepare(paths: tuple[Path, ...], artifact: Path, changed_since: str | None, migrate: bool, **how: Any) -> None:
     """Fix and verify, and write the artifact. Changes no source file. Give this job no token that can write."""
     from savemend_workflows.bot.prepare import prepare as run
 
     cwd = Path.cwd().resolve()
-    job = Job(paths or [Path()], Options(changed_since=changed_since), cwd, status=Console().status)
-    run(job, options.shell_request(command, cwd, how), artifact, _runner())
+    job = Job(
+        paths or [Path()], Options(changed_since=changed_since), cwd, status=Console().status, max_runs=how["max_runs"]
+    )
+    run(job, options.rewrite_request(cwd, how), artifact, _runner(), migrates=migrate)
 
 
 @bot.command()

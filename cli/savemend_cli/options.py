@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from savemend.sources.projects import root_of
-from savemend_verifier.request import Request, ShellCommand, Subject
+from savemend_verifier.request import ModelFactory, Request, ShellCommand, Subject
+from savemend_workflows.job import DEFAULT_RUNS
 from savemend_workflows.reports.formats import FORMATS
 
 Decorator = Callable[[Any], Any]
@@ -84,6 +85,15 @@ baseline = click.option(
     help="Run the old code with this shell command instead, in its own environment, and compare the models.",
 )
 
+max_runs = click.option(
+    "--max-runs",
+    type=click.IntRange(min=1),
+    default=DEFAULT_RUNS,
+    show_default=True,
+    metavar="N",
+    help="How often to run the new code, repairing it in between.",
+)
+
 rewriting = _all_of(
     click.option(
         "--bowler", type=click.Path(path_type=Path), metavar="SCRIPT", help="Also apply this Bowler script's edits."
@@ -95,23 +105,42 @@ rewriting = _all_of(
         help="Run this shell command on the old and the new code, and check each save that it makes.",
     ),
     baseline,
+    max_runs,
     verification,
 )
+interactive = click.option("--interactive", "-i", is_flag=True, help="Ask about each fix.")
+factories = _all_of(
+    click.option(
+        "--model",
+        "models",
+        multiple=True,
+        metavar="MODULE:FACTORY",
+        help="Build a model with this function, in place of a command. May be repeated.",
+    ),
+    click.option("--python", metavar="EXE", help="The Python that runs --model."),
+)
+
+
+def factory(given: dict[str, Any]) -> ModelFactory | None:
+    if given["python"] and not given["models"]:
+        raise click.UsageError("--python goes with --model. A command names its own Python.")
+    return ModelFactory(given["models"], given["python"]) if given["models"] else None
 
 
 def request(subject: Subject, cwd: Path, given: dict[str, Any]) -> Request:
     return Request(subject, root_of(cwd), cwd, **{name: given[name] for name in _VERIFICATION_OPTIONS})
 
 
-def shell_request(command: str | None, cwd: Path, given: dict[str, Any]) -> Request | None:
-    if command is not None:
-        if not command.strip():
-            raise click.UsageError("--verify needs a command.")
-        old = given["baseline"]
-        if old is not None and not old.strip():
-            raise click.UsageError("--baseline needs a command.")
-        return replace(request(ShellCommand(command), cwd, given), baseline=old and ShellCommand(old))
-    for name in ("baseline", *_VERIFICATION_OPTIONS):
+def rewrite_request(cwd: Path, given: dict[str, Any], models: ModelFactory | None = None) -> Request | None:
+    command, old = given["command"], given["baseline"]
+    for flag, text in ("--verify", command), ("--baseline", old):
+        if text is not None and not text.strip():
+            raise click.UsageError(f"{flag} needs a command.")
+    if models and (command or old):
+        raise click.UsageError("--model takes the place of --verify and --baseline.")
+    if subject := models or (command and ShellCommand(command)):
+        return replace(request(subject, cwd, given), baseline=old and ShellCommand(old))
+    for name in ("baseline", "max_runs", *_VERIFICATION_OPTIONS):
         if click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
             raise click.UsageError(f"--{name.replace('_', '-')} goes with --verify.")
     return None

@@ -12,6 +12,7 @@ from reports.outcomes import failed_verification
 from savemend.engine.settings import Options
 from savemend_verifier.results import Check, Run, Runtime, Save, Verification
 from savemend_workflows import commands
+from savemend_workflows.job import Job
 from savemend_workflows.reports import markdown
 from savemend_workflows.reports.markdown_text import code, prose
 from workspace import FAULTY
@@ -51,7 +52,7 @@ def test_it_says_what_was_verified_on_which_runtime_and_what_was_not(workspace):
     root = workspace.root.resolve()
     workspace.write("net.py", FAULTY)
     workspace.write("unused.py", FAULTY)
-    outcome = commands.diff(commands.Job([root], Options(), root))
+    outcome = commands.diff(Job([root], Options(), root))
     checks = (Check("variables", "passed"), Check("reload", "not-made", "no input was seen"))
     save = Save("Model.save", "keras", "m.keras", checks, root / "train.py", 3)
     run = Run("after", "passed", Runtime("2.22.0", "3.16.0", "CPU", False), 0, (save,), (), (), root / "log")

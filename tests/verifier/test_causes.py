@@ -9,7 +9,7 @@ import expected_errors
 from cases import CASES
 from savemend.rules import all_rules
 from savemend_verifier.causes import CAUSES, cause_of
-from savemend_workflows import suspects
+from savemend_workflows.repair import suspects
 
 ERRORS = [(case, error) for case in CASES for error in expected_errors.lines_of(case).values()]
 # The error is raised by hand here, so that the test needs no TensorFlow. The goldens hold the real ones.

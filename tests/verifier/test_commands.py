@@ -90,7 +90,7 @@ def test_saves_are_seen_in_a_child_process_under_pytest(project):
 @each_runtime
 def test_a_factory_is_saved_in_each_format(project, runtime):
     library = project.write("src/zoo/models.py", LIBRARY)
-    run = project.run(ModelFactory("zoo.models:make", project.use(runtime)))
+    run = project.run(ModelFactory(("zoo.models:make",), project.use(runtime)))
     formats = {"keras", "h5", "weights-h5", "saved-model"} | ({"checkpoint"} if runtime.keras == 2 else set())
     assert run.status == "passed"
     assert {save.format for save in run.saves} == formats
@@ -105,7 +105,7 @@ def test_a_factory_is_saved_in_each_format(project, runtime):
 def test_a_bad_factory_is_refused(project, reference, cause):
     project.write("zoo/__init__.py", "def needy(width): pass")
     with pytest.raises(CannotVerify, match=cause):
-        project.verify(ModelFactory(reference, project.use(RUNTIMES[0])))
+        project.verify(ModelFactory((reference,), project.use(RUNTIMES[0])))
 
 
 def test_stop_after_save_ends_a_loop(project):

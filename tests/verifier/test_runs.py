@@ -101,8 +101,8 @@ def test_a_python_that_the_probe_cannot_enter_is_noted(project):
         (ArgvCommand(("./main.py",)), "it is not executable"),
         (ArgvCommand(()), "empty"),
         (ShellCommand("no-such-python main.py"), "no-such-python"),
-        (ModelFactory("models.py"), "package.module:factory"),
-        (ModelFactory("models:make", "no-such-python"), "no such executable"),
+        (ModelFactory(("models.py",)), "package.module:factory"),
+        (ModelFactory(("models:make",), "no-such-python"), "no such executable"),
     ],
 )
 def test_what_cannot_be_run_is_refused(project, subject, cause):

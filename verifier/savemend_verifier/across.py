@@ -18,7 +18,7 @@ def judge(before: Outcome, after: Outcome, repeat_old_code: Callable[[], Outcome
     control = repeat_old_code() if differing else before
     for key in differing:
         check, save = comparisons[key], after.saves_by_key[key.save]
-        reason = f"the model saved to {save.target!r} {check.reason}"
+        reason = f"the model {'saved to ' * save.is_real}{save.target!r} {check.reason}"
         if doubt := _doubt(key, after, control):
             comparisons[key] = replace(check, outcome="not-made", reason=f"{reason}; but {doubt}")
         else:
@@ -73,7 +73,8 @@ def _unpaired(before: Outcome, after: Outcome) -> Iterator[Check]:
     for target, reason in reasons:
         yield from (Check(name, "not-made", reason, target) for name in COMPARISONS)
     for key in after.counterparts:
-        missing = [name for name in COMPARISONS if ComparisonKey(key, name) not in after.comparisons]
+        due = COMPARISONS if after.saves_by_key[key].is_real else PROBLEM_KINDS
+        missing = [name for name in due if ComparisonKey(key, name) not in after.comparisons]
         target = after.saves_by_key[key].target
         yield from (Check(name, "not-made", "the process ended during the comparison", target) for name in missing)
 

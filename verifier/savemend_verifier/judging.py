@@ -7,7 +7,7 @@ import shlex
 import signal
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from savemend_verifier import logs
 from savemend_verifier.causes import cause_of
@@ -61,6 +61,7 @@ class Judge:
             log=self._log,
             executed={path: frozenset(n for cell, n in ran if not cell) for path, ran in executed.items()},
             executed_in_cells={path: ran for path, ran in executed.items() if path.suffix == ".ipynb"},
+            sights=tuple(map(self._sight, self._events.of("sight"))),
         )
 
     @property
@@ -206,7 +207,8 @@ class Judge:
         if not events:
             return None
         last = events[-1]
-        return Runtime(last["tensorflow"], last["keras"], last["device"], last["cuda_build"])
+        packages = {name: v for event in self._events.of("packages") for name, v in event["versions"].items()}
+        return Runtime(last["tensorflow"], last["keras"], last["device"], last["cuda_build"], packages)
 
     def _executed(self, path: Path) -> frozenset[tuple[int, int]]:
         """The cell and the line of what ran. Outside a notebook the cell is 0."""
@@ -222,6 +224,15 @@ class Judge:
         if cause:
             message = f"{message if message.endswith('.') else message + '.'} Cause: {cause.explanation}"
         return Problem(kind, message, self._path(event), event["line"], event["cell"], cause and cause.name)
+
+    def _sight(self, part: Any, key: str = "") -> Any:
+        if isinstance(part, dict):
+            return {name: self._sight(value, name) for name, value in part.items()}
+        if isinstance(part, list):
+            return list(map(self._sight, part))
+        if key == "path" and part:
+            return str(self._mirror.original(part))
+        return self.clean(part) if key == "message" and isinstance(part, str) else part
 
     def _path(self, event: Event) -> Path | None:
         return self._mirror.original(event["path"]) if event["path"] else None

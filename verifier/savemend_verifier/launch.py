@@ -84,12 +84,12 @@ def command(request: Request, mirror: Mirror, boot: Path) -> list[str]:
         case ArgvCommand(argv) if argv:
             _require_executable(argv[0], request.cwd)
             return [adapted(word) for word in argv]
-        case ModelFactory(reference, python):
-            if not REFERENCE.fullmatch(reference):
-                raise CannotVerify(f"--model takes package.module:factory, not {reference!r}")
+        case ModelFactory(references, python):
+            if invalid := [reference for reference in references if not REFERENCE.fullmatch(reference)]:
+                raise CannotVerify(f"--model takes package.module:factory, not {invalid[0]!r}")
             python = python or _default_python()
             _require_executable(python, request.cwd)
-            return [python, "-m", f"{PACKAGE}.hooks.factory", reference]
+            return [python, "-m", f"{PACKAGE}.hooks.factory", *references]
     raise CannotVerify("the command is empty")
 
 

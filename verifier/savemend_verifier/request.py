@@ -17,7 +17,7 @@ class ArgvCommand:
 
 @dataclass(frozen=True)
 class ModelFactory:
-    reference: str  # package.module:factory
+    references: tuple[str, ...]  # each is package.module:factory
     python: str | None = None
 
 
@@ -36,3 +36,5 @@ class Request:
     baseline: Subject | None = None  # what runs the old code, if that needs an environment of its own
     allow_write: tuple[Path, ...] = ()  # absolute; the command changes these for real
     unconfined: bool = False
+    baseline_on_tf_keras: bool = False  # whether the baseline is given tf-keras in place of its own Keras
+    checks_unsaved: bool = False  # whether a model that is only trained or run is checked too

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+from savemend_verifier.probe.core.save_call import IN_MEMORY
 
 Status = Literal["passed", "failed", "inconclusive", "not-exercised"]
 Verdict = Status | Literal["fixed", "already-passing", "regressed", "still-failing"]
@@ -17,6 +19,7 @@ class Runtime:
     keras: str | None
     device: str
     cuda_build: bool
+    packages: Mapping[str, str] = field(default_factory=dict, compare=False)  # the versions that are installed
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,11 @@ class Save:
     cell: int | None = None
 
     @property
+    def is_real(self) -> bool:
+        """False for a model that was only trained or run, and was checked where it was."""
+        return self.call != IN_MEMORY
+
+    @property
     def gap(self) -> Check | None:
         """A check that was not made, and without which nothing shows that the file holds the model."""
         return next((check for check in self.checks if check.name in PROOFS and check.outcome == "not-made"), None)
@@ -67,6 +75,7 @@ class Run:
     executed: Mapping[Path, frozenset[int]] = field(default_factory=dict)  # lines run, for each rewritten file
     executed_in_cells: Mapping[Path, frozenset[tuple[int, int]]] = field(default_factory=dict)  # (cell, line)
     denied_writes: tuple[Path, ...] = ()  # the real paths
+    sights: tuple[Mapping[str, Any], ...] = ()  # as the probe's `sights` sent them, with the user's own paths
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -11,11 +13,12 @@ from pathlib import Path
 
 from savemend_verifier import denials, launch, logs
 from savemend_verifier.confinement.sandbox import Sandbox
-from savemend_verifier.errors import CannotVerify
+from savemend_verifier.errors import CannotVerify, NoKeras2
 from savemend_verifier.events import Event, Events
 from savemend_verifier.judging import ComparisonKey, Judge
 from savemend_verifier.mirror import Mirror
 from savemend_verifier.probe.core import presence
+from savemend_verifier.probe.core.save_call import IN_MEMORY
 from savemend_verifier.probe.core.session import EVENTS, PACKAGE, SETTINGS, Settings
 from savemend_verifier.processes import Ending, run_group
 from savemend_verifier.project_loads import find_project_loads
@@ -45,8 +48,9 @@ class Outcome:
 
 
 class Runner:
-    def __init__(self, request: Request, scratch: Path, progress: Callable[[str], None]) -> None:
+    def __init__(self, request: Request, scratch: Path, progress: Callable[[str], None], sends_sights: bool) -> None:
         self._request = request
+        self._sends_sights = sends_sights
         self._scratch = scratch
         self._progress = progress
         self._boot = scratch / "boot"
@@ -64,6 +68,8 @@ class Runner:
         if request.baseline and label != "after":
             request, runs_baseline = replace(request, subject=request.baseline), True
         folder = self._scratch / label
+        if folder.exists():  # from an earlier round, of which only the results are kept
+            shutil.rmtree(folder.rename(tempfile.mkdtemp(dir=self._scratch)), ignore_errors=True)
         mirror = Mirror(request.root, folder / "mirror", self._scratch, request.allow_write)
         argv = launch.command(request, mirror, self._boot)
 
@@ -87,6 +93,9 @@ class Runner:
             loaders=loads.loaders,
             default_load_options=loads.default_options,
             is_factory=isinstance(request.subject, ModelFactory),
+            sends_sights=self._sends_sights,
+            checks_unsaved=request.checks_unsaved,
+            forces_keras_2=runs_baseline and request.baseline_on_tf_keras,
             visible_gpus=os.environ.get("CUDA_VISIBLE_DEVICES"),
         )
         (folder / SETTINGS).write_text(json.dumps(asdict(settings)))
@@ -179,7 +188,11 @@ class _Watch:
         for event in events:
             if event["event"] == "refusal":
                 raise CannotVerify(self._judge.clean(event["message"]))
-            if event["event"] == "save":
+            if event["event"] == "no-keras-2":
+                raise NoKeras2(event["python"], event["tensorflow"])
+            if event["event"] == "save" and event["call"] == IN_MEMORY:
+                self._say(self._judge.clean(f"checking the model {event['target']}"))
+            elif event["event"] == "save":
                 self._say(self._judge.clean(f"checking {event['call']} to {event['target']}"))
             stop |= event["event"] == "stopped"
         if (now := time.monotonic()) - self._last_heartbeat > HEARTBEAT_SECONDS:

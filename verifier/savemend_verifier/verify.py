@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,39 +12,64 @@ from savemend_verifier.confinement.sandbox import require_support
 from savemend_verifier.errors import CannotVerify
 from savemend_verifier.processes import exiting_on_termination
 from savemend_verifier.request import Request
-from savemend_verifier.results import Check, Problem, Runtime, Status, Verdict, Verification
+from savemend_verifier.results import Check, Problem, Run, Status, Verdict, Verification
 from savemend_verifier.running import Outcome, Runner
 
 COMPARISONS = ("same-outputs", "old-files-load")
 Rewritten = Mapping[Path, bytes]
 
 
-def verify(
-    request: Request, rewrite: Rewritten | Callable[[Runtime | None], Rewritten], progress: Callable[[str], None]
-) -> Verification:
-    """Verify the tree as it stands or, given rewritten files, before and after them. The tree is not changed.
+def verify(request: Request, rewritten: Rewritten, progress: Callable[[str], None]) -> Verification:
+    """Verify the tree as it stands or, given rewritten files, before and after them. The tree is not changed."""
+    _validate(request, rewritten)
+    with verifying(request, progress, sends_sights=False) as verifier:
+        verifier.run_old_code(may_compare=bool(rewritten or request.baseline))
+        return verifier.run_new_code(rewritten)
 
-    A function for `rewrite` is called once the old code has run, with the runtime that it ran on.
-    """
-    _validate(request, {} if callable(rewrite) else rewrite)
+
+@contextmanager
+def verifying(request: Request, progress: Callable[[str], None], sends_sights: bool = True) -> Iterator["Verifier"]:
+    _validate(request, {})
     with exiting_on_termination(), tempfile.TemporaryDirectory(prefix="savemend-", ignore_cleanup_errors=True) as temp:
-        runner = Runner(request, Path(temp).resolve(), progress)
-        may_compare = bool(rewrite or request.baseline)
-        before = runner.run("before" if may_compare else "current", leaves_baseline=may_compare)
-        rewritten = rewrite(before.run.runtime) if callable(rewrite) else rewrite
-        if not rewritten and request.baseline is None:
-            return Verification(before.run.status, (replace(before.run, label="current"),))
+        yield Verifier(request, Runner(request, Path(temp).resolve(), progress, sends_sights), progress)
 
-        _validate(request, rewritten)
-        progress(f"old code: {before.run.status}")
-        after = runner.run("after", rewritten, baseline=before)
-        if request.baseline:
-            return _across_environments(runner, before, after, progress)
+
+class Verifier:
+    """Holds any number of rewrites against one run of the old code, or against none."""
+
+    def __init__(self, request: Request, runner: Runner, progress: Callable[[str], None]) -> None:
+        self._request, self._runner, self._progress = request, runner, progress
+        self._before: Outcome | None = None
+        self._control: Outcome | None = None
+
+    def run_old_code(self, may_compare: bool = True) -> Run:
+        self._before = self._runner.run("before" if may_compare else "current", leaves_baseline=may_compare)
+        return self._before.run
+
+    def run_new_code(self, rewritten: Rewritten) -> Verification:
+        _validate(self._request, rewritten)
+        before = self._before
+        if before is None:
+            run = self._runner.run("after", rewritten).run
+            return Verification(run.status, (run,), equivalence="not-shown")
+        if not rewritten and self._request.baseline is None:
+            return Verification(before.run.status, (replace(before.run, label="current"),))
+        after = self._runner.run("after", rewritten, baseline=before)
+        if self._request.baseline:
+            run, comparisons = across.judge(before, after, lambda: self._repeat(before, "the models differ"))
+            run = old_files.judge(run, before, after, is_across=True)
+            equivalence = across.equivalence(comparisons)
+            return Verification(verdict(before.run.status, run.status), (before.run, run), comparisons, equivalence)
         if after.changed_outputs:
-            progress("the outputs changed: running the old code again to see whether it repeats itself")
-            after = _judge_changed_outputs(after, control=runner.run("control", baseline=before))
+            after = _judge_changed_outputs(after, control=self._repeat(before, "the outputs changed"))
         run = old_files.judge(after.run, before, after, is_across=False)
         return Verification(verdict(before.run.status, run.status), (before.run, run), _all_comparisons(before, after))
+
+    def _repeat(self, before: Outcome, why: str) -> Outcome:
+        if self._control is None:
+            self._progress(f"{why}: running the old code again to see whether it repeats itself")
+            self._control = self._runner.run("control", baseline=before)
+        return self._control
 
 
 def verdict(before: Status, after: Status) -> Verdict:
@@ -52,19 +78,6 @@ def verdict(before: Status, after: Status) -> Verdict:
     if after == "failed":
         return "regressed" if before == "passed" else "still-failing"
     return after
-
-
-def _across_environments(
-    runner: Runner, before: Outcome, after: Outcome, progress: Callable[[str], None]
-) -> Verification:
-    def repeat_old_code() -> Outcome:
-        progress("the models differ: running the old code again to see whether it repeats itself")
-        return runner.run("control", baseline=before)
-
-    run, comparisons = across.judge(before, after, repeat_old_code)
-    run = old_files.judge(run, before, after, is_across=True)
-    runs = (before.run, run)
-    return Verification(verdict(before.run.status, run.status), runs, comparisons, across.equivalence(comparisons))
 
 
 def _validate(request: Request, rewritten: Rewritten) -> None:

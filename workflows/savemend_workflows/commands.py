@@ -1,58 +1,76 @@
-"""The four jobs: check, diff, fix and verify."""
+"""The jobs: check, diff, fix, migrate and verify."""
 
-import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from savemend.engine.findings import Skipped
-from savemend.engine.fixing import Plan, Reviewer
-from savemend.engine.scanning import Progress
-from savemend.engine.settings import Options
+from savemend.engine.fixing import Plan
 from savemend.engine.survey import Piped, survey
-from savemend.project.pins import Generation
 from savemend.sources.changes import ChangeSet
 from savemend.sources.writing import NotWritten, write
-from savemend_workflows.outcome import Command, Outcome
+from savemend_workflows import pins
+from savemend_workflows.job import Job
+from savemend_workflows.outcome import Command, Migration, Outcome
 
 if TYPE_CHECKING:
     from savemend_verifier.request import Request
-    from savemend_verifier.results import Runtime
-
-
-@dataclass(frozen=True)
-class Job:
-    subject: Sequence[Path] | Piped
-    options: Options
-    cwd: Path
-    progress: Progress = lambda done, total: None
-    status: Callable[[str], None] = lambda message: None
-    review: Reviewer | None = None
 
 
 def check(job: Job) -> Outcome:
-    return _surveyed("check", job)[0]
+    return _planned("check", job, None)[0]
 
 
 def diff(job: Job, request: "Request | None" = None) -> Outcome:
-    outcome, plan = _verified("diff", job, request) if request else _surveyed("diff", job)
+    return _proposed(*_planned("diff", job, request))
+
+
+def fix(job: Job, request: "Request | None" = None) -> Outcome:
+    outcome, plan = _planned("fix", job, request)
+    if outcome.verification and not outcome.verification.passed:
+        outcome.withheld = plan.applied
+        return outcome
+    return _written(job, outcome, plan, as_one=request is not None)
+
+
+def migrate(job: Job, request: "Request | None" = None, *, writes: bool = True, pin_obstacle: str = "") -> Outcome:
+    job = replace(job, options=replace(job.options, keras=3, unsafe=job.options.unsafe is not False))
+    outcome, plan = _planned("fix" if writes else "diff", job, request, Migration())
+    pins.move(job, outcome, plan, pin_obstacle)
+    return _written(job, outcome, plan, as_one=True) if writes else _proposed(outcome, plan)
+
+
+def verify(job: Job, request: "Request") -> Outcome:
+    from savemend_verifier.verify import verify as run
+    from savemend_workflows.repair import blame, verified
+
+    outcome = Outcome("verify", job.cwd, verification=run(request, {}, job.status))
+    assert outcome.verification
+    [current] = outcome.verification.runs
+    if any(problem.path for problem in current.problems):
+        # The run has shown what is saved and on which Keras, so no rule need wait for the code to show it.
+        keras = verified.generation_of(current)
+        options = replace(job.options, ran_on=keras, select=("tracking", "reload", *["keras3"] * (keras == 3)))
+        found = survey([request.root], options, job.cwd, fix=False, progress=job.progress)
+        outcome.targets, plan = found.targets, found.plan
+        outcome.causes = blame.causes(outcome.verification, plan)
+        outcome.findings = list(dict.fromkeys(outcome.causes.values()))
+    return outcome
+
+
+def _proposed(outcome: Outcome, plan: Plan) -> Outcome:
     outcome.fixed, outcome.changes, outcome.left = plan.applied, plan.changes, plan.remaining
     return outcome
 
 
-def fix(job: Job, request: "Request | None" = None) -> Outcome:
-    outcome, plan = _verified("fix", job, request) if request else _surveyed("fix", job)
-    if outcome.verification and not outcome.verification.passed:
-        outcome.withheld = plan.applied
-        return outcome
+def _written(job: Job, outcome: Outcome, plan: Plan, *, as_one: bool) -> Outcome:
+    """A change that was verified, or that raises the pins, holds only as a whole."""
     if isinstance(job.subject, Piped):
         outcome.fixed, outcome.changes, outcome.findings = plan.applied, plan.changes, plan.remaining
         outcome.piped = plan.changes[0].new.data if plan.changes else job.subject.data
         return outcome
     unwritten: set[Path] = set()
-    # What was verified is the whole change, so a part of it must not be written.
-    for group in [plan.changes] if request else _independent_groups(plan):
+    for group in [plan.changes] if as_one else _independent_groups(plan):
         try:
             write(group)
         except NotWritten as error:
@@ -67,59 +85,20 @@ def fix(job: Job, request: "Request | None" = None) -> Outcome:
     return outcome
 
 
-def verify(job: Job, request: "Request") -> Outcome:
-    from savemend_verifier.verify import verify as run
-    from savemend_workflows import evidence
+def _planned(
+    command: Command, job: Job, request: "Request | None", migration: Migration | None = None
+) -> tuple[Outcome, Plan]:
+    outcome = Outcome(command, job.cwd, migration=migration)
+    if request:
+        from savemend_workflows.repair import verified  # only here, so that `check` doesn't pay for it
 
-    outcome = Outcome("verify", job.cwd, verification=run(request, {}, job.status))
-    assert outcome.verification
-    [current] = outcome.verification.runs
-    if any(problem.path for problem in current.problems):
-        # The run has shown what is saved and on which Keras, so no rule need wait for the code to show it.
-        keras = _generation(current.runtime)
-        options = replace(job.options, ran_on=keras, select=("tracking", "reload", *["keras3"] * (keras == 3)))
-        found = survey([request.root], options, job.cwd, fix=False, progress=job.progress)
-        outcome.targets, plan = found.targets, found.plan
-        outcome.causes = evidence.causes(outcome.verification, plan)
-        outcome.findings = list(dict.fromkeys(outcome.causes.values()))
-    return outcome
-
-
-def _surveyed(command: Command, job: Job) -> tuple[Outcome, Plan]:
-    found = survey(job.subject, job.options, job.cwd, fix=command != "check", progress=job.progress, review=job.review)
+        found = verified.repair(job, request, outcome)
+    else:
+        found = job.survey(fix=command != "check")
     plan = found.plan
-    outcome = Outcome(command, job.cwd, found.files, found.targets, plan.findings, skipped=plan.skipped)
-    outcome.planned = plan.applied
+    outcome.files, outcome.targets, outcome.findings = found.files, found.targets, plan.findings
+    outcome.skipped, outcome.planned = plan.skipped, plan.applied
     return outcome, plan
-
-
-def _verified(command: Command, job: Job, request: "Request") -> tuple[Outcome, Plan]:
-    """The fixes are planned between the two runs, for the Keras that the first one saw."""
-    # Imported here so that `check` doesn't pay for it.
-    from savemend_verifier.verify import verify as run
-    from savemend_workflows import evidence
-
-    outcome, plan = _surveyed("check", replace(job, review=None, options=replace(job.options, bowler=None)))
-
-    def rewrite(runtime: "Runtime | None") -> dict[Path, bytes]:
-        nonlocal outcome, plan
-        # A baseline command runs on the Keras that the code is leaving.
-        keras = None if request.baseline else _generation(runtime)
-        outcome, plan = _surveyed(command, replace(job, options=replace(job.options, ran_on=keras)))
-        return {change.path: change.new.data for change in plan.changes}
-
-    root = Path(os.path.commonpath([request.root, *outcome.targets]))
-    verification = run(replace(request, root=root), rewrite, job.status)
-    outcome.verification = verification
-    outcome.causes = evidence.causes(verification, plan)
-    outcome.exercised = evidence.exercised(verification, plan)
-    return outcome, plan
-
-
-def _generation(runtime: "Runtime | None") -> Generation | None:
-    if runtime is None or runtime.keras is None:
-        return None
-    return 2 if runtime.keras.startswith("2.") else 3
 
 
 def _independent_groups(plan: Plan) -> list[ChangeSet]:

@@ -10,11 +10,19 @@ from savemend.engine.findings import Finding, Skipped
 from savemend.engine.fixing import Applied
 from savemend.project.target import Target
 from savemend.sources.changes import ChangeSet
+from savemend.sources.repinning import Repin
 
 if TYPE_CHECKING:
     from savemend_verifier.results import Problem, Verification
 
 Command = Literal["check", "diff", "fix", "verify"]
+Ending = Literal["passed", "no-fix", "out-of-runs"]
+
+
+@dataclass
+class Migration:
+    pins: list[Repin] = field(default_factory=list)
+    without_baseline: str = ""  # why the old code was not run, and how to have it run
 
 
 @dataclass
@@ -34,10 +42,18 @@ class Outcome:
     verification: Verification | None = None
     exercised: dict[Applied, bool] = field(default_factory=dict)
     causes: dict[tuple[str, Problem], Finding] = field(default_factory=dict)  # by a run's label and its problem
+    runs: int = 0  # of the new code
+    ending: Ending | None = None  # of the repair loop
+    from_evidence: set[Finding] = field(default_factory=set)  # fixed, and not to be found by reading the code
+    migration: Migration | None = None  # `migrate` is a `fix` or a `diff` that has this
 
     @property
     def exit_code(self) -> int:
         unproven = self.verification is not None and not self.verification.passed
         if self.command == "verify":
             return int(unproven)
+        if self.migration:
+            is_pinned = any(pin.obstacle for pin in self.migration.pins)
+            left = self.left if self.command == "diff" else self.findings
+            return int(unproven or is_pinned or bool(self.skipped) or bool(left))
         return int(unproven or bool(self.skipped) or bool(self.changes if self.command == "diff" else self.findings))

@@ -154,6 +154,7 @@ class _Attempt:
         changed = {path for _, fix in chosen if fix.reach != "nowhere" for path in fix.paths}
         stale = changed | _heir_files(self._original, changed)
         stale |= {f.path for f in plan.remaining if f not in settled and (f.fix or f.path in sources)}
+        stale |= index.evidence.paths & sources.keys()  # a run may have seen the code as it is only now
         if any(fix.reach == "project" for _, fix in chosen):
             stale.update(index.project.files)
         plan.remaining = [finding for finding in plan.remaining if finding not in settled]

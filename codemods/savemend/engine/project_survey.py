@@ -53,6 +53,7 @@ class ProjectSurvey:
         self._progress, self._review = progress, review
         with processes.collector_paused():
             index = Index(self.project, self.settings.layer_bases).updated(piped)
+            index.evidence = self.options.evidence
             plan = self._plan(index, changed_elsewhere)
             index.shed()
         return self._targets(), plan

@@ -13,7 +13,7 @@ _FILE_METHODS = words("export load_weights save save_weights")
 
 def may_have_findings(index: Index, path: Path) -> bool:
     summary = index.summary(path)
-    if _OTHER_FRAMEWORKS.isdisjoint(each.package for each in summary.imports):
+    if _OTHER_FRAMEWORKS.isdisjoint(each.package for each in summary.imports) or path in index.evidence.paths:
         return True
     imported = {word for each in summary.imports for word in each.words}
     is_keras = any(map(_is_of_keras, summary.words)) or "*" in imported or not imported.isdisjoint(_passed_on(index))

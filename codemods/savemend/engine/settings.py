@@ -3,11 +3,12 @@
 import difflib
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from savemend.errors import UsageError
+from savemend.evidence.values import Evidence
 from savemend.project.pins import Generation
 from savemend.project.target import Target
 from savemend.rules import all_rules
@@ -32,6 +33,7 @@ class Options:
     jobs: int | None = None
     changed_since: str | None = None
     bowler: Path | None = None
+    evidence: Evidence = field(default_factory=Evidence)
 
     def __post_init__(self) -> None:
         _rules_named(self.select or (), "--select")

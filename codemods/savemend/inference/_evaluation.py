@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from savemend.catalog import frameworks
-from savemend.inference import _attributes, _calls, _names, containers
+from savemend.inference import _attributes, _calls, _names, _sightings, containers
 from savemend.inference.values import NOTHING, UNKNOWN, Closure, External, Frame, Kind, Values, Written, only
 from savemend.project import search
 from savemend.project.index import Index
@@ -110,13 +110,13 @@ def _is_imported(node: ast.AST | None, levels: int = 3) -> bool:
 def _evaluate(node: ast.expr, frame: Frame | None) -> Values:
     match node:
         case ast.Name():
-            return _names.evaluate(node, frame)
+            return _sightings.informed(node, _names.evaluate(node, frame))
         case ast.Attribute():
-            return _attributes.evaluate(node, frame)
+            return _sightings.informed(node, _attributes.evaluate(node, frame))
         case ast.Call():
             return _calls.evaluate(node, frame)
         case ast.Subscript():
-            return containers.subscript(node, frame)
+            return _sightings.informed(node, containers.subscript(node, frame))
         case ast.Lambda():
             return only(Closure(node, frame))
         case ast.IfExp():

@@ -7,6 +7,7 @@ from pathlib import Path
 from savemend import inference
 from savemend.catalog import frameworks
 from savemend.catalog.keras_api import RESERVED_ATTRIBUTES
+from savemend.evidence import lookup
 from savemend.inference.values import Class, External, Values
 from savemend.project.class_graph import ClassGraph, class_graph
 from savemend.syntax import signatures
@@ -40,7 +41,11 @@ def lineage(cls: ast.ClassDef) -> list[ast.ClassDef]:
 
 
 def external_bases(cls: ast.ClassDef) -> set[External]:
-    return {base for found in lineage(cls) for base in _bases(found) if isinstance(base, External)}
+    bases = {base for found in lineage(cls) for base in _bases(found) if isinstance(base, External)}
+    if any(frameworks.is_layer_class(base.name) for base in bases):
+        return bases
+    seen = (each for each in module_of(cls).index.evidence.layer_classes if lookup.is_among(cls, [each]))
+    return bases | {External(frameworks.canonical(each.public), each.public) for each in seen}
 
 
 def is_layer(cls: ast.ClassDef) -> bool:

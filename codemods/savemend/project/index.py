@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from savemend.errors import Unreadable
+from savemend.evidence.values import Evidence
 from savemend.project.pins import Pins, pins_of
 from savemend.sources import reading
 from savemend.sources.projects import Project
@@ -41,6 +42,7 @@ class Index:
         self.keras = keras  # the target generation, if it is known
         self.asked: frozenset[str] = frozenset()  # the rules that the user selected, by name or by group
         self.presumes_saves = False  # whether a library's classes count as saved, by its users
+        self.evidence = Evidence()
         self.layer_bases = frozenset(layer_bases)
         self.memo: dict[Hashable, Any] = {}
         self.run_memo: dict[Hashable, Any] = {}
@@ -58,6 +60,7 @@ class Index:
         """The index of the same project with other contents for some files. It takes over the others' trees."""
         index = Index(self.project, self.layer_bases, self.keras)
         index.asked, index.presumes_saves, index.programs = self.asked, self.presumes_saves, self.programs
+        index.evidence = self.evidence
         index._sources = {**self._sources, **sources}
         index._summaries = {path: known for path, known in self._summaries.items() if path not in sources}
         index.source_memos = {path: known for path, known in self.source_memos.items() if path not in sources}

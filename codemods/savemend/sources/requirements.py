@@ -51,6 +51,12 @@ def declared_in(root: Path) -> list[Declared]:
     return found
 
 
+def files_in(root: Path) -> list[Path]:
+    """The packaging files. One that a link leads out of the project to is another's."""
+    real = (path.resolve() for path, _, _ in _files(root) if path.is_file())
+    return [path for path in dict.fromkeys(real) if path.is_relative_to(root)]
+
+
 def _files(root: Path) -> Iterator[tuple[Path, Callable[[Path], _Groups], Standing]]:
     readers = {"pyproject.toml": _pyproject, "setup.py": _setup_py, "setup.cfg": _setup_cfg, "Pipfile": _pipfile}
     yield from ((root / name, read, Standing.NEEDED) for name, read in readers.items())
@@ -82,12 +88,13 @@ def _pip(path: Path) -> _Groups:
 
 
 def _conda(path: Path) -> _Groups:
-    def in_pips_syntax(name: str, version: str) -> str:
-        series = re.fullmatch(r"=?\s*(\d[\d.]*?)\.?\*?(?:[= ]\S+)?", version)
-        return f"{name}=={series[1]}.*" if series else name + version
-
     items = filter(None, map(_CONDA.match, _text(path).splitlines()))
-    yield "", [in_pips_syntax(item[1], item[2].strip()) for item in items]
+    yield "", [item[1] + conda_range(item[2].strip()) for item in items]
+
+
+def conda_range(version: str) -> str:
+    series = re.fullmatch(r"=?\s*(\d[\d.]*?)\.?\*?(?:[= ]\S+)?", version)
+    return f"=={series[1]}.*" if series else version
 
 
 def _pyproject(path: Path) -> _Groups:
@@ -115,11 +122,11 @@ def _by_name(packages: Mapping[str, Any], extra: str = "") -> _Groups:
             entry = each if isinstance(each, dict) else {"version": each}
             is_conditional = isinstance(value, list) or entry.keys() & {"markers", "python", "platform", "sys_platform"}
             condition = "; python_version > '0'" if is_conditional else ""
-            text = name + _poetry_range(entry.get("version", "*")) + condition
+            text = name + poetry_range(entry.get("version", "*")) + condition
             yield extra or ("optional" if entry.get("optional") else ""), [text]
 
 
-def _poetry_range(version: str) -> str:
+def poetry_range(version: str) -> str:
     if version == "*" or "|" in version:
         return ""
     if short := re.fullmatch(r"([\^~])\s*(\d+)(\.\d+)?([\d.]*)", version):

@@ -13,14 +13,14 @@ from savemend_workflows.bot import artifact, commits, ownership, paths
 from savemend_workflows.bot.artifact import Artifact, Manifest
 from savemend_workflows.bot.git import Git
 from savemend_workflows.bot.runner import MAX_SUMMARY_BYTES, Runner
-from savemend_workflows.commands import Job
+from savemend_workflows.job import Job
 from savemend_workflows.reports import github, markdown
 from savemend_workflows.reports.account import account_of
 
 _PRIVILEGED_EVENTS = ("pull_request_target", "workflow_run", "issue_comment")
 
 
-def prepare(job: Job, request: Request | None, folder: Path, runner: Runner) -> None:
+def prepare(job: Job, request: Request | None, folder: Path, runner: Runner, *, migrates: bool = False) -> None:
     if (name := runner.variable("GITHUB_EVENT_NAME")) in _PRIVILEGED_EVENTS:
         raise UsageError(f"a {name} job has the repository's secrets, so it must not prepare. Use pull_request.")
     event = runner.event()
@@ -37,10 +37,14 @@ def prepare(job: Job, request: Request | None, folder: Path, runner: Runner) -> 
         runner.say("notice", "The head commit is the bot's own, so it is only checked.")
         outcome = commands.check(job)
     else:
-        outcome = commands.diff(replace(job, review=checkout.accepts), request)
+        job = replace(job, review=checkout.accepts)
+        if migrates:
+            outcome = commands.migrate(job, request, writes=False, pin_obstacle="the bot changes only code")
+        else:
+            outcome = commands.diff(job, request)
         outcome.left = list(map(checkout.explained, outcome.left))
     outcome.cwd = top  # GitHub names files from the top of the repository
-    report = account_of(outcome)
+    report = replace(account_of(outcome), keeps_unproven=False)
     extents = ownership.extents(outcome.fixed, outcome.changes, top)
     changes = () if report.has_failed else tuple(map(checkout.as_committed, outcome.changes))
     artifact.write(Artifact(Manifest(head.id, report, extents), patch(changes, top)), folder)

@@ -12,6 +12,7 @@ from savemend.sources.changes import relative
 from savemend_verifier import results
 from savemend_verifier.results import Equivalence, Status, Verdict
 from savemend_workflows.outcome import Outcome
+from savemend_workflows.reports import migration
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Entry:
     help: str
     fix: Safety | None
     exercised: bool | None = None
+    from_evidence: bool = False  # whether it took a run to find
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,16 @@ class Account:
     left: tuple[Entry, ...]
     skipped: tuple[Remark, ...]
     verification: Evidence | None
+    migration: tuple[Remark, ...] = ()  # on its baseline and its requirements
+    keeps_unproven: bool = False  # whether the fixes stand even if verification did not pass
 
     @property
     def has_failed(self) -> bool:
         return self.verification is not None and not self.verification.passed
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.has_failed and not self.keeps_unproven
 
     @property
     def is_clean(self) -> bool:
@@ -82,6 +90,8 @@ def account_of(outcome: Outcome) -> Account:
             Remark(place(relative(path, outcome.cwd), cell, None), why) for path, why, cell in outcome.skipped
         ),
         verification=_evidence(outcome.verification, outcome) if outcome.verification else None,
+        migration=tuple(_migration(outcome)),
+        keeps_unproven=outcome.migration is not None,
     )
 
 
@@ -89,10 +99,18 @@ def place(path: str, cell: int | None, line: int | None) -> str:
     return ":".join(str(part) for part in (path, cell and f"cell {cell}", line) if part)
 
 
+def _migration(outcome: Outcome) -> Iterator[Remark]:
+    if doubt := migration.baseline(outcome):
+        yield Remark(None, doubt)
+    yield from (Remark(*pin) for pin in migration.pins(outcome))
+
+
 def _entry(finding: Finding, outcome: Outcome, exercised: bool | None = None) -> Entry:
     where = place(relative(finding.path, outcome.cwd), finding.start.cell, finding.start.line)
     safety = finding.fix.safety if finding.fix else None
-    return Entry(finding.rule, where, finding.message, finding.help, safety, exercised)
+    return Entry(
+        finding.rule, where, finding.message, finding.help, safety, exercised, finding in outcome.from_evidence
+    )
 
 
 def _evidence(verification: results.Verification, outcome: Outcome) -> Evidence:
@@ -122,7 +140,7 @@ def _problem(problem: results.Problem, run: results.Run, outcome: Outcome) -> st
 
 
 def _save(save: results.Save) -> str:
-    parts = [f"`{save.call}` to `{save.target}`"]
+    parts = [f"`{save.call}` to `{save.target}`" if save.is_real else f"The model `{save.target}`, not saved"]
     for result in "failed", "passed":
         if names := dict.fromkeys(check.name for check in save.checks if check.outcome == result):
             parts.append(f"{result} {', '.join(names)}")

@@ -9,6 +9,7 @@ from savemend.engine.fixing import Applied
 from savemend.sources.changes import patch, relative
 from savemend_verifier.results import Check, Problem, Run, Save, Verification
 from savemend_workflows.outcome import Outcome
+from savemend_workflows.reports import migration
 from savemend_workflows.reports.account import Entry, account_of
 from savemend_workflows.reports.ledger import by_rule, ledger_of
 
@@ -38,6 +39,11 @@ class _Report:
         }
         if outcome.command in ("diff", "fix"):
             report["summary"] = self._summary()
+        if outcome.ending:
+            report["repair"] = {"runs": outcome.runs, "ending": outcome.ending}
+        if outcome.migration:
+            pins = [pin._asdict() | {"path": self._path(pin.path)} for pin in outcome.migration.pins]
+            report["migration"] = {"baseline": migration.baseline(outcome), "pins": pins}
         if outcome.command == "diff":
             report["patch"] = patch(outcome.changes, outcome.cwd).decode("utf-8", "surrogateescape")
         return report
@@ -72,7 +78,10 @@ class _Report:
         }
 
     def _applied(self, applied: Applied) -> _Object:
-        return self._finding(applied.finding) | {"exercised": self._outcome.exercised.get(applied)}
+        return self._finding(applied.finding) | {
+            "exercised": self._outcome.exercised.get(applied),
+            "from_evidence": applied.finding in self._outcome.from_evidence,
+        }
 
     def _verification(self, verification: Verification) -> _Object:
         return {

@@ -51,9 +51,10 @@ class _Description:
 
     def text(self) -> str:
         account = self.account
-        title = "Fixes withheld" if account.has_failed else "What changed" if self.is_applied else "What would change"
+        title = "Fixes withheld" if account.is_withheld else "What changed" if self.is_applied else "What would change"
         sections = {
             title: list(self._fixes()),
+            "Baseline and requirements": [self._list(list(map(_remark, account.migration)))],
             "Verification": list(self._verification(account.verification)) if account.verification else [],
             "Not verified": [self._list(list(self._unverified()))],
             "Left to do": [self._entries(account.left, is_fixed=False)],
@@ -64,7 +65,7 @@ class _Description:
 
     def _headline(self) -> str:
         account, sentences = self.account, []
-        if account.fixes and account.has_failed:
+        if account.fixes and account.is_withheld:
             sentences.append(f"**{counted(len(account.fixes), 'fix', 'fixes')} withheld: verification did not pass.**")
         elif account.fixes:
             unsafe = sum(entry.fix == "unsafe" for entry in account.fixes)
@@ -103,7 +104,7 @@ class _Description:
         items = []
         for (rule, message, safety, remedy), group in alike.items():
             command = "savemend fix --unsafe" if safety == "unsafe" else "savemend fix"
-            means = "" if is_fixed else f", by `{command}`"
+            means = ", found by a run" * group[0].from_evidence if is_fixed else f", by `{command}`"
             label = f"**{safety.capitalize()} fix{means}:** " if safety else ""
             items.append(
                 f"{code(rule)} at {self._places(group)}\n  - **Why:** {prose(message)}\n  - {label}{prose(remedy)}"
@@ -150,6 +151,8 @@ class _Description:
 
 def _proof(account: Account) -> str:
     exercised = sum(bool(entry.exercised) for entry in account.fixes) if account.verification else 0
+    if account.has_failed:
+        return "and verification did not pass"
     if exercised == len(account.fixes):
         return "verified"
     return f"{exercised} verified and {len(account.fixes) - exercised} not verified" if exercised else "not verified"

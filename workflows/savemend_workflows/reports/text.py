@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from savemend.sources.changes import patch, relative
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports import text_diff, text_findings
+from savemend_workflows.reports import migration, text_diff, text_findings
 from savemend_workflows.reports.terminal import Terminal, counted
 
 _NAMED_PLACES = 3
@@ -39,7 +39,9 @@ def summary(outcome: Outcome, terminal: Terminal, *, lists_fixes: bool = True) -
 
 
 def _review(outcome: Outcome, terminal: Terminal) -> str:
-    return "".join(
+    repinned = {pin.path for pin in outcome.migration.pins} if outcome.migration else set()
+    pins = text_diff.describe(tuple(each for each in outcome.changes if each.path in repinned), outcome.cwd, terminal)
+    return pins + "".join(
         text_findings.describe_proposal(applied.finding, outcome.cwd, terminal, outcome.exercised.get(applied))
         + f"\n{text_diff.describe(applied.changes(), outcome.cwd, terminal)}"
         for applied in outcome.fixed
@@ -64,14 +66,17 @@ def _fixes(outcome: Outcome, terminal: Terminal, lists_fixes: bool) -> Iterator[
     listed = fixes if lists_fixes and len(fixes) <= LONG else []
     ending = ":" if listed else "."
     if outcome.fixed:
+        fixed_files = {change.path for change in outcome.changes} & {p for each in fixes for p in each.fix.paths}
         verb = "Would fix" if outcome.command == "diff" else "Fixed"
-        amount = f"{counted(len(outcome.fixed), 'finding')} in {counted(len(outcome.changes), 'file')}"
-        caveat = "" if outcome.verification else " (not verified)"
+        amount = f"{counted(len(outcome.fixed), 'finding')} in {counted(len(fixed_files), 'file')}"
+        caveat = "" if outcome.verification and outcome.verification.passed else " (not verified)"
         yield terminal.paint(f"{verb} {amount}{caveat}{ending}", "good")
     if outcome.withheld:
         amount = counted(len(outcome.withheld), "fix", "fixes")
         yield terminal.paint(f"Wrote nothing, because verification did not pass. {amount} withheld{ending}", "bad")
     yield from (text_findings.describe_fix(applied, outcome, terminal) for applied in listed)
+    if outcome.ending == "out-of-runs" and not outcome.migration:
+        yield terminal.paint(migration.way_on(outcome), "unsure")
     if text_ledger.is_due(outcome):
         yield from text_ledger.describe(outcome, terminal)
 

@@ -48,7 +48,8 @@ def describe_proposal(finding: Finding, cwd: Path, terminal: Terminal, exercised
 
 def describe_fix(applied: Applied, outcome: Outcome, terminal: Terminal) -> str:
     evidence = {True: " (exercised)", False: " (not exercised by the run)", None: ""}[outcome.exercised.get(applied)]
-    label = f"{location(applied.finding, outcome.cwd)}: {applied.finding.rule}{evidence}:"
+    origin = ", found by the run" * (applied.finding in outcome.from_evidence)
+    label = f"{location(applied.finding, outcome.cwd)}: {applied.finding.rule}{origin}{evidence}:"
     return terminal.paragraph(label, applied.fix.summary, "strong", "  ")
 
 

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from savemend.rules import all_rules
+from savemend.sources.changes import relative
 from savemend_workflows.outcome import Outcome
-from savemend_workflows.reports.account import Entry, account_of
+from savemend_workflows.reports import migration
+from savemend_workflows.reports.account import Entry, account_of, place
 from savemend_workflows.reports.ledger import EQUIVALENCES, LONG, by_rule, ledger_of
 from savemend_workflows.reports.terminal import Terminal, counted
 
@@ -15,7 +17,7 @@ _NAMED_PLACES = 3
 def is_due(outcome: Outcome) -> bool:
     fixes = outcome.fixed or outcome.withheld
     has_baseline = outcome.verification is not None and outcome.verification.equivalence is not None
-    return has_baseline or len(fixes) > LONG or _migrates(outcome)
+    return has_baseline or outcome.migration is not None or len(fixes) > LONG or _migrates(outcome)
 
 
 def describe(outcome: Outcome, terminal: Terminal) -> Iterator[str]:
@@ -29,15 +31,29 @@ def describe(outcome: Outcome, terminal: Terminal) -> Iterator[str]:
     if ledger.not_verified:
         yield terminal.paragraph("Not verified:", f"{_fixes(ledger.not_verified)}: {ledger.why_not}.", "unsure")
         yield from _rules(ledger.not_verified, terminal)
+    if learnt := [entry for entry in (*ledger.verified, *ledger.not_verified) if entry.from_evidence]:
+        yield terminal.paragraph("Found by the runs:", f"{len(learnt)} of these, at {_places(learnt)}.", "strong")
+    if pins := list(migration.pins(outcome)):
+        yield terminal.paint("Requirements:", "strong")
+        yield from (terminal.paragraph(f"{where}:", change, "strong", "  ") for where, change in pins)
+    if doubt := migration.baseline(outcome):
+        yield terminal.paragraph("Baseline:", doubt, "unsure")
     if equivalence:
         is_same = equivalence == "same"
         yield terminal.paragraph("Old against new:", EQUIVALENCES[equivalence], "good" if is_same else "unsure")
+    elif outcome.migration:
+        yield terminal.paragraph("Old against new:", 'not compared. `--verify "COMMAND"` does that.', "unsure")
     elif _migrates(outcome):
         words = 'not compared across generations. `--verify "NEW COMMAND" --baseline "OLD COMMAND"` does that.'
         yield terminal.paragraph("Old against new:", words, "unsure")
     if ledger.left:
         yield terminal.paragraph("Left by hand:", f"{counted(len(ledger.left), 'finding')}.", "unsure")
         yield from _rules(ledger.left, terminal)
+    if outcome.migration and verification and not verification.passed and verification.runs[-1].problems:
+        first = verification.runs[-1].problems[0]
+        where = f"{place(relative(first.path, outcome.cwd), first.cell, first.line)}: " if first.path else ""
+        yield terminal.paragraph("Next failure:", where + first.message, "bad")
+        yield terminal.paragraph("Way out:", migration.way_on(outcome), "strong", "  ")
 
 
 def _migrates(outcome: Outcome) -> bool:

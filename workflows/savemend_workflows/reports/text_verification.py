@@ -21,6 +21,11 @@ _MEANINGS: dict[Verdict, tuple[Tone, str]] = {
     "inconclusive": ("unsure", "The command failed after its training was cut short. Try --full-training."),
     "not-exercised": ("unsure", "The command saved nothing, so nothing was verified."),
 }
+_ON_KERAS_3: dict[Verdict, str] = {
+    "passed": "The command passes on Keras 3.",
+    "failed": "The command does not pass on Keras 3 yet.",
+    "not-exercised": "The command ran to its end on Keras 3, but it ran no model that could be checked.",
+}
 
 
 def describe(verification: Verification, outcome: Outcome, terminal: Terminal) -> str:
@@ -29,12 +34,14 @@ def describe(verification: Verification, outcome: Outcome, terminal: Terminal) -
         lines += [terminal.paint("Old against new:", "strong"), *_comparisons(verification.comparisons, terminal), ""]
     tone = _MEANINGS[verification.verdict][0]
     return (
-        "\n".join([*lines, terminal.paragraph(f"Verdict: {verification.verdict}.", _meaning(verification), tone)])
+        "\n".join(
+            [*lines, terminal.paragraph(f"Verdict: {verification.verdict}.", _meaning(verification, outcome), tone)]
+        )
         + "\n"
     )
 
 
-def _meaning(verification: Verification) -> str:
+def _meaning(verification: Verification, outcome: Outcome) -> str:
     run = verification.runs[-1]
     kinds = {problem.kind for problem in run.problems}
     if verification.verdict == "inconclusive" and "timed-out" in kinds:
@@ -47,7 +54,7 @@ def _meaning(verification: Verification) -> str:
         return "The command failed outside any save."
     if kinds == {"old-file-harmed"}:
         return "The new code saves and loads its own files, but not those that the old code saved."
-    sentences = [_MEANINGS[verification.verdict][1]]
+    sentences = [(outcome.migration and _ON_KERAS_3.get(verification.verdict)) or _MEANINGS[verification.verdict][1]]
     if verification.equivalence:
         if verification.verdict == "already-passing" and verification.runs[0].status == "passed":
             sentences = ["The old code passes in its environment, and the new code in its own."]
@@ -91,7 +98,7 @@ def _remedy(cause: Finding, run: Run, outcome: Outcome) -> str:
 
 def _save(save: Save, outcome: Outcome, terminal: Terminal) -> Iterator[str]:
     """One line for a save. Once a check has failed, the run's problems say the rest."""
-    what = f"{_place(save, outcome)}{save.call} to {save.target}"
+    what = _place(save, outcome) + (f"{save.call} to {save.target}" if save.is_real else f"the model {save.target}")
     if failed := _names(save.checks, "failed"):
         yield terminal.paragraph("failed", f"{what} ({failed})", "bad", "  ")
         return

@@ -4,6 +4,7 @@ import ast
 from typing import NamedTuple
 
 from savemend import inference
+from savemend.evidence import lookup
 from savemend.facts import constructors, objects, registry, tensors
 from savemend.facts.objects import Sort
 from savemend.facts.saving import accesses, files, saved_models
@@ -65,6 +66,9 @@ def is_saved(node: ast.expr, sort: Sort | None) -> bool:
 
 def is_in_saved_model(cls: ast.ClassDef) -> bool:
     """Whether the project makes this layer, or a subclass, for a model that it saves in any way."""
+    held = [each for save in module_of(cls).index.evidence.saves for each in save.held]
+    if held and any(lookup.is_among(heir, held) for heir in (cls, *classes.subclasses(cls))):
+        return True
     if not saved_models.may_hold(cls):
         return False
     made = (creations(heir) for heir in (cls, *classes.subclasses(cls)))
@@ -76,6 +80,8 @@ def is_rebuilt_by_parent(node: ast.AST) -> bool:
 
 
 def _is_deserialised(cls: ast.ClassDef, sort: Sort) -> bool:
+    if any(lookup.is_among(cls, save.configured) for save in module_of(cls).index.evidence.saves):
+        return True
     calls, are_all = creations(cls)
     if not are_all and module_of(cls).index.presumes_saves:
         return True

@@ -19,6 +19,7 @@ from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.tree import ancestors, inside, last_name, literal, module_of, parent, statement_of
 
+_SEEN_AS = {"keras": FileKind.KERAS, "h5": FileKind.H5, "saved-model": FileKind.SAVED_MODEL}
 _GLOBAL_SCOPES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
 
 
@@ -30,7 +31,7 @@ class Loader(NamedTuple):
 
 @per_run
 def uses_whole_model_files(index: Index) -> bool:
-    return any(_of_whole_models(index, _candidates(index)))
+    return any(save.has_config for save in index.evidence.saves) or any(_of_whole_models(index, _candidates(index)))
 
 
 def counted(index: Index, paths: Iterable[Path]) -> list[Path]:
@@ -53,6 +54,8 @@ def whole_model_saves(index: Index) -> list[Access]:
 @per_run
 def may_use(index: Index, *wanted: FileKind) -> bool:
     """Whether the project may write one of these or, where that is presumed, the users of a library may."""
+    if any(save.has_config and _SEEN_AS.get(save.format) in wanted for save in index.evidence.saves):
+        return True
     if index.keras == 3:
         is_used = index.presumes_saves or uses_whole_model_files(index)
         return is_used and bool({FileKind.KERAS, FileKind.H5} & set(wanted))

@@ -14,7 +14,7 @@ import tensorflow as tf
 from ..core import devices, examples, frames, kinds, origins, session
 from ..core.frames import Place
 from ..core.report import Report, new_report
-from ..core.save_call import SaveCall
+from ..core.save_call import IN_MEMORY, SaveCall
 from . import blueprints, branches, configs, definitions, load_records, outside, pickling, restoring, serving, state
 from .blame import Culprit, Routes, subject_of
 from .forwards import Forward
@@ -49,14 +49,16 @@ class _Inspection:
         self._save, self._report, self._routes, self._sequel = save, report, routes, sequel
         self._round_trip = "restore" if save.is_weights_only else "reload"
         self._open = ["variables", self._round_trip, *([serving.CHECK] if save.format == "saved-model" else [])]
+        self._is_real = save.call != IN_MEMORY
+        self._open = self._open if self._is_real else ["variables"]
         self._failure_reported = False
 
     def run(self) -> None:
         save, report = self._save, self._report
-        if save.error is None:
-            report.passed("save")
-        else:
+        if save.error is not None:
             report.not_made("save", "the process ended during the check")
+        elif self._is_real:
+            report.passed("save")
         obstacle = self._obstacle()
         self._leave_open(obstacle or "the process ended during the check")
         try:
@@ -87,13 +89,20 @@ class _Inspection:
         save = self._save
         self._report_device(sample)
         file = None
-        if save.error is None:
+        if not self._is_real:
+            self._check_in_memory(sample)
+        elif save.error is None:
             file = save.save_again(tempfile.mkdtemp(prefix="file-", dir=session.FOLDER))
             self._check_file(sample, file)
             sample.reset()
         else:
             self._report_failure(sample.variables)
         self._sequel(self._report, save, sample, file, self._job)
+
+    def _check_in_memory(self, sample: Sample) -> None:
+        """With no file to restore, what counts is that Keras knows each variable, and so trains it."""
+        outside = self._routes.outside_keras_weights(sample.variables)
+        self._check_variables(sample, sample.forwards, [variable for variable in outside if variable.trainable])
 
     def _report_device(self, sample: Sample) -> None:
         layer = next(filter(kinds.is_layer, self._routes.values()), None)
@@ -200,9 +209,8 @@ class _Inspection:
             for layer in forward.made_each_call
         ]
         for culprit in culprits:
-            report.failed(
-                "variables", "weight-not-saved", culprit.sentence(f"is missing from {report.name}"), culprit.place
-            )
+            lack = f"is missing from {report.name}" if self._is_real else "is not among its model's weights"
+            report.failed("variables", "weight-not-saved", culprit.sentence(lack), culprit.place)
         if culprits:
             self._leave_open("weights are missing from the save")
             self._open = []

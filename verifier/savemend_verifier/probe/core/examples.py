@@ -63,6 +63,11 @@ def seen(callee: Any) -> Seen:
     return found
 
 
+def is_in_a_call() -> bool:
+    """Of a layer. A `tf.function` around it doesn't count."""
+    return bool(getattr(_thread, "layers", 0))
+
+
 def was_called(callee: Any) -> bool:
     return (_seen.get(callee) or Seen()).specs is not None
 
@@ -116,11 +121,12 @@ def _on_call(call: patching.Function, callee: Any, /, *args: Any, **kwargs: Any)
     if activity.is_programs_own():
         with contextlib.suppress(Exception):  # arguments that can't be described are no reason to stop the program
             _remember_call(callee, Call(args, dict(kwargs)), nested)
-    _thread.nested = True
+    layers = getattr(_thread, "layers", 0)
+    _thread.nested, _thread.layers = True, layers + kinds.is_layer(callee)
     try:
         result = call(callee, *args, **kwargs)
     finally:
-        _thread.nested = nested
+        _thread.nested, _thread.layers = nested, layers
     for listener in listeners:
         listener(callee, result)
     return result

@@ -49,6 +49,11 @@ def keras_package(layer: Any) -> str:
     return home[: -len(".src")] if home.endswith(".src") else home
 
 
+def frameworks_own(thing: Any, method: str) -> Any:
+    """The function itself, past any override."""
+    return next(vars(cls)[method] for cls in type(thing).__mro__ if is_framework(cls) and method in vars(cls))
+
+
 def is_keras3(layer: Any) -> bool:
     return inherits(layer, "Operation")
 

@@ -10,6 +10,7 @@ from typing import Any
 from . import kinds, seeds
 from .patching import Arguments
 
+IN_MEMORY = "no save"  # the `call` of a check of a model that the program only trains or runs
 FILE_NAMES = {"keras": "model.keras", "h5": "model.h5", "weights-h5": "model.weights.h5"}
 
 
@@ -42,7 +43,7 @@ class SaveCall:
     def save_again(self, folder: str) -> str:
         """Make the same save, of the weights as they are now, into another folder."""
         name = os.path.basename(self.target_name.rstrip("/"))
-        if name in ("", ".", "..") or name.startswith("<"):
+        if name in ("", ".", "..") or name.startswith("<") or self.call == IN_MEMORY:
             name = FILE_NAMES.get(self.format, "model")
         path = os.path.join(folder, name)
         if self.scope == "checkpoint":
@@ -62,8 +63,7 @@ def restore(subject: Any, path: str) -> None:
 
     if os.path.isfile(unzipped := os.path.join(path, FILE_NAMES["weights-h5"])):  # load_weights takes no folder
         path = unzipped
-    name = "load_weights" if kinds.is_layer(subject) else "read"
-    load = next(vars(cls)[name] for cls in type(subject).__mro__ if kinds.is_framework(cls) and name in vars(cls))
+    load = kinds.frameworks_own(subject, "load_weights" if kinds.is_layer(subject) else "read")
     # Keras 2 can load into distributed variables only within their strategy's scope.
     strategy = None if tf.distribute.has_strategy() else getattr(subject, "_distribution_strategy", None)
     with strategy.scope() if strategy else contextlib.nullcontext():

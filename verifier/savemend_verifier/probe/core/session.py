@@ -48,6 +48,9 @@ class Settings:
     loaders: list[Any]  # the fields of each `Loader`
     default_load_options: dict[str, bool]
     is_factory: bool  # whether the probe makes the saves, for `--model`
+    sends_sights: bool
+    checks_unsaved: bool
+    forces_keras_2: bool
     visible_gpus: str | None  # CUDA_VISIBLE_DEVICES, as the command was started with it
 
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from ..core import session
 from ..core.report import Report
-from ..core.save_call import SaveCall
+from ..core.save_call import IN_MEMORY, SaveCall
 
 SITES = "sites.jsonl"
 
@@ -30,6 +30,7 @@ class Site(NamedTuple):
     subject: str
     test: str | None
     moment: float
+    is_in_memory: bool
 
 
 class Likeness(NamedTuple):
@@ -48,9 +49,8 @@ def announce(report: Report, save: SaveCall) -> None:
 def find(report: Report, save: SaveCall, model: Any) -> str | None:
     """`model` is any value that is equal for two saves of one model."""
     new = _site(report, save)
-    candidates = [
-        (_likeness(old, new), old) for old in _old_sites() if not (old.test and new.test) or old.test == new.test
-    ]
+    sites = (old for old in _old_sites() if old.is_in_memory == new.is_in_memory)
+    candidates = [(_likeness(old, new), old) for old in sites if not (old.test and new.test) or old.test == new.test]
     for likeness in sorted({likeness for likeness, _ in candidates if any(likeness)}, reverse=True):
         alike = [old.save for other, old in candidates if other == likeness]
         found = next((old for old in alike if _claim(old, report.save, model, likeness.same_stem)), None)
@@ -75,6 +75,7 @@ def _site(report: Report, save: SaveCall) -> Site:
         subject=type(save.subject).__name__,
         test=os.environ.get("PYTEST_CURRENT_TEST"),
         moment=time.time(),
+        is_in_memory=save.call == IN_MEMORY,
     )
 
 

@@ -9,7 +9,7 @@ from ..checks.jobs import MakeJob
 from ..checks.sample import Sample
 from ..core import frames, kinds, origins
 from ..core.report import Report
-from ..core.save_call import SaveCall
+from ..core.save_call import IN_MEMORY, SaveCall
 from . import adapted, baseline, counterparts, old_files
 from .comparison import Comparison
 
@@ -23,14 +23,15 @@ def compare(report: Report, save: SaveCall, sample: Sample, job: MakeJob) -> Non
     counterpart = counterparts.find(report, save, model)
     if counterpart is None:
         return
-    waiting = list(CHECKS)
+    waiting = list(CHECKS[:2] if save.call == IN_MEMORY else CHECKS)
     try:
         old = baseline.load(counterpart)
         comparison = Comparison(old, sample)
         with adapted.carried(old.adapted, sample):
             for result in comparison.make():
                 report.compared(waiting.pop(0), *result)
-        old_files.check(old, save, sample, comparison, report, job)
+        if waiting:
+            old_files.check(old, save, sample, comparison, report, job)
     except Exception as error:
         traceback.print_exc(file=sys.__stderr__)
         for name in waiting:

@@ -10,6 +10,7 @@ from types import ModuleType, TracebackType
 from typing import Any
 
 from ..core import frames, patching, session
+from ..sights import reporting
 
 CONFIG_FUNCTIONS = ("load_model", "deserialize_keras_object", "from_config", "get_config")
 
@@ -46,6 +47,7 @@ def _report(error: BaseException) -> None:
     at_load = any(frame.f_code.co_name in CONFIG_FUNCTIONS for frame, _ in walk_tb(error.__traceback__))
     place = frames.fields(frames.error_place(error))
     session.emit("crash", message=frames.describe(error), reported=reported, at_load=at_load, **place)
+    reporting.failure(error)
 
 
 def _watch_pytest(runner: ModuleType) -> None:

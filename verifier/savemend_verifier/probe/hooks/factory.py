@@ -16,7 +16,20 @@ from ..core import frames, kinds, session
 from . import saves
 
 
-def main(reference: str) -> None:
+def main(references: list[str]) -> None:
+    """One that fails doesn't keep the others from being seen."""
+    home, has_failed = os.getcwd(), False
+    for reference in references:
+        os.chdir(home)
+        try:
+            _check(reference, reference.rpartition(":")[2].replace(".", "_") if len(references) > 1 else "")
+        except Exception as error:
+            sys.excepthook(type(error), error, error.__traceback__)
+            has_failed = True
+    sys.exit(has_failed)
+
+
+def _check(reference: str, label: str) -> None:
     factory = _find(reference)
     saves.default_place = frames.definition_place(
         getattr(factory, "__init__", None) if inspect.isclass(factory) else factory
@@ -31,7 +44,7 @@ def main(reference: str) -> None:
         _refuse(f"{reference} returned a model that is not built; call it once, or return (model, example_inputs)")
     # The names in the report are plain, but the project's own files of those names can't be in the way.
     os.chdir(tempfile.mkdtemp(dir=session.FOLDER))
-    for save in _saves(model):
+    for save in _saves(model, f"{label}_" if label else ""):
         with contextlib.suppress(Exception):  # the probe has reported it
             save()
 
@@ -60,13 +73,13 @@ def _find(reference: str) -> Any:
     return factory
 
 
-def _saves(model: Any) -> list[Callable[[], Any]]:
+def _saves(model: Any, prefix: str) -> list[Callable[[], Any]]:
     import tensorflow as tf
 
     if not kinds.is_layer(model):
         return [
-            lambda: tf.saved_model.save(model, "saved_model"),
-            lambda: tf.train.Checkpoint(model).write("checkpoint"),
+            lambda: tf.saved_model.save(model, f"{prefix}saved_model"),
+            lambda: tf.train.Checkpoint(model).write(f"{prefix}checkpoint"),
         ]
     names, weights = [], ["model.weights.h5"]
     if kinds.is_keras3(model) or tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 13):
@@ -78,9 +91,9 @@ def _saves(model: Any) -> list[Callable[[], Any]]:
         names.append("saved_model")
         weights.append("weights")
     return [
-        *(functools.partial(model.save, name) for name in names),
-        *(functools.partial(model.save_weights, name) for name in weights),
-        *([functools.partial(model.export, "export")] if hasattr(model, "export") else []),
+        *(functools.partial(model.save, prefix + name) for name in names),
+        *(functools.partial(model.save_weights, prefix + name) for name in weights),
+        *([functools.partial(model.export, f"{prefix}export")] if hasattr(model, "export") else []),
     ]
 
 
@@ -89,4 +102,4 @@ def _refuse(cause: str) -> NoReturn:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1:])

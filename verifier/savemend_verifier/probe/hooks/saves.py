@@ -14,7 +14,8 @@ from ..core.patching import Arguments, Function
 from ..core.report import new_report
 from ..core.save_call import SaveCall
 from ..mirror.paths import Use, redirect
-from . import crashes
+from ..sights import reporting
+from . import crashes, unsaved
 
 ARCHIVES = ("keras.export.export_lib", "keras.export.saved_model", "keras.export.saved_model_export_archive")
 MANAGERS = ("tensorflow.python.checkpoint.checkpoint_management", "tensorflow.python.training.checkpoint_management")
@@ -88,6 +89,7 @@ def _observed(save: SaveCall) -> None:
         report.not_made("variables", "Keras is running without TensorFlow")
         return
     from ..checks import inspection
+    from ..checks.blame import Routes
     from ..generations import old_code
 
     scripts.mark_running_modules()
@@ -99,6 +101,10 @@ def _observed(save: SaveCall) -> None:
     if save.error:
         print(f"savemend: {save.call} to {save.target_name!r} raised:", file=sys.__stderr__)
         traceback.print_exception(type(save.error), save.error, save.error.__traceback__, file=sys.__stderr__)
+    if reporting.is_wanted():
+        parts = Routes(save.subject).values()
+        reporting.save(save.subject, parts, save.format, has_config=save.scope == "model")
+        unsaved.note_saved(parts)
     inspection.inspect(save, frames.current_place() or default_place, old_code.leave_or_compare)
     if session.settings().stop_after_save:
         session.end_run("stopped")

@@ -11,7 +11,8 @@ from ..core import devices, examples, frames, notebooks, origins, presence, reci
 from ..mirror import children, filesystem, native_files, paths
 from ..mirror.links import is_under
 from ..mirror.paths import Use
-from . import crashes, imports, lines, loads, saves, training
+from ..sights import building, unbuilt
+from . import crashes, imports, keras_2, lines, loads, saves, training, unsaved
 
 
 def start() -> None:
@@ -27,6 +28,13 @@ def start() -> None:
         part.install()
     for part in (frames, notebooks, origins, examples, recipes, training, saves, loads, devices):
         part.install()
+    settings = session.settings()
+    for extra in (building, unbuilt) if settings.sends_sights else ():
+        extra.install()
+    if settings.checks_unsaved:
+        unsaved.install()
+    if settings.forces_keras_2:
+        keras_2.install()
     lines.install()
     try:
         _run_users_sitecustomize()

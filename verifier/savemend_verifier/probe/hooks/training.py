@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+from types import FrameType
 from typing import Any, Iterator
 
 from ..core import examples, kinds, patching, scripts, session
@@ -14,6 +15,10 @@ STEPS = 2
 def install() -> None:
     for module, trainer in examples.TRAINERS:
         patching.wrap_on_import(module, f"{trainer}.fit", _fit)
+
+
+def is_fit(frame: FrameType) -> bool:
+    return frame.f_code is _fit.__code__
 
 
 def _fit(fit: patching.Function, model: Any, *args: Any, **kwargs: Any) -> Any:

@@ -13,7 +13,7 @@ from savemend.sources.reading import read
 from savemend.sources.source import Source
 from savemend.syntax.module import parse
 from savemend_verifier.results import Problem, Run, Verification
-from savemend_workflows import suspects
+from savemend_workflows.repair import suspects
 
 _SEEN_FAR_FROM_THE_FAULT = ("weight-not-restored", "untracked-resource")
 
@@ -69,12 +69,12 @@ def _blamed_lines(run: Run, plan: Plan) -> Iterator[tuple[Problem, int]]:
         if problem.path and problem.line and problem.cell:
             with contextlib.suppress(Unreadable, KeyError):  # KeyError: a cell that isn't Python
                 source = changed.get(problem.path) or read(problem.path)
-                yield problem, _lines_by_cell(source)[problem.cell, problem.line]
+                yield problem, lines_by_cell(source)[problem.cell, problem.line]
         elif problem.line:
             yield problem, problem.line
 
 
-def _lines_by_cell(notebook: Source) -> dict[tuple[int | None, int], int]:
+def lines_by_cell(notebook: Source) -> dict[tuple[int | None, int], int]:
     lines: dict[tuple[int | None, int], int] = {}
     for number, start in enumerate(notebook.line_starts, start=1):
         position = notebook.position(start)
@@ -84,7 +84,7 @@ def _lines_by_cell(notebook: Source) -> dict[tuple[int | None, int], int]:
 
 def _lines_run(source: Source, run: Run) -> Set[int]:
     if in_cells := run.executed_in_cells.get(source.path):
-        return {number for place, number in _lines_by_cell(source).items() if place in in_cells}
+        return {number for place, number in lines_by_cell(source).items() if place in in_cells}
     return run.executed.get(source.path, frozenset())
 
 

@@ -34,6 +34,7 @@ def _by_hand(advice: str, *idle: object) -> Removed:
 LAYER = r"layers\.(?!Input)[A-Z]\w+"
 OPTIMIZER = r"optimizers\.(?:Adadelta|Adafactor|Adagrad|Adam|AdamW|Adamax|Ftrl|Lion|Nadam|RMSprop|SGD)"
 RECURRENT = r"layers\.(?:RNN|SimpleRNN|GRU|LSTM|ConvLSTM\dD)"
+POOLING = r"layers\.(?:Max|Average|Avg)Pool(?:ing)?\dD"
 _IGNORED = Removed()
 _WORKERS = Removed(caveat=WORKERS_CAVEAT)
 _UNUSED_KERNEL = _each("kernel_constraint kernel_initializer kernel_regularizer", _IGNORED)
@@ -59,6 +60,8 @@ KEYWORDS: dict[str, dict[str, Removed]] = {
         "input_length": Removed(advice="Start the model with `Input((length, width))`."),
         "time_major": _by_hand("Transpose the inputs and the outputs, so that the batch comes first.", False),
     },
+    r"layers\.(?:Discretization|IntegerLookup|Normalization|StringLookup)\.adapt": {"batch_size": _IGNORED},
+    r"layers\.Normalization\.adapt": {"steps": _by_hand("Give it `dataset.take(steps)`.")},
     r"layers\.SimpleRNN": {"implementation": _IGNORED},
     r"layers\.BatchNormalization": {
         "adjustment": _by_hand("Do without it."),

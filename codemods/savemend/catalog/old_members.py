@@ -101,6 +101,9 @@ MEMBERS = {
         **_advice("get_weights", "Read its `variables`."),
     },
 }
+OF_ONE_CLASS = {
+    ("LeakyReLU", "alpha"): Successor("negative_slope"),
+}
 # Few libraries besides Keras have methods of these names, so the object need not be known.
 TELLING = {
     **dict.fromkeys(words("evaluate_generator fit_generator predict_generator predict_classes"), Sort.MODEL),

@@ -3,12 +3,15 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from savemend.evidence.sites import node_at
 from savemend.evidence.values import EarlyUse, Failure, Seen, SeenClass
 from savemend.syntax.module import Module
 from savemend.syntax.tree import dotted, inside, literal, module_of, per_project, statement_of
+
+if TYPE_CHECKING:
+    from savemend.project.index import Index
 
 
 class Hit(NamedTuple):
@@ -30,6 +33,15 @@ def failures_in(module: Module, symptom: str = "") -> Iterator[Hit]:
         for depth, spot in enumerate(failure.spots if re.search(symptom, failure.message) else ()):
             if node := node_at(module, spot.site):
                 yield Hit(failure, node, depth)
+
+
+def has_failure(index: "Index", symptom: str = "") -> bool:
+    return any(re.search(symptom, failure.message) for failure in index.evidence.failures)
+
+
+def attempt(index: "Index") -> int:
+    """How many fixes for the latest failure have been tried in vain."""
+    return max((failure.attempt for failure in index.evidence.failures), default=0)
 
 
 def early_uses_in(module: Module) -> Iterator[tuple[ast.AST, EarlyUse]]:

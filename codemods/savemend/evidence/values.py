@@ -48,7 +48,7 @@ class EarlyUse(NamedTuple):
     """A model is used before its first call, so that Keras 3 has made none of its weights."""
 
     site: Site
-    use: str  # load, restore, save, build or read
+    use: str  # load, restore, save or build
     names: tuple[str, ...]  # the code that reaches the model from there
     model: SeenClass
     inputs: Seen | None  # a tuple of the call's arguments, whose `keys` name the last of them

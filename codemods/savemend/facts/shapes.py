@@ -41,10 +41,10 @@ def is_keras_object(node: ast.expr) -> bool:
 def is_weight(name: ast.Name) -> bool:
     """Whether this is the variable of a loop over a layer's weights."""
     loops = [parent(binding) for binding in bindings_of(name)]
-    return bool(loops) and all(isinstance(e, ast.For | ast.comprehension) and _is_weight_list(e.iter) for e in loops)
+    return bool(loops) and all(isinstance(e, ast.For | ast.comprehension) and is_weight_list(e.iter) for e in loops)
 
 
-def _is_weight_list(node: ast.expr) -> bool:
+def is_weight_list(node: ast.expr) -> bool:
     if not (isinstance(node, ast.Attribute) and node.attr in WEIGHT_LISTS):
         return False
     owners = inference.values_of(node.value)

@@ -9,7 +9,7 @@ from savemend_workflows.reports.account import Account, Entry
 
 LONG = 20  # more fixes than this are summed up by rule
 EQUIVALENCES: dict[Equivalence, str] = {
-    "same": "Each saved model has the old one's weights, and gives its outputs in inference.",
+    "same": "Each model has the old one's weights, and gives its outputs in inference.",
     "same-in-part": "The models agree as far as they were compared, but some comparisons were not made in full.",
     "different": "The new code does not make the same model as the old.",
     "not-shown": "No outputs were compared, so nothing shows that the models are the same.",

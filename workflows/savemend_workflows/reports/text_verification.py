@@ -50,7 +50,7 @@ def _meaning(verification: Verification, outcome: Outcome) -> str:
         return "The command saved, but the contents of a save could not be checked."
     if verification.verdict == "inconclusive" and "write-denied" in kinds:
         return "The command failed after a write was denied. If it needs that write, use --allow-write."
-    if verification.verdict == "failed" and kinds == {"command-failed"}:
+    if verification.verdict == "failed" and kinds == {"command-failed"} and not outcome.migration:
         return "The command failed outside any save."
     if kinds == {"old-file-harmed"}:
         return "The new code saves and loads its own files, but not those that the old code saved."

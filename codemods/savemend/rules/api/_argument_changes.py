@@ -67,6 +67,9 @@ class Change:
                 edit.values[node] = f"[{fragments.fragment(node)}]"
             case Trouble.LISTED_AXIS if len(axes := getattr(node, "elts", [])) == 1:
                 edit.values[node] = fragments.fragment(axes[0])
+            case Trouble.CAPITALS:
+                is_written = isinstance(node, ast.Constant)
+                edit.values[node] = code(node).lower() if is_written else f"{fragments.operand(node)}.lower()"
             case Trouble.WHOLE_NUMBER:
                 edit.values[node] = f"{literal(node)}.0"
             case Trouble.NONE | Trouble.TWO_BATCH_SIZES:
@@ -93,7 +96,7 @@ class Change:
     def _solve_keyword(self, name: str, node: ast.expr) -> str:
         call, edit = self._call, self._edit
         removed = old_arguments.keywords_of(call.name)[name]
-        if name in _INPUT_KEYWORDS and call.name.startswith("layers."):
+        if name in _INPUT_KEYWORDS and call.name.startswith("layers.") and not call.name.endswith(".adapt"):
             return self._state_input(name, node)
         if name == "decay":
             return self._schedule_decay(node)

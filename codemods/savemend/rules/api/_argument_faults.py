@@ -8,6 +8,7 @@ from typing import NamedTuple
 from savemend.catalog import old_arguments
 from savemend.catalog.old_arguments import STRINGS, matches
 from savemend.catalog.old_members import Sort
+from savemend.evidence import lookup
 from savemend.inference import kinds
 from savemend.project import vintage
 from savemend.rules.api import _definitions, _keras_calls, _receivers
@@ -31,6 +32,7 @@ class Trouble(Enum):
     AUTO_REDUCTION = auto()
     HARD_SIGMOID = auto()
     INPUT_LENGTH = auto()
+    CAPITALS = auto()
 
 
 class Problem(NamedTuple):
@@ -85,7 +87,7 @@ def _of_input(call: KerasCall) -> Iterator[Problem]:
     if call.name in ("Input", "layers.InputLayer"):
         name = "shape" if call.name == "Input" else "input_shape"
         shape = call.argument(0, name)
-        if shape and kinds.is_integer(shape):
+        if shape and (kinds.is_integer(shape) or {seen.kind for seen in lookup.held_by(shape)} == {"int"}):
             yield Problem(Trouble.BARE_INTEGER, name, shape)
         whole = call.argument(None, "batch_shape")
         size = call.argument(1, "batch_size")
@@ -138,6 +140,9 @@ def _of_layer(call: KerasCall) -> Iterator[Problem]:
         given = call.argument(0 if (call.name, name) == ("layers.Activation", "activation") else None, name)
         if literal(given) == "hard_sigmoid" and _is_old(call):
             yield Problem(Trouble.HARD_SIGMOID, name, given)
+    padding = call.argument(2, "padding") if matches(old_arguments.POOLING, call.name) else None
+    if padding and any(isinstance(text, str) and not text.islower() for text in kinds.constants(padding) or ()):
+        yield Problem(Trouble.CAPITALS, "padding", padding)
     length = call.argument(None, "input_length") if call.name == "layers.Embedding" else None
     is_shaped = any("input_shape" in (keyword.arg or "input_shape") for keyword in call.node.keywords)
     if length and not is_shaped and _keras_calls.start_of_sequential(call.node) and _is_old(call):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from savemend import inference
 from savemend.catalog.old_arguments import KEYWORDS
 from savemend.catalog.old_members import Sort
-from savemend.inference import classes, uses
+from savemend.inference import classes, kinds, uses
 from savemend.inference.values import Class, Super
 from savemend.rules.api import _definitions, _receivers
 from savemend.syntax import signatures
@@ -49,6 +49,9 @@ def resolve(call: ast.Call) -> KerasCall | None:
         return _named(call, name.removesuffix(".__init__"), plain[name.endswith(".__init__") :], is_whole)
     if isinstance(call.func, ast.Attribute) and call.func.attr in _METHODS:
         return KerasCall(call, name, plain, is_whole) if (name := _method(call, call.func)) else None
+    if isinstance(call.func, ast.Attribute) and call.func.attr == "adapt":
+        makers = {getattr(value, "callee", "") for value in kinds.known(inference.values_of(call.func.value))}
+        return _named(call, f"{makers.pop()}.adapt", plain, is_whole) if len(makers) == 1 else None
     if isinstance(call.func, ast.Attribute) and call.func.attr == "__init__":
         owners = [value.cls for value in inference.values_of(call.func.value) if isinstance(value, Super)]
         is_direct = owners and not any(classes.own_method(c, "__init__") for c in classes.lineage(owners[0])[1:])

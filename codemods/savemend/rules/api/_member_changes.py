@@ -32,6 +32,11 @@ def _rewrite(member: Member, editor: Editor) -> str:
     node, successor, call = member.node, member.successor, call_of(member.node)
     if node.attr == "reset_states" and member.sort is Sort.MODEL:
         return _reset_each_layer(node, editor)
+    if node.attr in ("get_input_at", "get_output_at") and call and list(map(literal, call.args)) == [0]:
+        new = node.attr.split("_")[1]
+        editor.replace(call, f"{fragments.operand(node.value)}.{new}")
+        editor.safety = "unsafe"
+        return f"Reads `{new}`, which on Keras 3 is that of the layer's first call."
     if not successor.name:
         raise NoFix("member-has-no-successor", "Keras 3 has nothing that does the same")
     new = f"{fragments.operand(node.value)}.{successor.name}"

@@ -123,6 +123,9 @@ def _adapt_settings(edit: CallEdit, given: dict[str, ast.expr], is_metric: bool)
         elif name == "aggregation" and word.isupper() and not is_metric:
             edit.values[node] = style_of(node).string(word.lower())
             changes.append("Its `aggregation` then suits Keras 3 only.")
+        elif name == "experimental_autocast" and not is_metric:
+            edit.names[node] = "autocast"
+            changes.append("Its `autocast` then suits Keras 3 only.")
         elif name in (*WEIGHT_SETTINGS_GONE, "experimental_autocast") or (name == "aggregation" and is_metric):
             raise NoFix("add-weight-setting-is-gone", f"Keras 3 has no `{name}`")
     if is_metric and not given.keys() & {"initializer", "None"}:

@@ -50,6 +50,7 @@ _MESSAGES = {
     Trouble.STRING: "Keras 3 doesn't know this name in `{}`.",
     Trouble.AUTO_REDUCTION: "Keras 3 has no automatic `{}`.",
     Trouble.HARD_SIGMOID: "Keras 2 used a `hard_sigmoid` of slope 0.2 here and Keras 3 doesn't, so the outputs differ.",
+    Trouble.CAPITALS: "Keras 3 needs this `{}` in small letters.",
     Trouble.INPUT_LENGTH: "Keras 3 ignores `{}`, which leaves the model unbuilt.",
 }
 _BY_HAND = {

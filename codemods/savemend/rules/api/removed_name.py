@@ -27,6 +27,7 @@ from functools import partial
 from savemend.catalog.old_paths import Fate
 from savemend.rules import Fault, declined, quoted
 from savemend.rules.api import (
+    _failed_members,
     _learning_phase,
     _member_changes,
     _old_members,
@@ -57,6 +58,7 @@ def check(module: Module) -> Iterator[Fault]:
         message = _ONLY_IN_PART.get(name, f"Keras 3 has removed `{name}` from its {member.sort.name.lower()}s.")
         by_hand = successor.advice or f"Use `{successor.name}`."
         yield Fault(member.node, message, by_hand, partial(_member_changes.rewrite, member))
+    yield from _failed_members.faults(module)
     for method in _old_members.old_resets(module):
         message = "Keras 3 never calls `reset_states`, and sets the metric's variables to zero instead."
         yield Fault(method, message, "Rename it to `reset_state`.", partial(_member_changes.rename_reset, method))

@@ -5,7 +5,7 @@ import ast
 from savemend import inference
 from savemend.facts import constructors, forms, objects
 from savemend.facts.forms import Form
-from savemend.inference import classes
+from savemend.inference import classes, kinds
 from savemend.rules.configs import _config_reading
 from savemend.rules.configs._config_reading import BASE_ARGUMENTS, Config, is_plain
 from savemend.syntax import signatures
@@ -73,8 +73,8 @@ def unknown_keys(config: Config) -> list[str]:
 
 
 def missing_keywords(config: Config) -> dict[str, str]:
-    """What `self.x = kwargs.pop("key", default)` takes and the config lacks: each key, with its attribute."""
-    method, found = config.steps[0].method, {}
+    """What `self.x = kwargs.pop("key", default)` or a sublayer takes and the config lacks, and where each is kept."""
+    method, found = config.steps[0].method, dict[str, str]()
     for read in reads_of(method.args.kwarg) if method.args.kwarg and not config.is_automatic else ():
         call = method_call_on(read, "pop", "get")
         key, targets = call and call.args and literal(call.args[0]), getattr(call and parent(call), "targets", [])
@@ -83,7 +83,26 @@ def missing_keywords(config: Config) -> dict[str, str]:
             is_plain = forms.form_of(inference.values_of_any(passed)) is Form.PLAIN
             if key not in config.keys | config.handled and is_plain and (passed or config.may_get_anything):
                 found[key] = targets[0].attr
+        found |= _kept_by_sublayer(read, config) if config.is_read else {}
     return found
+
+
+def _kept_by_sublayer(keywords: ast.Name, config: Config) -> dict[str, str]:
+    """As in `self.head = Head(**kwargs)`, for the plain values that the project passes."""
+    splat = parent(keywords)
+    maker = parent(splat) if isinstance(splat, ast.keyword) and splat.arg is None else None
+    targets = getattr(maker and parent(maker), "targets", [])
+    if not (isinstance(maker, ast.Call) and targets and classes.is_self_attribute(targets[0])):
+        return {}
+    taken = config.keys | config.handled | set(config.parameters)
+    given = (k for made in config.creations for k in made.keywords if k.arg and k.arg not in taken)
+    keys = {str(k.arg) for k in given if forms.form_of(inference.values_of(k.value)) is Form.PLAIN}
+    return {
+        key: f"{targets[0].attr}.{key}"
+        for cls in kinds.classes_of(inference.values_of(maker))
+        for key in sorted(keys)
+        if [getattr(value, "id", None) for value in constructors.assignments(cls, key)] == [key]
+    }
 
 
 def _is_left_out_on_purpose(parameter: ast.arg, config: Config) -> bool:

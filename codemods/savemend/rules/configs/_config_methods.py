@@ -25,6 +25,11 @@ _CAVEATS = {
 }
 
 
+def claim(editor: Editor, cls: ast.ClassDef, claimant: str) -> None:
+    """Only one rule may write a class's config methods in a round."""
+    editor.claims.add((f"the config at {module_of(cls).path}:{cls.lineno}", claimant))
+
+
 class ConfigWriter:
     def __init__(self, editor: Editor, config: Config, claimant: str) -> None:
         self._editor, self._config, self._cls = editor, config, config.cls
@@ -36,7 +41,7 @@ class ConfigWriter:
         self._readers: dict[str, str] = {}
         self._optional: set[str] = set()  # the keys that a config which loads may lack
         self._caveats: list[str] = []
-        editor.claims.add((f"the config at {module_of(config.cls).path}:{config.cls.lineno}", claimant))
+        claim(editor, config.cls, claimant)
 
     def put(self, parameter: ast.arg, *, in_place_of: ast.expr | None = None) -> None:
         """Write the argument, as it was passed, under its parameter's name."""

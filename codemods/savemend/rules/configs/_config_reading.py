@@ -110,7 +110,8 @@ def of_class(cls: ast.ClassDef) -> Config | None:
         return _of_graph_model(cls, sort, steps)
     if not (sort and steps) or not all(step.is_clear for step in steps) or _has_keras_before_mixin(cls):
         return None
-    if sort is Sort.MODEL and steps[0].method.args.vararg and steps[-1].method.args.vararg:
+    passes_on = any(isinstance(a, ast.Starred) for call in classes.super_calls(steps[-1].method) for a in call.args)
+    if sort is Sort.MODEL and steps[0].method.args.vararg and passes_on:
         return None  # it may be handed a graph
     if any("dataclass" in ast.unparse(d) or "serializable" in getattr(d, "id", "") for d in cls.decorator_list):
         return None

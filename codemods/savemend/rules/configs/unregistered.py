@@ -35,7 +35,7 @@ from savemend.facts import objects, registry
 from savemend.facts.saving import fate, files
 from savemend.inference.values import External
 from savemend.rules import AtLoad, Fault, declined, quoted
-from savemend.rules.configs import _functions, _script_classes
+from savemend.rules.configs import _functions, _script_classes, _unseen_classes
 from savemend.rules.configs._functions import Saved
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
@@ -68,6 +68,13 @@ def check(module: Module) -> Iterator[Fault]:
         message = f"This model needs {names}, which only {script} registers, so the load fails on Keras 2 and Keras 3."
         no_fix = declined("class-only-in-script", f"to import {script} would run it")
         yield Fault(load, message, "Define each class in a module that both files import.", no_fix, unseen)
+    for load, needed in _unseen_classes.in_module(module):
+        message = f"This load can't find {quoted(cls.name for cls in needed)}."
+        by_hand, lend = (
+            "Import each class, and pass it in `custom_objects`.",
+            partial(_unseen_classes.lend, load, needed),
+        )
+        yield Fault(load, message, by_hand, lend, at_load=AtLoad.RAISES)
 
 
 def _needs_registering(cls: ast.ClassDef) -> bool:

@@ -1,4 +1,4 @@
-"""Sees a model being loaded into, saved or listed before its first call, and what that call is then given."""
+"""Sees a model being loaded into, saved or built before its first call, and what that call is then given."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ USES = [
     (MODELS, "Model.save_weights", "save"),
     (MODELS, "Model.export", "save"),
     (MODELS, "Model.build", "build"),
-    (MODELS, "Model.summary", "read"),
     (("tensorflow.python.saved_model.save",), "save", "save"),
     (CHECKPOINTS, "Checkpoint.restore", "restore"),
     (CHECKPOINTS, "Checkpoint.read", "restore"),
@@ -38,7 +37,8 @@ def _on_use(use: str, original: patching.Function, /, *args: Any, **kwargs: Any)
     if args and activity.is_programs_own() and caller and frames.is_users(caller.f_code.co_filename):
         with reporting.harmlessly():
             for model in filter(_awaits_first_call, _models_in(args[0])):
-                _report(use, model)
+                if use != "load" or not model.built:
+                    _report(use, model)
     return original(*args, **kwargs)
 
 

@@ -35,6 +35,10 @@ class Case:
         return self.folder / "errors.txt"
 
     @property
+    def evidence(self):
+        return self.folder / "evidence.json"
+
+    @property
     def changes(self):
         return self.after.exists()
 
@@ -43,4 +47,5 @@ class Case:
         return {"options": [], "broken_on": [], **json.loads((self.folder / "case.json").read_text())}
 
 
-CASES = [Case(path.parent) for path in sorted(GOLDEN.glob("*/*/case.json"))]
+ALL_CASES = [Case(path.parent) for path in sorted(GOLDEN.glob("*/*/case.json"))]
+CASES = [case for case in ALL_CASES if "run" not in case.spec]  # those that reading the code is enough for

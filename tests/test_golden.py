@@ -7,13 +7,14 @@ from collections import Counter
 import pytest
 
 import expected_errors
-from cases import CASES, GOLDEN
+import recordings
+from cases import ALL_CASES, GOLDEN
 from runtimes import RUNTIMES
 from savemend.project.pins import pins_of
 from savemend.rules import all_rules
 from workspace import files_in
 
-RUNS = [(runtime, case) for runtime in RUNTIMES for case in CASES if runtime.keras in case.spec["keras"]]
+RUNS = [(runtime, case) for runtime in RUNTIMES for case in ALL_CASES if runtime.keras in case.spec["keras"]]
 REPORT_ONLY = {"needs-keras-2", "unsaved-setting"}
 
 
@@ -41,10 +42,15 @@ def bless(case, findings, workspace):
         case.expected.write_text(findings)
 
 
-@pytest.mark.parametrize("case", CASES, ids=str)
-def test_findings_and_rewrite(case, workspace, pytestconfig):
+@pytest.mark.parametrize("case", ALL_CASES, ids=str)
+def test_findings_and_rewrite(case, workspace, pytestconfig, monkeypatch):
     options = case.spec["options"]
     workspace.copy(case.before)
+    if "run" in case.spec:
+        if pytestconfig.getoption("bless"):
+            runtime = next(each for each in RUNTIMES if each.keras == case.spec["keras"][-1])
+            recordings.record(case, workspace, runtime, monkeypatch)
+        recordings.replay(case, workspace, monkeypatch)
     report = workspace.report("check", *options)
     left = workspace.report("fix", *options)
     if pytestconfig.getoption("bless"):
@@ -92,7 +98,7 @@ def test_on_tensorflow(runtime, case, run_on, tmp_path, pytestconfig):
         assert after.exit_code == 0, after.output
 
 
-@pytest.mark.parametrize("case", CASES, ids=str)
+@pytest.mark.parametrize("case", ALL_CASES, ids=str)
 def test_a_broken_case_names_its_errors(case):
     """`--bless` records them as it runs the case on TensorFlow."""
     generations = {int(key) for key in expected_errors.lines_of(case) if key.isdigit()}
@@ -111,6 +117,6 @@ def test_the_verifier_passes_the_fixed_code(runtime, case, workspace, monkeypatc
 
 @pytest.mark.parametrize("rule", sorted(all_rules().keys() - REPORT_ONLY))
 def test_each_rule_has_rewrites_and_no_change_cases(rule):
-    cases = [case for case in CASES if case.rule == rule]
+    cases = [case for case in ALL_CASES if case.rule == rule]
     assert any(case.changes and case.spec["broken_on"] for case in cases)
     assert sum(not case.changes for case in cases) / len(cases) >= 0.4

@@ -41,6 +41,8 @@ CALLS = {
     "datasets.cifar10.load_data": keras.datasets.cifar10.load_data,
     "layers.MultiHeadAttention": partial(layers.MultiHeadAttention, 1, 1),
     "layers.Softmax": layers.Softmax,
+    "layers.Normalization.adapt": partial(layers.Normalization().adapt, x),
+    "layers.StringLookup.adapt": partial(layers.StringLookup().adapt, ["a"]),
     "layers.Attention": layers.Attention,
     "layers.BatchNormalization": layers.BatchNormalization,
     "layers.CategoryEncoding": partial(layers.CategoryEncoding, num_tokens=3),

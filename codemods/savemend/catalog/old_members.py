@@ -54,6 +54,7 @@ _OF_LAYERS_AND_MODELS = {
     **_advice("get_input_at get_input_shape_at get_output_at get_output_shape_at", _ONE_NODE),
     **_advice("get_input_mask_at get_output_mask_at input_mask output_mask", "Call `compute_mask`."),
     **_advice("compute_output_signature", "Call `compute_output_spec`."),
+    **_advice("finalize_state", "Do without it."),
     **_advice("dynamic", "Do without it: `compile(run_eagerly=True)` runs every layer eagerly."),
     **_advice("inbound_nodes outbound_nodes", "Follow the tensors from `input` and `output` instead."),
     **_advice("name_scope with_name_scope", "Use `keras.name_scope`."),
@@ -101,8 +102,57 @@ MEMBERS = {
         **_advice("get_weights", "Read its `variables`."),
     },
 }
-OF_ONE_CLASS = {
-    ("LeakyReLU", "alpha"): Successor("negative_slope"),
+_GONE = "Do without it."
+_OWN_COPY = "Keep the value that the layer was made with."
+# By a pattern for the class's canonical name, without its `keras.`.
+OF_SOME_CLASSES = {
+    r"layers\.LeakyReLU": {"alpha": Successor("negative_slope")},
+    r"layers\.Bidirectional": {"layer": Successor("forward_layer"), **_advice("constraints", _GONE)},
+    r"layers\.(?:Additive)?Attention": _advice("causal", "Call the layer with `use_causal_mask=True`."),
+    r"layers\.(?:Max|Average|Avg)Pool(?:ing)?\dD": _advice("pool_function", "Read its `pool_mode`."),
+    r"layers\.BatchNormalization": _advice("adjustment fused virtual_batch_size", _GONE),
+    r"layers\.(?:(?:Depthwise|Separable)Conv(?:olution)?\dD|Conv(?:olution)?\dDTranspose)": {
+        **_advice("convolution_op", "Call the function of `keras.ops` for this convolution."),
+        **_advice("groups", _GONE),
+    },
+    r"layers\.(?:Depthwise|Separable)Conv(?:olution)?\dD": _advice(
+        "kernel_constraint kernel_initializer kernel_regularizer", "Use the one that starts with `depthwise_`."
+    ),
+    r"layers\.DepthwiseConv\dD": _advice("filters", "Multiply the input's channels by `depth_multiplier`."),
+    r"layers\.ConvLSTM\dD": _advice("rank", "Read its `cell.rank`."),
+    r"layers\.(?:RNN|SimpleRNN|GRU|LSTM|ConvLSTM\dD)": _advice("constants_spec state_spec time_major", _GONE),
+    r"layers\.(?:SimpleRNN|GRU|LSTM)Cell": {
+        **_advice("get_dropout_mask_for_cell", "Call `get_dropout_mask`, which makes one mask."),
+        **_advice("get_recurrent_dropout_mask_for_cell", "Call `get_recurrent_dropout_mask`, which makes one mask."),
+    },
+    r"layers\.(?:GRU|LSTM)": _advice(
+        "get_dropout_mask_for_cell get_recurrent_dropout_mask_for_cell implementation reset_dropout_mask "
+        "reset_recurrent_dropout_mask",
+        "Leave that to its `cell`.",
+    ),
+    r"layers\.LSTM": _advice("return_runtime", _GONE),
+    r"layers\.Discretization": {"input_bin_boundaries": Successor("bin_boundaries")},
+    r"layers\.(?:Discretization|Normalization|TextVectorization|\w+Lookup)": _advice(
+        "compile is_adapted make_adapt_function", "Call `adapt`, which needs none of these."
+    ),
+    r"layers\.Normalization": _advice("reset_state update_state", "Call `adapt` on all the data."),
+    r"layers\.\w+Lookup": {"vocab_size": Successor("vocabulary_size")},
+    r"layers\.Embedding": _advice("input_length sparse", _OWN_COPY),
+    r"layers\.Random(?:Contrast|Rotation)": _advice("lower upper", "Read its `factor`."),
+    r"layers\.RandomFlip": _advice("horizontal vertical", "Read its `mode`."),
+    r"layers\.Softmax": _advice("robust_masking", _GONE),
+    r"layers\.SpectralNormalization": _advice("normalize_weights", "Call `normalized_weights`, and assign them."),
+    r"mixed_precision\.LossScaleOptimizer": {
+        "dynamic_counter": Successor("step_counter"),
+        "loss_scale": Successor("dynamic_scale"),
+    },
+    r"optimizers\.\w+": _advice("adaptive_epsilon jit_compile", _GONE),
+    r"callbacks\.CallbackList": _advice("append make_logs", "Pass all the callbacks when the list is made."),
+}
+# A metric was a layer. So many objects have these members that it takes a failure to tell.
+OF_METRICS = {
+    **dict.fromkeys(("weights", "non_trainable_variables", "non_trainable_weights"), Successor("variables")),
+    **_advice("get_weights set_weights", "Read and assign its `variables`."),
 }
 # Few libraries besides Keras have methods of these names, so the object need not be known.
 TELLING = {

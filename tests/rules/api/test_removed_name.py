@@ -282,3 +282,10 @@ def test_a_reset_is_not_renamed_while_a_layer_shares_its_call(rule):
 
 def test_batch_set_value_works_on_the_variables_of_tensorflow(rule):
     assert rule.findings("step = tf.Variable(0)\nkeras.backend.batch_set_value([(step, 1.0)])", keras=3) == []
+
+
+def test_a_member_that_one_class_has_lost(rule):
+    fixed = rule.fixed("keras.layers.StringLookup().vocab_size()", keras=3, unsafe=True)
+    assert "StringLookup().vocabulary_size()" in fixed["main.py"]
+    rule.refuses("attribute-has-no-successor", "print(keras.layers.Embedding(1, 1).input_length)", keras=3)
+    assert rule.findings("print(keras.layers.ELU().alpha)", keras=3) == []

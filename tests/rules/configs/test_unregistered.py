@@ -1,6 +1,6 @@
 import pytest
 
-from snippets import IMPORTS
+from snippets import IMPORTS, failure
 
 LAYER = """
 {above}
@@ -111,3 +111,24 @@ def test_an_activation_with_the_name_of_a_built_in(rule):
         keras.Sequential([keras.layers.Dense(2, activation=gelu)]).save("model.keras")
         """,
     )
+
+
+PARTS = "import keras\n\n@keras.saving.register_keras_serializable()\nclass Tilt(keras.layers.Layer):\n    pass\n"
+
+
+def loading(arguments=""):
+    load = f"keras.models.load_model('m.keras'{arguments})"
+    files = {"parts.py": PARTS, "train.py": "import parts\n", "main.py": f"import keras\n\n{load}\n"}
+    return files, failure(load, "TypeError: Could not locate class 'Tilt'.")
+
+
+def test_a_load_is_given_the_class_that_a_run_missed(rule):
+    files, seen = loading(", custom_objects={'other': abs}")
+    assert "{'other': abs, 'Tilt': parts.Tilt}" in rule.fixed(files, seen=seen)["main.py"]
+
+
+def test_a_missed_class_that_can_not_be_passed(rule):
+    files, seen = loading(", custom_objects=OBJECTS")
+    rule.refuses("custom-objects-made-elsewhere", files, seen=seen)
+    files, seen = loading()
+    rule.refuses("class-in-unimported-file", files | {"train.py": ""}, seen=seen)

@@ -14,7 +14,7 @@ After:
         return [tf.zeros((batch_size, self.units), dtype)]
 
 A call on one of Keras's objects gets the batch size alone. That is unsafe, since it suits Keras 3 only. There is
-no fix for a cell that computes its state from `inputs`.
+no fix for a cell that computes its state from `inputs`, nor for `constants` or the states of a reset.
 """
 
 import ast
@@ -30,7 +30,7 @@ from savemend.evidence import lookup
 from savemend.facts import objects, version_guards
 from savemend.inference import classes
 from savemend.inference.values import Result
-from savemend.rules import Fault
+from savemend.rules import Fault, declined
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_in, reads_of
@@ -48,11 +48,26 @@ def check(module: Module) -> Iterator[Fault]:
             message = f"Keras 3 passes only `batch_size`, so this gets no `{missed[0].arg}`."
             yield Fault(method, message, "Make the state from `batch_size` alone.", partial(_supply, method, missed))
     for use in module.attributes(_NAME):
-        makers = (value.callee for value in inference.values_of(use.value) if isinstance(value, Result))
-        stock, call = next(filter(None, map(_STOCK.fullmatch, makers)), None), call_of(use)
-        if stock and call and _is_old_call(call) and not version_guards.is_provided_for(call):
+        call = call_of(use)
+        if call and _is_stock(use.value) and _is_old_call(call) and not version_guards.is_provided_for(call):
             message = "On Keras 3 this takes only the batch size."
             yield Fault(call, message, "Pass `batch_size`.", partial(_pass_batch_size, call))
+    yield from _without_equal(module)
+
+
+def _without_equal(module: Module) -> Iterator[Fault]:
+    for call in module.all(ast.Call):
+        if any(keyword.arg == "constants" for keyword in call.keywords) and _is_stock(call.func):
+            no_fix = declined("constants-are-gone", "Keras 3 passes a cell nothing but its input and its states")
+            yield Fault(call, "A recurrent layer of Keras 3 takes no `constants`.", "Carry them in the state.", no_fix)
+    for use in module.attributes("reset_states"):
+        if (reset := call_of(use)) and signatures.arguments(reset) and _is_stock(use.value):
+            no_fix = declined("reset-to-given-states", "Keras 3 resets only to zeros")
+            yield Fault(reset, "On Keras 3 `reset_states` takes no states.", "Assign each of its `states`.", no_fix)
+
+
+def _is_stock(node: ast.expr) -> bool:
+    return any(isinstance(value, Result) and _STOCK.fullmatch(value.callee) for value in inference.values_of(node))
 
 
 def _missed(method: Def) -> list[ast.arg]:

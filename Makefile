@@ -13,9 +13,10 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadgroup
 demo: $(VENV)/ready
 	rm -rf build/demo
 	mkdir -p build
-	cp -R examples/forecaster build/demo
-	cd build/demo && PATH="$(BIN):$$PATH" savemend fix --verify "python train.py"
-	@echo "The repaired copy is in build/demo. To see what changed: diff -ru examples/forecaster build/demo"
+	cp -R examples build/demo
+	cd build/demo/readings && PATH="$(BIN):$$PATH" savemend migrate --verify "python train.py"
+	cd build/demo/forecaster && PATH="$(BIN):$$PATH" savemend fix --verify "python train.py"
+	@echo "The repaired copies are in build/demo. To see what changed: diff -ru examples build/demo"
 
 test: $(VENV)/ready
 	$(PYTEST)

@@ -59,7 +59,9 @@ class Snippets:
 
     def _site(self, code):
         module = Index(Project(self.workspace.root)).module(self.workspace.root / "main.py")
-        return site_of(next(node for node in module.below(module.tree) if ast.unparse(node) == code))
+        return site_of(
+            next(node for node in module.below(module.tree) if isinstance(node, ast.expr) and ast.unparse(node) == code)
+        )
 
 
 def failure(code, message, within=(), **held):

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -19,7 +20,7 @@ import numpy as np
 
 model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)])
 model.compile(keras.optimizers.SGD(lr=0.1), "mse")
-model.fit([[0.0, 1.0], [1.0, 0.0]], np.ones(2), verbose=0)
+model.fit([[0.0, 1.0], [1.0, 0.0]], [1.0, 0.0], verbose=0)
 """
 
 
@@ -34,7 +35,7 @@ def test_it_repairs_until_the_models_agree(workspace):
     assert report["repair"] == {"runs": 2, "ending": "passed"}
     assert [(fix["rule"], fix["from_evidence"]) for fix in report["fixed"]] == [
         ("removed-argument", False),
-        ("stricter-input", True),
+        *[("stricter-input", True)] * 2,
     ]
     assert "fit(np.array([[0.0, 1.0], [1.0, 0.0]])" in workspace.read("main.py")
     assert workspace.read("requirements.txt") == f"keras=={verification['runs'][1]['runtime']['keras']}\n"
@@ -51,7 +52,7 @@ def test_it_writes_what_it_reached_and_names_the_next_failure(workspace):
 
 
 def test_it_goes_on_without_tf_keras(workspace):
-    workspace.write("main.py", PROGRAM.replace("[[0.0, 1.0], [1.0, 0.0]]", "np.eye(2)"))
+    workspace.write("main.py", PROGRAM.replace("[[0.0, 1.0], [1.0, 0.0]], [1.0, 0.0]", "np.eye(2), np.ones(2)"))
     # What Python does for a package that is not installed.
     workspace.write("run.py", "import sys\n\nsys.modules['tf_keras'] = None\nimport main\n")
     report = workspace.report("migrate", "--verify", COMMAND.replace("main.py", "run.py"))
@@ -73,3 +74,11 @@ def test_a_step_that_cures_nothing_is_taken_back(workspace):
 
     assert report["repair"]["ending"] == "no-fix"
     assert report["patch"] == ""
+
+
+def test_the_demo_needs_its_runs(workspace):
+    workspace.copy(Path(__file__).parents[1] / "examples/readings")
+    report = workspace.report("migrate", "--verify", COMMAND.replace("main.py", "train.py"))
+
+    assert (report["verification"]["verdict"], report["verification"]["equivalence"]) == ("passed", "same")
+    assert {"unbuilt-model", "weight-as-variable"} <= {fix["rule"] for fix in report["fixed"] if fix["from_evidence"]}

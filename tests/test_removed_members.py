@@ -17,6 +17,7 @@ REASONS = {
     r"(Model|Sequential)\.(inputs|outputs|history|optimizer|output_names|stop_training|train_tf_function)": (
         "Keras 3 sets it once the model is functional, compiled or fitted"
     ),
+    r"Model\.(in|out)put_shape": "a functional model has it, and no other had a value for it",
     r".*\.stateful": "the layers that can be stateful have it, and others are asked with getattr",
     r"(metrics\.\w+|utils\.FeatureSpace)\.\w+": "it was there only because a metric was a layer",
     r".*\.(name|activity_regularizer)": "it is there on an object, and the listing could make none",

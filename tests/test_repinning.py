@@ -13,8 +13,8 @@ ADDONS = "import tensorflow_addons as tfa\nfrom tensorflow import keras\n\nnorm 
     [
         (
             "requirements.txt",
-            "# tensorflow==2.4\r\ntensorflow == 2.15.0  # for the TPU\r\nKeras<3; os_name != 'nt'\r\nkeras-tuner==1.3\r\n",
-            "# tensorflow==2.4\r\ntensorflow>=2.16.1  # for the TPU\r\nKeras>=3.3; os_name != 'nt'\r\nkeras-tuner==1.3\r\n",
+            "# tensorflow==2.4\r\ntensorflow == 2.15.0  # TPU\r\nKeras<3; os_name != 'nt'\r\nkeras-tuner==1.3\r\n",
+            "# tensorflow==2.4\r\ntensorflow>=2.16.1  # TPU\r\nKeras>=3.3; os_name != 'nt'\r\nkeras-tuner==1.3\r\n",
         ),
         ("requirements.txt", "tensorflow-gpu==2.4.1", "tensorflow[and-cuda]>=2.16.1"),
         ("requirements.txt", "tensorflow\nkeras>=3.5\nnumpy==1.23\n", None),

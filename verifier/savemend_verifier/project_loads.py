@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -44,12 +45,17 @@ class _Project:
         self._nodes = cache(lambda source: _nodes_in(source, self._contents[source]))
         self._imported = cache(self._read_imports)
         self._program = cache(self._find_program)
+        self._importers = cache(self._find_importers)
+        self.calls = cache(self._find_calls)
+        self._by_name = defaultdict(list)
+        for file in (file for file in self._contents if file.suffix == ".py"):
+            self._by_name[_module_name(file)].append(file)
 
     def mentioning(self, word: str) -> list[Path]:
         encoded = word.encode(errors="replace")
         return [source for source, content in self._contents.items() if encoded in content]
 
-    def calls(self, source: Path) -> list[ast.Call]:
+    def _find_calls(self, source: Path) -> list[ast.Call]:
         nodes = self._nodes(source)
         # A bare call of the file's own `load_model` helper says nothing about Keras's.
         helpers = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
@@ -113,20 +119,19 @@ class _Project:
 
     def _find_program(self, source: Path) -> set[Path]:
         """The files that may have run when `source` does: those that import it, and all that any of them import."""
+        return _closure(_closure({source}, self._importers), self._imported)
 
-        def importers(file: Path) -> list[Path]:
-            return [other for other in self.mentioning(_module_name(file)) if file in self._imported(other)]
+    def _find_importers(self, file: Path) -> list[Path]:
+        return [other for other in self.mentioning(_module_name(file)) if file in self._imported(other)]
 
-        return _closure(_closure({source}, importers), self._imported)
-
-    def _read_imports(self, source: Path) -> list[Path]:
+    def _read_imports(self, source: Path) -> set[Path]:
         """By the modules' last names alone. A file too many only lets a load pass."""
         names = {source.parent.name}
         for node in self._nodes(source):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 dotted = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
                 names.update(part for name in dotted for part in name.split("."))
-        return [file for file in self._contents if file.suffix == ".py" and _module_name(file) in names]
+        return {file for name in names for file in self._by_name.get(name, ())}
 
 
 def _module_name(file: Path) -> str:

@@ -46,13 +46,18 @@ class Verifier:
         self._before = self._runner.run("before" if may_compare else "current", leaves_baseline=may_compare)
         return self._before.run
 
+    @property
+    def knows_unchanged_code(self) -> bool:
+        """Whether the old code's run says all about code that is not rewritten."""
+        return self._before is not None and self._request.baseline is None
+
     def run_new_code(self, rewritten: Rewritten) -> Verification:
         _validate(self._request, rewritten)
         before = self._before
         if before is None:
             run = self._runner.run("after", rewritten).run
             return Verification(run.status, (run,), equivalence="not-shown")
-        if not rewritten and self._request.baseline is None:
+        if not rewritten and self.knows_unchanged_code:
             return Verification(before.run.status, (replace(before.run, label="current"),))
         after = self._runner.run("after", rewritten, baseline=before)
         if self._request.baseline:

@@ -41,5 +41,6 @@ def _unneeded(root: Path, changes: dict[Path, Change]) -> Iterator[str]:
     new = old.updated({path: change.new for path, change in changes.items()})
     edited = [path for path in changes if path.is_relative_to(root)]
     for package in _REPLACEABLE:
-        if any(package in old.summary(path).words for path in edited) and not new.mentioning(package):
+        users = set(new.mentioning(package)) - {root / "setup.py"}
+        if any(package in old.summary(path).words for path in edited) and not users:
             yield package.replace("_", "-")

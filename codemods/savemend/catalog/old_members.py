@@ -143,6 +143,7 @@ OF_SOME_CLASSES = {
     r"layers\.Softmax": _advice("robust_masking", _GONE),
     r"layers\.SpectralNormalization": _advice("normalize_weights", "Call `normalized_weights`, and assign them."),
     r"mixed_precision\.LossScaleOptimizer": {
+        **_advice("dynamic", "Do without it: the scale is always dynamic."),
         "dynamic_counter": Successor("step_counter"),
         "loss_scale": Successor("dynamic_scale"),
     },

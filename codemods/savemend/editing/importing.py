@@ -28,6 +28,8 @@ def add(editor: Editor, at: ast.AST, statement: str, wish: str, after: ast.stmt 
         anchors = sorted([*earlier, *setup], key=place)
     if _is_standard(statement) and earlier and not after:
         _import_standard(editor, line, earlier)
+    elif not after and (successor := _sorted_next(line, earlier)):
+        editor.insert_before(successor, line, FIRST)
     elif after or anchors:
         editor.insert_after(after or anchors[-1], line, FIRST)
     else:
@@ -57,6 +59,16 @@ def _alone(binding: ast.AST) -> str | None:
             return f"from {'.' * level}{module or ''} import {name}"
         case ast.alias(name=name), _:
             return f"import {name}"
+    return None
+
+
+def _sorted_next(line: str, earlier: list[ast.stmt]) -> ast.stmt | None:
+    """The import of TensorFlow above which isort would put this line, unless a comment may head the file there."""
+    for statement in earlier if line.startswith(("import numpy", "import tensorflow ")) else ():
+        if code(statement).startswith(("from tensorflow ", "from tensorflow.", "import tensorflow")):
+            is_later = isinstance(statement, ast.ImportFrom) or code(statement) > line
+            has_comment = statements.first_offset(statement, with_comments=True) != statements.first_offset(statement)
+            return statement if is_later and not has_comment else None
     return None
 
 

@@ -67,9 +67,11 @@ class Loop:
             yield survey, wider
 
     def _try(self, survey: Survey, evidence: Evidence, last: Round | None) -> Round:
+        if not _texts(survey) and self.verifier.knows_unchanged_code:
+            return Round(survey, self.verifier.run_new_code({}), evidence)
         self._runs += 1
         new = added(survey, last.survey) if last else survey.plan.applied
-        self.say(f"round {self._runs}: {progress.described(new, is_first=last is None)}")
+        self.say(f"round {self._runs}: {progress.described(new, is_first=self._runs == 1)}")
         verification = self.verifier.run_new_code(_texts(survey))
         self.say(f"round {self._runs}: {progress.result_of(verification, self.root)}")
         return Round(survey, verification, evidence)

@@ -22,8 +22,8 @@ from savemend_workflows.repair.blame import lines_by_cell
 _Sight = Mapping[str, Any]
 
 
-def evidence_of(run: Run, root: Path, changes: ChangeSet = (), *, with_failures: bool = True) -> Evidence:
-    """`changes` are those that the run had. What fails on Keras 2 says nothing of Keras 3."""
+def evidence_of(run: Run, root: Path, changes: ChangeSet = ()) -> Evidence:
+    """`changes` are those that the run had."""
     code = _Code(root, changes)
 
     def sights(what: str) -> Iterator[_Sight]:
@@ -32,10 +32,9 @@ def evidence_of(run: Run, root: Path, changes: ChangeSet = (), *, with_failures:
     raised = [code.failure(sight) for sight in sights("failure")]
     # A crash is told in full by its sight.
     found = [code.problem(problem) for problem in run.problems if not (raised and problem.kind == "command-failed")]
-    failures = (*raised, *found)
     return Evidence(
         spots=tuple(filter(None, (code.spot(sight["spot"]) for sight in sights("values")))),
-        failures=failures if with_failures else (),
+        failures=(*raised, *found),
         layer_classes=tuple(_class(sight["made_by"]) for sight in sights("layer-class")),
         early_uses=tuple(filter(None, map(code.early_use, sights("unbuilt")))),
         saves=tuple(map(_save, sights("save"))),

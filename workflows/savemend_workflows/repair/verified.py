@@ -39,12 +39,15 @@ def repair(job: Job, request: Request, outcome: Outcome) -> Survey:
         def plan_with(evidence: Evidence) -> Survey:
             return replace(job, options=replace(options, evidence=evidence)).survey(fix=True)
 
-        seen = evidence_of(old, request.root, with_failures=is_same_keras) if old else Evidence()
+        # A fix for a failure waits for a run of the new code that fails so, against which it can be judged.
+        seen = replace(evidence_of(old, request.root), failures=()) if old else Evidence()
         result = loop.Loop(verifier, plan_with, request.root, job.status, job.max_runs).run(seen)
     survey, verification, evidence = result.reached
     outcome.runs, outcome.ending = result.runs, result.ending
     outcome.verification = _as_migration(verification, survey) if outcome.migration else verification
-    outcome.causes = blame.causes(verification, survey.plan)
+    causes = blame.causes(verification, survey.plan).items()
+    # The rules have looked at the code as Keras 3 will, and not as a migration's baseline did.
+    outcome.causes = {key: cause for key, cause in causes if not (outcome.migration and key[0] == "before")}
     outcome.exercised = blame.exercised(verification, survey.plan)
     if survey.plan.applied and evidence != Evidence():
         unaided = replace(job, review=None).survey(fix=True)

@@ -11,6 +11,7 @@ from savemend_workflows import job
 from savemend_workflows.repair.loop import Loop
 
 KINDS = {**vars(values), "Site": sites.Site}
+ASKED_FOR = {"call", "compute_output_spec", "from_config", "load_model"}
 
 
 def record(case, workspace, runtime, monkeypatch):
@@ -40,7 +41,7 @@ def replay(case, workspace, monkeypatch):
 
 def _encoded(value, root):
     if isinstance(value, values.Failure):  # of Keras's own functions, the rules ask only for these
-        value = dataclasses.replace(value, within=value.within & {"from_config", "load_model"})
+        value = dataclasses.replace(value, within=value.within & ASKED_FOR)
         value = dataclasses.replace(value, message=value.message[:200])
     if dataclasses.is_dataclass(value):
         fields = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}

@@ -60,7 +60,7 @@ def test_json_fields(workspace):
         "end_line": 6,
         "end_column": 37,
     }
-    assert report["fixed"] == [finding | {"exercised": None}]
+    assert report["fixed"] == [finding | {"exercised": None, "from_evidence": False}]
     assert report["patch"] == workspace.run("diff", cwd="pkg").stdout
 
 

@@ -39,6 +39,14 @@ ADDONS = "import tensorflow_addons as tfa\nfrom tensorflow import keras\n\nnorm 
             "setup(install_requires=['tensorflow>=2.16.1'])\n",
         ),
         (
+            "conda.yml",
+            "dependencies:\n  - pip:\n    - tensorflow-gpu==2.4.1\n",
+            "dependencies:\n  - pip:\n    - tensorflow[and-cuda]>=2.16.1\n",
+        ),
+        ("setup.py", 'REFUSED = ["keras==2.3.1"]\nsetup(install_requires=["keras"])\n', None),
+        ("setup.cfg", "[metadata]\nkeywords =\n    tensorflow-gpu\n", None),
+        ("pyproject.toml", '[project]\ndescription = "tensorflow<2.16"\n', None),
+        (
             "environment.yml",
             "dependencies:\n  - conda-forge::tensorflow=2.10  # old\n  - pip:\n    - keras==2.10.0\n",
             "dependencies:\n  - conda-forge::tensorflow>=2.16.1  # old\n  - pip:\n    - keras>=3.3\n",
@@ -101,3 +109,18 @@ def test_pins_stay_unless_the_whole_project_moves(workspace, code, arguments):
     workspace.write("requirements.txt", "tensorflow==2.15.0\n")
     workspace.run("migrate", *arguments)
     assert workspace.read("requirements.txt") == "tensorflow==2.15.0\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("pyproject.toml", '[tool.poetry.dependencies]\ntensorflow = [{ version = "2.13.0", platform = "linux" }]\n'),
+        ("setup.py", 'setup(install_requires=["tensorflow==" + RELEASE])\n'),
+        ("requirements.txt", "tensorflow-text==2.15.0\n"),
+    ],
+)
+def test_no_pin_is_passed_over_in_silence(workspace, name, content):
+    workspace.write("main.py", CODE)
+    workspace.write(name, content)
+    [pin] = workspace.report("migrate")["migration"]["pins"]
+    assert pin["obstacle"] and workspace.read(name) == content

@@ -193,7 +193,8 @@ def load(folder):
             expected = np.array(written["answer"])
             is_right = found.shape == expected.shape and np.allclose(found, expected, 1e-4, 1e-6, equal_nan=True)
             restored = sorted(set(digests(listed(loaded))) & set(written["state"]))
-            is_right = is_right and not remakes_weights(loaded, inputs)
+            if remakes_weights(loaded, inputs):  # its other weights were trained against noise
+                is_right, restored = False, []
             outcomes[f"{name}-{form}"] = {"verdict": "right" if is_right else "wrong", "restored": restored}
     return outcomes
 

@@ -42,10 +42,11 @@ def test_healthy_modules_pass_and_do_not_notice(project, runtime):
     assert (run.status, run.problems, run.runtime.device) == ("passed", (), "CPU")
     assert len(run.saves) == 11
     assert not_passed(run) == {("dice", "batch-size"), ("thrown", "batch-size")}
-    assert [save.target for save in run.saves for c in save.checks if "in part" in (c.reason or "")] == ["counter"]
+    in_part = [save.target for save in run.saves for check in save.checks if "in part" in (check.reason or "")]
+    assert in_part == ["counter", "thrown"]
     [note] = run.notes
     assert re.fullmatch(r"healthy_modules.py:\d+: the Dense layer .* \(Player.criticize\)\. .* no failure", note)
-    assert not any("noise" in (check.reason or "") for save in run.saves for check in save.checks)
+    assert {save.target for save in run.saves for check in save.checks if "noise" in (check.reason or "")} == {"thrown"}
 
 
 @each_runtime

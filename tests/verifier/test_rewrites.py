@@ -54,7 +54,7 @@ def test_a_fix_keeps_the_outputs_and_breaks_old_files(project, runtime):
     }
     assert {9, 13} <= after.executed[main]
     assert 16 not in after.executed[main]
-    assert "old code: failed" in project.progress
+    assert "old code: reloading in a new process" in project.progress
 
 
 def test_changed_outputs_are_a_regression_unless_the_old_code_varies_too(project):

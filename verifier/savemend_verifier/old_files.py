@@ -28,5 +28,7 @@ def judge(run: Run, before: Outcome, after: Outcome, *, is_across: bool) -> Run:
             reason = after.comparisons[ComparisonKey(key, "old-files-load")].reason
             remark = ", which had lost nothing" if fate == "refused" else ""
             message = f"the rewrite harms {save.target!r}{remark}: {reason}"
+            if is_across:
+                message = f"on Keras 3, {reason}. Keep that file from the new code, and carry its weights over"
             problems.append(Problem(KIND, message, save.path, save.line, save.cell))
     return replace(run, status="failed", problems=(*run.problems, *problems)) if problems else run

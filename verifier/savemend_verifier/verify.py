@@ -61,6 +61,7 @@ class Verifier:
             return Verification(before.run.status, (replace(before.run, label="current"),))
         after = self._runner.run("after", rewritten, baseline=before)
         if self._request.baseline:
+            after = replace(after, run=_blaming_the_code(after.run, before.run))
             run, comparisons = across.judge(before, after, lambda: self._repeat(before, "the models differ"))
             run = old_files.judge(run, before, after, is_across=True)
             equivalence = across.equivalence(comparisons)
@@ -96,6 +97,14 @@ def _validate(request: Request, rewritten: Rewritten) -> None:
         if not path.is_relative_to(request.root):
             raise CannotVerify(f"{path} is outside the project {request.root}")
     require_support(request)
+
+
+def _blaming_the_code(run: Run, old: Run) -> Run:
+    """The old code got through with its training cut short too. An assertion may still be about how well it learnt."""
+    is_crash = [each.kind == "command-failed" and "Assert" not in each.message for each in run.problems]
+    if not (run.status == "inconclusive" and old.exit_code == 0 and is_crash and all(is_crash)):
+        return run
+    return replace(run, status="failed", notes=tuple(note for note in run.notes if "--full-training" not in note))
 
 
 def _judge_changed_outputs(after: Outcome, control: Outcome) -> Outcome:

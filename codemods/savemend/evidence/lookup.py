@@ -35,6 +35,13 @@ def failures_in(module: Module, symptom: str = "") -> Iterator[Hit]:
                 yield Hit(failure, node, depth)
 
 
+def inner_hit(hit: Hit) -> Hit | None:
+    """The same failure, in the function that this code had called."""
+    site = hit.failure.spots[hit.depth - 1].site
+    nodes = (node_at(module, site) for module in module_of(hit.node).index.modules([site.path]))
+    return next((Hit(hit.failure, node, hit.depth - 1) for node in nodes if node), None)
+
+
 def has_failure(index: "Index", symptom: str = "") -> bool:
     return any(re.search(symptom, failure.message) for failure in index.evidence.failures)
 

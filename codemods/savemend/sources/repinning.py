@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Set
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from savemend.errors import Unreadable
 from savemend.sources import requirements
 from savemend.sources.changes import Change
+from savemend.sources.requirements import Declared
 from savemend.sources.source import Replacement, Source
 
 if TYPE_CHECKING:
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 _OLDEST = {"keras": "3.3", **{f"tensorflow{end}": "2.16.1" for end in ("", "-cpu", "-gpu", "-macos", "-intel")}}
 # TensorFlow asks for releases of these that suit it, so an old pin stops its installation.
 _COMPANIONS = frozenset({"flatbuffers", "gast", "grpcio", "h5py", "ml-dtypes", "numpy", "protobuf", "tensorboard"})
+_IN_STEP = frozenset({"tf-keras", *(f"tensorflow-{name}" for name in ("base", "estimator", "text"))})
+_LABELS = frozenset({"description", "keywords", "module", "modules", "name", "packages"})
 _NAME = r"(?P<name>[A-Za-z][\w.-]*)(?P<extras>\[[\w, -]*\])?"
 _RANGE = r"(?P<range>(?:[ \t]*,?[ \t]*[<>=!~]=?[ \t]*\d[\w.*+]*)*)"
 _ON_A_LINE = re.compile(rf"(?m)^[ \t]*(?:install_requires[ \t]*=[ \t]*)?{_NAME}{_RANGE}(?=[ \t]*(?:$|[;#\\]|--))")
@@ -39,19 +43,61 @@ class Repin(NamedTuple):
 
 def repin(root: Path, changes: dict[Path, Change], wishes: Wishes) -> list[Repin]:
     """Adds to `changes`, which may hold a `setup.py` already."""
-    found = []
+    declared = requirements.declared_in(root, of_any_package=True)
+    found, seen = [], set()
     for path in requirements.files_in(root):
-        try:
+        with suppress(Unreadable):  # its requirements are then among those that are missed
             source = changes[path].new if path in changes else Source.read(path)
-        except Unreadable as error:
-            held = (each.text for each in requirements.declared_in(root) if root / each.file == path)
-            found += [Repin(path, 1, text, "", str(error)) for text in held if _range_for(*_parts(text), wishes)]
-            continue
-        results = sorted(filter(None, (_moved(source, each, wishes) for each in _requirements_in(source))))
-        found += [pin for pin, _ in results]
-        if edits := sorted(edit for pin, edit in results if not pin.obstacle):
-            changes[path] = Change(changes[path].old if path in changes else source, source.spliced(edits))
-    return found
+            own = {_key(*_parts(each.text)) for each in declared if (root / each.file).resolve() == path}
+            matches = [each for each in _requirements_in(source) if _key_of(each) in own and not _is_a_label(each)]
+            seen |= set(map(_key_of, matches))
+            results = sorted(filter(None, (_moved(source, each, wishes) for each in matches)))
+            found += [pin for pin, _ in results]
+            if edits := sorted(edit for pin, edit in results if not pin.obstacle):
+                changes[path] = Change(changes[path].old if path in changes else source, source.spliced(edits))
+    return [*found, *dict.fromkeys(_missed(root, declared, seen, wishes))]
+
+
+def _missed(root: Path, declared: list[Declared], seen: set[tuple[str, str]], wishes: Wishes) -> Iterator[Repin]:
+    for each in declared:
+        (name, written), file = _parts(each.text), root / each.file
+        text = each.text.partition(";")[0].strip()
+        is_computed = name in _OLDEST and text.endswith(("=", "<"))
+        if _key(name, written) not in seen and (is_computed or _range_for(name, written, wishes)):
+            yield Repin(file, _line_of(name, file), text, "", "it is not written in a way that can be edited")
+        elif name in _IN_STEP - wishes.unneeded and re.search(r"(==|~=|<=?) *2\.(\d|1[0-5])\b", written):
+            yield Repin(file, _line_of(name, file), text, "", "its releases go with TensorFlow's")
+
+
+def _line_of(name: str, file: Path) -> int:
+    lines = enumerate(file.read_bytes().lower().replace(b"_", b"-").splitlines(), 1)
+    return next((number for number, line in lines if name.encode() in line), 1)
+
+
+def _key(name: str, written: str) -> tuple[str, str]:
+    return name, "".join(written.split())
+
+
+def _key_of(match: re.Match[str]) -> tuple[str, str]:
+    return _key(_canonical(match["name"]), _range_of(match))
+
+
+def _range_of(match: re.Match[str]) -> str:
+    """In pip's syntax."""
+    translate = {_IN_A_TABLE: requirements.poetry_range, _IN_CONDA: requirements.conda_range}.get(match.re, str)
+    return translate((match["range"] or "").strip())
+
+
+def _is_a_label(match: re.Match[str]) -> bool:
+    """Whether it stands under a key such as `keywords`, where it requires nothing."""
+    keys = re.findall(r"(?m)(?:^|[(,] *)([\w-]+) *= ?(?![\d=])", match.string[: match.start("name")])
+    return match.re is not _IN_A_TABLE and bool(keys) and keys[-1] in _LABELS
+
+
+def _is_for_conda(match: re.Match[str]) -> bool:
+    """As opposed to an item of the file's `pip:` list."""
+    lists = re.findall(r"(?m)^([ \t]*)- *pip *:", match.string[: match.start()])
+    return match.re is _IN_CONDA and not (lists and match[0].index("-") > len(lists[-1]))
 
 
 def _requirements_in(source: Source) -> Iterator[re.Match[str]]:
@@ -69,10 +115,9 @@ def _moved(source: Source, match: re.Match[str], wishes: Wishes) -> tuple[Repin,
     pin = Repin(source.path, number, source.text[start:end], "")
     if name in wishes.unneeded:
         return _dropped(source, match, pin)
-    in_pips_syntax = {_IN_A_TABLE: requirements.poetry_range, _IN_CONDA: requirements.conda_range}.get(match.re, str)
-    new = _range_for(name, in_pips_syntax(written.strip()), wishes)
+    new = _range_for(name, _range_of(match), wishes)
     # PyPI's `tensorflow-gpu` ended with 2.11, and conda's goes on.
-    is_renamed = name == "tensorflow-gpu" and match.re is not _IN_CONDA
+    is_renamed = name == "tensorflow-gpu" and not _is_for_conda(match)
     if not (new or (is_renamed and match.re is _ON_A_LINE)):
         return None
     if match.re is _IN_A_TABLE:
@@ -80,7 +125,7 @@ def _moved(source: Source, match: re.Match[str], wishes: Wishes) -> tuple[Repin,
         text = source.text[start : match.start("range")] + new + source.text[match.end("range") : end]
         pin = pin._replace(obstacle="its successor is `tensorflow`, with the extra `and-cuda`" * is_renamed)
     else:
-        is_conda_style = match.re is _IN_CONDA and not re.match(r"\s*(==|[<>!~])", written)
+        is_conda_style = _is_for_conda(match) and not re.match(r"\s*(==|[<>!~])", written)
         package = "tensorflow[and-cuda]" if is_renamed else match["name"] + (match["extras"] or "")
         text = package + (new.replace("==", "=") if is_conda_style else new)
     if re.match(r"[^#\n]*(\\\n|--hash)", source.text[end:]):
@@ -133,7 +178,7 @@ def _needs_keras_3(name: str, allowed: "SpecifierSet") -> bool:
 
 
 def _parts(requirement: str) -> tuple[str, str]:
-    match = _ON_A_LINE.match(requirement)
+    match = re.match(_NAME + _RANGE, requirement)
     return (_canonical(match["name"]), match["range"]) if match else ("", "")
 
 

@@ -37,7 +37,7 @@ class Declared(NamedTuple):
 _Groups = Iterator[tuple[str, list[str]]]
 
 
-def declared_in(root: Path) -> list[Declared]:
+def declared_in(root: Path, *, of_any_package: bool = False) -> list[Declared]:
     """A file that is malformed declares nothing."""
     found = []
     for path, read, standing in _files(root):
@@ -46,7 +46,7 @@ def declared_in(root: Path) -> list[Declared]:
                 Declared(text.strip(), path.relative_to(root).as_posix(), max(standing, Standing(bool(extra))), extra)
                 for extra, texts in read(path)
                 for text in texts
-                if isinstance(text, str) and _OF_INTEREST.match(text)
+                if isinstance(text, str) and (of_any_package or _OF_INTEREST.match(text))
             ]
     return found
 

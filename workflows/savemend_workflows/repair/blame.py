@@ -9,6 +9,7 @@ from pathlib import Path
 from savemend.engine.findings import Finding
 from savemend.engine.fixing import Applied, Plan
 from savemend.errors import Unreadable
+from savemend.rules import AtLoad
 from savemend.sources.reading import read
 from savemend.sources.source import Source
 from savemend.syntax.module import parse
@@ -32,7 +33,9 @@ def causes(verification: Verification, plan: Plan) -> dict[tuple[str, Problem], 
 def _cause(problem: Problem, line: int, findings: Sequence[Finding]) -> Finding | None:
     rules = suspects.rules_for(problem)
     if rules is None:
-        return _finding_at(problem.path, line, findings)
+        # An error that has no sign of a load is not that of a fault which shows only there.
+        is_of_load = problem.kind != "command-failed"
+        return _finding_at(problem.path, line, [f for f in findings if is_of_load or f.at_load is AtLoad.NOTHING])
     plausible = sorted((f for f in findings if f.rule in rules), key=lambda finding: rules.index(finding.rule))
     at_line = _finding_at(problem.path, line, plausible)
     if at_line or not (problem.cause or problem.kind in _SEEN_FAR_FROM_THE_FAULT):

@@ -36,6 +36,7 @@ def describe(outcome: Outcome, terminal: Terminal) -> Iterator[str]:
     if pins := list(migration.pins(outcome)):
         yield terminal.paint("Requirements:", "strong")
         yield from (terminal.paragraph(f"{where}:", change, "strong", "  ") for where, change in pins)
+        yield "  The other requirements, Python's too, were not checked against these."
     if doubt := migration.baseline(outcome):
         yield terminal.paragraph("Baseline:", doubt, "unsure")
     if equivalence:

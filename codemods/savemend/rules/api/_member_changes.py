@@ -18,6 +18,7 @@ from savemend.syntax.scopes import bindings_of
 from savemend.syntax.tree import call_of, is_lookup, is_stored, literal, module_of, parent, statement_of, where
 
 _SEVERAL_INPUTS = {f"keras.layers.{name.title()}" for name in (*MERGING_FUNCTIONS, "attention")}
+_OF_FIRST_CALL = {"get_input_at": "input", "get_output_at": "output", "get_output_shape_at": "output.shape"}
 
 
 def rewrite(member: Member, editor: Editor) -> str:
@@ -32,8 +33,8 @@ def _rewrite(member: Member, editor: Editor) -> str:
     node, successor, call = member.node, member.successor, call_of(member.node)
     if node.attr == "reset_states" and member.sort is Sort.MODEL:
         return _reset_each_layer(node, editor)
-    if node.attr in ("get_input_at", "get_output_at") and call and list(map(literal, call.args)) == [0]:
-        new = node.attr.split("_")[1]
+    if node.attr in _OF_FIRST_CALL and call and list(map(literal, call.args)) == [0]:
+        new = _OF_FIRST_CALL[node.attr]
         editor.replace(call, f"{fragments.operand(node.value)}.{new}")
         editor.safety = "unsafe"
         return f"Reads `{new}`, which on Keras 3 is that of the layer's first call."

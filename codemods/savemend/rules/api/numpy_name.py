@@ -28,10 +28,10 @@ from savemend.facts import version_guards
 from savemend.rules import Fault
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import bindings_at
-from savemend.syntax.tree import is_stored
+from savemend.syntax.tree import is_stored, parent
 
 GROUP = "keras3"
-_SYMPTOM = r"module 'numpy' has no attribute|`np\.\w+` was removed"
+_SYMPTOM = r"module 'numpy' has no attribute|`np\.\w+` was removed|cannot import name '\w+' from 'numpy'"
 
 
 def check(module: Module) -> Iterator[Fault]:
@@ -40,6 +40,14 @@ def check(module: Module) -> Iterator[Fault]:
             is_numpys = inference.imported_name(use) == f"numpy.{name}" and not is_stored(use)
             if is_numpys and not version_guards.is_provided_for(use):
                 yield Fault(use, f"NumPy has removed `{name}`.", f"Use `{new}`.", partial(_fix, use, new))
+        for alias in (each for each in module.all(ast.alias) if each.name == name and name in RENAMED):
+            if getattr(parent(alias), "module", None) == "numpy" and not version_guards.is_provided_for(alias):
+                yield Fault(alias, f"NumPy has removed `{name}`.", f"Use `{new}`.", partial(_import, alias, new))
+
+
+def _import(alias: ast.alias, new: str, editor: Editor) -> str:
+    editor.replace(alias, f"{new} as {alias.asname or alias.name}")
+    return f"Imports `{new}`, which is the same."
 
 
 def _fix(use: ast.Attribute, new: str, editor: Editor) -> str:

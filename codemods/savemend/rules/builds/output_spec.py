@@ -45,7 +45,9 @@ _BY_HAND = "Give the class a `compute_output_spec`."
 
 def check(module: Module) -> Iterator[Fault]:
     is_ported = vintage.is_being_ported(module.index, "output-spec")
-    yield from (fault for cls, fault in _faults(module) if is_ported or _is_in_functional_model(cls))
+    yield from (
+        fault for cls, fault in _faults(module) if is_ported or _has_failed(cls) or _is_in_functional_model(cls)
+    )
 
 
 def _is_in_functional_model(cls: ast.ClassDef) -> bool:
@@ -70,9 +72,17 @@ def _faults(module: Module) -> Iterator[tuple[ast.ClassDef, Fault]]:
         elif shapes and _echoes_several_inputs(shapes, classes.find_method(cls, "call")):
             message = "This gives a shape for each input, `call` returns one tensor, and Keras 3 believes this."
             yield cls, Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
+        elif shapes and _has_failed(cls):
+            message = "Keras 2 never asked this method, and Keras 3 fails on its answer."
+            yield cls, Fault(shapes, message, _BY_HAND, partial(_fix, cls, shapes))
         elif bases and forward and _takes_more(forward):
             message = f"In a functional model, Keras 3's `{min(bases)}` refuses the other arguments of this `call`."
             yield cls, Fault(forward, message, _BY_HAND, partial(_fix, cls, shapes or forward))
+
+
+def _has_failed(cls: ast.ClassDef) -> bool:
+    failures = (each for each in module_of(cls).index.evidence.failures if "compute_output_spec" in each.within)
+    return any(f"calling {cls.name}.call" in each.message and "call" not in each.within for each in failures)
 
 
 def _is_several_shapes(result: ast.expr) -> bool:

@@ -118,7 +118,7 @@ def _call_first(node: ast.AST, use: EarlyUse, editor: Editor) -> str:
     arguments = [keyword + value for keyword, value in zip(names, written, strict=True)]
     editor.insert_before(statement_of(node), fragments.call(name, arguments, node), FIRST)
     editor.safety = "unsafe"
-    return "Calls it first, on zeros of the sizes that the run saw."
+    return "Calls it first, on zeros of the sizes that the run saw. A model of other sizes needs other numbers there."
 
 
 def _given_to_the_export(module: Module) -> Seen | None:

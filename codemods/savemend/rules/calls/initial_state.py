@@ -38,6 +38,8 @@ from savemend.syntax.tree import Def, call_of, is_lookup, last_name, literal, pa
 
 GROUP = "keras3"
 _NAME = "get_initial_state"
+_STACK = "keras.layers.StackedRNNCells"
+_ONE_STATE = {"keras.layers.GRUCell", "keras.layers.SimpleRNNCell"}  # Keras 2 gave it bare, and Keras 3 in a list
 _STOCK = re.compile(r"keras\.layers\.(?:LSTM|GRU|SimpleRNN|RNN|StackedRNN)(?:Cells?)?")
 
 
@@ -113,6 +115,9 @@ def _pass_batch_size(call: ast.Call, editor: Editor) -> str:
         written = f"{spelling.spell(editor, 'tensorflow.shape', call)}({fragments.fragment(inputs)})[0]"
     else:
         raise NoFix("state-has-no-batch-size", "neither a batch size nor a batch is at hand")
-    editor.replace(call, f"{fragments.fragment(call.func)}(batch_size={written})")
+    makers = {getattr(value, "callee", "") for value in inference.values_of(getattr(call.func, "value", call))}
+    if _STACK in makers or (makers & _ONE_STATE and makers - _ONE_STATE):
+        raise NoFix("state-has-another-structure", "Keras 3 nests this cell's states in another way")
+    editor.replace(call, f"{fragments.fragment(call.func)}(batch_size={written}){'[0]' * (makers <= _ONE_STATE)}")
     editor.safety = "unsafe"
     return "Passes the batch size alone, which suits Keras 3 only."

@@ -15,8 +15,8 @@ After:
         return y_true * tf.round(y_pred)
 
 The fix runs on both generations. It is safe, unless other code calls the function too. There is a finding only where
-the labels are seen to be integers: the loss is a sparse one, or `fit` is given whole numbers in the same file. There
-is none in a project that is written for Keras 3.
+the labels are seen to be integers: the loss is a sparse one, or `fit` is given whole numbers in the same file, or
+where a run fails on them. There is none in a project that is written for Keras 3.
 """
 
 import ast
@@ -27,15 +27,16 @@ from functools import partial
 from savemend import inference
 from savemend.editing import backends, members
 from savemend.editing.editor import Editor
+from savemend.evidence import lookup
 from savemend.facts import objects
-from savemend.inference import callers, containers
+from savemend.inference import callers, classes, containers
 from savemend.inference.values import Closure, Result, Value
 from savemend.project import vintage
 from savemend.project.index import Index
 from savemend.rules import Fault
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
-from savemend.syntax.scopes import reads_of
+from savemend.syntax.scopes import function_of, reads_of
 from savemend.syntax.tree import Def, call_of, inside, last_name, literal, parent, place
 
 GROUP = "keras3"
@@ -50,6 +51,12 @@ def _is_for_old_keras(index: Index) -> bool:
 
 def check(module: Module) -> Iterator[Fault]:
     seen: set[Def] = set()
+    for hit in lookup.failures_in(module, "does not match type|expected to be a \\w+ tensor"):
+        function = function_of(hit.node)
+        if isinstance(function, Def) and _is_uncast_metric(function) and _has_two_types(function, hit):
+            seen.add(function)
+            message = f"Keras 3 doesn't cast the labels for `{function.name}`, which raises on their type."
+            yield Fault(function, message, _BY_HAND, partial(_fix, function))
     for call in filter(None, map(call_of, module.attributes("compile"))):
         given = signatures.argument(call, None, "metrics")
         if given is None or not _is_for_old_keras(module.index) or not _has_integer_labels(call, module):
@@ -60,6 +67,17 @@ def check(module: Module) -> Iterator[Fault]:
             seen.add(function)
             message = f"Keras 3 doesn't cast the labels for `{function.name}`, which takes them for floats and raises."
             yield Fault(given, message, _BY_HAND, partial(_fix, function), [function])
+
+
+def _is_uncast_metric(function: Def) -> bool:
+    """Keras calls it, and not the project."""
+    is_plain = len(signatures.positional(function)) >= 2 and classes.class_defining(function) is None
+    return is_plain and not any(map(call_of, callers.references(function).nodes)) and _expects_floats(function)
+
+
+def _has_two_types(function: Def, hit: lookup.Hit) -> bool:
+    held = hit.failure.spots[hit.depth].values
+    return len({held[each.arg].dtype for each in signatures.positional(function)[:2] if each.arg in held} - {""}) == 2
 
 
 def _has_integer_labels(compiling: ast.Call, module: Module) -> bool:
@@ -90,12 +108,23 @@ def _expects_floats(function: Def) -> bool:
     reads = reads_of(parameters[0]) if len(parameters) > 1 else []
     calls = {read: signatures.call_passing(read) for read in reads if last_name(parent(read) or read) != "shape"}
     names = [inference.callee(call) if call else "" for call in calls.values()]
-    is_cast_later = any(_is_cast(call) for call in calls.values() if call)
+    is_cast_later = any(_is_cast(call) for call in calls.values() if call) or _is_cast_first(function)
     return (
         not is_cast_later
         and not any(map(_meets_integers, calls))
         and not any(map(_NEEDS_INTEGERS.search, names))
         and not all(map(_TAKES_ANY_TYPE.search, names))
+    )
+
+
+def _is_cast_first(function: Def) -> bool:
+    first = function.body[ast.get_docstring(function) is not None :][:1]
+    labels = [each.arg for each in signatures.positional(function)[:1]]
+    return any(
+        isinstance(each, ast.Assign)
+        and objects.word_called(each.value) == "cast"
+        and [last_name(each.targets[0])] == labels
+        for each in first
     )
 
 

@@ -10,7 +10,9 @@ After:
 
     @classmethod
     def from_config(cls, config):
-        return super().from_config({**config, "widths": tuple(config["widths"])})
+        if isinstance(config.get("widths"), list):
+            config = {**config, "widths": tuple(config["widths"])}
+        return super().from_config(config)
 
 This rule needs a run that fails at the load. The fix is safe.
 """
@@ -63,12 +65,19 @@ def _is_turned_back(name: str, cls: ast.ClassDef) -> bool:
 def _fix(cls: ast.ClassDef, names: list[str], editor: Editor) -> str:
     method = classes.own_method(cls, "from_config")
     config = signatures.positional(method)[1].arg if method else "config"
-    entries = ", ".join(f"{key}: tuple({config}[{key}])" for key in map(style_of(cls).string, names))
-    turned = f"{{**{config}, {entries}}}"
+    # The setting may be None, or a number, in another model.
+    lines = [
+        fragments.block(
+            f"if isinstance({config}.get({key}), list):",
+            [f"{config} = {{**{config}, {key}: tuple({config}[{key}])}}"],
+            cls,
+        )
+        for key in map(style_of(cls).string, names)
+    ]
     _config_methods.claim(editor, cls, __name__)
     if method:
-        members.add_at_start(editor, method, f"{config} = {turned}")
+        members.add_at_start(editor, method, "\n".join(lines))
     else:
-        loader = fragments.block("def from_config(cls, config):", [f"return super().from_config({turned})"], cls)
+        loader = fragments.block("def from_config(cls, config):", [*lines, "return super().from_config(config)"], cls)
         members.add_method(editor, cls.body[-1], f"@classmethod\n{loader}", 2)
     return f"Turns {quoted(names)} back into a tuple in `from_config`."

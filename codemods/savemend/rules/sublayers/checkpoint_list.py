@@ -91,7 +91,8 @@ def _is_left_out(store: ast.Attribute, cls: ast.ClassDef) -> bool:
 def _fix(store: ast.Attribute, cls: ast.ClassDef, editor: Editor) -> str:
     changes = list(filter(_changes_it, classes.references(cls, store.attr)))
     method, *others = dict.fromkeys(map(classes.method_around, changes))
-    if others or not method or method.name not in ("__init__", "build"):
+    outside = any(map(_changes_it, classes.foreign_attributes(module_of(store).tree, store.attr)))
+    if others or outside or not method or method.name not in ("__init__", "build"):
         raise NoFix("list-is-filled-elsewhere", "the list is not complete at the end of one `__init__` or `build`")
     last = max(changes, key=place)
     # It may exist only on one branch.

@@ -1,7 +1,7 @@
 import numpy as np
+import tensorflow as tf
 from tensorflow.keras import backend as K
 from tensorflow.keras.layers import Layer
-import tensorflow as tf
 
 from ported import data
 

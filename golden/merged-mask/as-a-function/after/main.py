@@ -1,7 +1,7 @@
 import numpy as np
+import tensorflow as tf
 from tensorflow.keras import Input, Model, layers
 from tensorflow.keras import utils
-import tensorflow as tf
 
 steps, gains = Input((3, 1)), Input((3, 1))
 

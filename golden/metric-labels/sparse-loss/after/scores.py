@@ -1,5 +1,5 @@
-import tensorflow.keras.backend as K
 import tensorflow as tf
+import tensorflow.keras.backend as K
 
 
 def hits(truth, guess):

@@ -1,6 +1,6 @@
+import tensorflow as tf
 from tensorflow import keras
 from tensorflow.keras import backend as K
-import tensorflow as tf
 
 from ported import applied, data
 

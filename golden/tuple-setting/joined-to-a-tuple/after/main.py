@@ -17,7 +17,9 @@ class Pad(keras.layers.Layer):
 
     @classmethod
     def from_config(cls, config):
-        return super().from_config({**config, "sizes": tuple(config["sizes"])})
+        if isinstance(config.get("sizes"), list):
+            config = {**config, "sizes": tuple(config["sizes"])}
+        return super().from_config(config)
 
 
 model = keras.Sequential([keras.Input((2,)), Pad((1, 2))])

@@ -2,7 +2,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow import keras
 
-model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(1, use_bias=False)])
+model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(1, kernel_initializer="ones")])
 kernel = model.weights[0]
 with tf.GradientTape(watch_accessed_variables=False) as tape:
     tape.watch(kernel)

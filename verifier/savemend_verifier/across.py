@@ -25,13 +25,22 @@ def judge(before: Outcome, after: Outcome, repeat_old_code: Callable[[], Outcome
             comparisons[key] = replace(check, reason=reason)
             place = after.places.get(key) or (save.path, save.line, save.cell)
             problems.append(Problem(PROBLEM_KINDS[key.name], f"after the rewrite, {reason}", *place))
+    trainings = []
+    for key_of_training, (check, problem) in after.trainings.items():
+        if check.outcome == "failed":
+            repeated = repeat_old_code().trainings.get(key_of_training)
+            if repeated and repeated[0].outcome == "failed":
+                check = replace(check, outcome="not-made", reason="the old code trains otherwise from run to run too")
+            else:
+                problems.append(problem)
+        trainings.append(check)
     run = replace(after.run, status="failed", problems=(*after.run.problems, *problems)) if problems else after.run
     run = replace(run, notes=(*run.notes, *_same_generation(before.run, run)))
-    return run, (*comparisons.values(), *_unpaired(before, after))
+    return run, (*comparisons.values(), *trainings, *_unpaired(before, after))
 
 
 def equivalence(comparisons: tuple[Check, ...]) -> Equivalence:
-    checks = [check for check in comparisons if check.name in PROBLEM_KINDS]
+    checks = [check for check in comparisons if check.name in (*PROBLEM_KINDS, "same-training")]
     if any(check.outcome == "failed" for check in checks):
         return "different"
     if not any(check.name == "same-outputs" and check.outcome == "passed" for check in comparisons):

@@ -101,6 +101,19 @@ class Judge:
         }
 
     @property
+    def trainings(self) -> dict[str, tuple[Check, Problem]]:
+        """Each comparison of a training step, with the problem that it is if it failed."""
+        found = {}
+        for event in self._events.of("training"):
+            check = self._check({**event, "name": "same-training"}, event["target"])
+            message = f"after the rewrite, the {event['target']} differs: {check.reason}"
+            found[event["key"]] = (
+                check,
+                Problem("training-changed", message, self._path(event), event["line"], event["cell"]),
+            )
+        return found
+
+    @property
     def counterparts(self) -> dict[str, tuple[str, bool]]:
         """For each save, the old code's that it was compared with, and whether more than their order pairs them."""
         events, void = self._events.of("counterpart"), self._mispaired

@@ -23,7 +23,7 @@ from savemend_verifier.probe.core.session import EVENTS, PACKAGE, SETTINGS, Sett
 from savemend_verifier.processes import Ending, run_group
 from savemend_verifier.project_loads import find_project_loads
 from savemend_verifier.request import ModelFactory, Request, ShellCommand
-from savemend_verifier.results import Check, Run, Save
+from savemend_verifier.results import Check, Problem, Run, Save
 
 HEARTBEAT_SECONDS = 30
 RUNTIME_VARIABLES = ("CUDA_", "TF_", "KERAS_")
@@ -41,6 +41,7 @@ class Outcome:
     counterparts: Mapping[str, tuple[str, bool]]
     faults: Mapping[str, set[str]]
     old_file_fates: Mapping[str, str]
+    trainings: Mapping[str, tuple[Check, Problem]]
 
     @property
     def changed_outputs(self) -> list[ComparisonKey]:
@@ -123,6 +124,7 @@ class Runner:
             judge.counterparts,
             judge.faults,
             judge.old_file_fates,
+            judge.trainings,
         )
 
 

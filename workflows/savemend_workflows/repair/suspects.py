@@ -49,7 +49,11 @@ _BY_KIND: dict[str, tuple[str, ...]] = {
     "state-not-saved": (),
     "not-checked": (),
     "old-file-harmed": (),
-    "outputs-changed": ("merged-mask", "call-parameter", "removed-argument", "traced-call"),
+    "outputs-changed": ("merged-mask", "recurrent-mask", "call-parameter", "removed-argument", "traced-call"),
+    "training-changed": (
+        *("training-flag", "frozen-after-compile", "compiled-loss", "flat-labels", "recurrent-mask", "fit-argument"),
+        *("call-parameter", "merged-mask", "removed-argument"),
+    ),
     "weights-changed": _HIDDEN_STATE,
 }
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from savemend_verifier.results import Equivalence
+from savemend_verifier.results import Check, Equivalence
 from savemend_workflows.reports.account import Account, Entry
 
 LONG = 20  # more fixes than this are summed up by rule
@@ -32,6 +32,21 @@ def ledger_of(account: Account) -> Ledger:
     verified = tuple(entry for entry in account.fixes if entry.exercised)
     others = tuple(entry for entry in account.fixes if not entry.exercised)
     return Ledger(verified, others, "the run did not reach that code", account.left)
+
+
+def about_training(checks: Iterable[Check]) -> str:
+    found = [check for check in checks if check.name == "same-training"]
+    if any(check.outcome == "failed" for check in found):
+        return "It trains otherwise."
+    passed, reasons = (
+        sum(check.outcome == "passed" for check in found),
+        [c.reason for c in found if c.outcome == "not-made"],
+    )
+    if not passed:
+        return f"Training was not compared: {reasons[0] if reasons else 'the new code finished none'}."
+    return (
+        f"A training step agrees in {passed} of {len(found)} trainings." if reasons else "A training step agrees too."
+    )
 
 
 def by_rule(entries: Iterable[Entry]) -> dict[str, list[Entry]]:

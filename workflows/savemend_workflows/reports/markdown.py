@@ -134,7 +134,7 @@ class _Description:
             elif missed:
                 yield f"The run did not exercise the {'fixes' if missed[1:] else 'fix'} at {self._places(missed)}."
             yield from map(_remark, evidence.gaps)
-            if evidence.equivalence:
+            if evidence.equivalence and not any("same-training" in each.message for each in evidence.comparisons):
                 yield "Training: the models were compared in inference only."
             yield "Any other runtime, and any save that the command doesn't make."
 

@@ -8,7 +8,7 @@ from savemend.sources.changes import relative
 from savemend_workflows.outcome import Outcome
 from savemend_workflows.reports import migration
 from savemend_workflows.reports.account import Entry, account_of, place
-from savemend_workflows.reports.ledger import EQUIVALENCES, LONG, by_rule, ledger_of
+from savemend_workflows.reports.ledger import EQUIVALENCES, LONG, about_training, by_rule, ledger_of
 from savemend_workflows.reports.terminal import Terminal, counted
 
 _NAMED_PLACES = 3
@@ -41,7 +41,8 @@ def describe(outcome: Outcome, terminal: Terminal) -> Iterator[str]:
         yield terminal.paragraph("Baseline:", doubt, "unsure")
     if equivalence:
         is_same = equivalence == "same"
-        yield terminal.paragraph("Old against new:", EQUIVALENCES[equivalence], "good" if is_same else "unsure")
+        words = f"{EQUIVALENCES[equivalence]} {about_training(verification.comparisons if verification else ())}"
+        yield terminal.paragraph("Old against new:", words, "good" if is_same else "unsure")
     elif outcome.migration:
         yield terminal.paragraph("Old against new:", 'not compared. `--verify "COMMAND"` does that.', "unsure")
     elif _migrates(outcome):

@@ -12,7 +12,7 @@ from savemend.editing.style import style_of
 from savemend.errors import NoFix
 from savemend.inference import kinds
 from savemend.inference.values import Instance, Result
-from savemend.rules.api import _call_changes, _old_members, _receivers
+from savemend.rules.api import _call_changes, _graph_losses, _old_members, _receivers
 from savemend.rules.api._old_members import Member
 from savemend.syntax.scopes import bindings_of
 from savemend.syntax.tree import call_of, is_lookup, is_stored, literal, module_of, parent, statement_of, where
@@ -33,6 +33,8 @@ def _rewrite(member: Member, editor: Editor) -> str:
     node, successor, call = member.node, member.successor, call_of(member.node)
     if node.attr == "reset_states" and member.sort is Sort.MODEL:
         return _reset_each_layer(node, editor)
+    if node.attr == "add_loss":
+        return _graph_losses.rewrite(node, editor)
     if node.attr in _OF_FIRST_CALL and call and list(map(literal, call.args)) == [0]:
         new = _OF_FIRST_CALL[node.attr]
         editor.replace(call, f"{fragments.operand(node.value)}.{new}")

@@ -12,7 +12,7 @@ from ..mirror import children, filesystem, native_files, paths
 from ..mirror.links import is_under
 from ..mirror.paths import Use
 from ..sights import building, unbuilt
-from . import crashes, imports, keras_2, lines, loads, saves, training, unsaved
+from . import crashes, imports, keras_2, lines, loads, saves, steps, training, unsaved
 
 
 def start() -> None:
@@ -31,6 +31,8 @@ def start() -> None:
     settings = session.settings()
     for extra in (building, unbuilt) if settings.sends_sights else ():
         extra.install()
+    if settings.is_across:
+        steps.install()
     if settings.checks_unsaved:
         unsaved.install()
     if settings.forces_keras_2:

@@ -1,0 +1,25 @@
+import numpy as np
+from tensorflow import keras
+
+keras.utils.set_random_seed(1)
+
+
+@keras.utils.register_keras_serializable(package="main")
+class MaskedSimpleRNN(keras.layers.SimpleRNN):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.supports_masking = True
+
+
+model = keras.Sequential(
+    [
+        keras.Input((None,), dtype="int32"),
+        keras.layers.Embedding(9, 4, mask_zero=True, embeddings_initializer="ones"),
+        MaskedSimpleRNN(3, return_sequences=True),
+        keras.layers.SimpleRNN(2),
+    ]
+)
+# Padding must not change the answer.
+short = model(np.array([[3, 7]]))
+padded = model(np.array([[3, 7, 0, 0, 0]]))
+np.testing.assert_allclose(padded, short, atol=1e-5)

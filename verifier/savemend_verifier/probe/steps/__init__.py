@@ -1,0 +1,1 @@
+"""Compares a training step of the new code with the old code's. These modules import TensorFlow."""

@@ -102,7 +102,7 @@ def test_loading_its_own_files_leaves_it_safe(rule, code):
     [finding] = rule.findings({"main.py": MODEL + code})
 
     assert finding.fix.safety == "safe"
-    assert "To carry a file over" in finding.help
+    assert "savemend convert" in finding.help
 
 
 def test_a_load_that_skips_mismatches_makes_it_unsafe(rule):

@@ -68,6 +68,17 @@ def test_each_kind_of_difference_is_named(project):
         assert check.outcome == "failed" and words in check.reason
 
 
+def test_evaluate_must_keep_its_order(project):
+    program = """
+entry = keras.Input((3,))
+model = keras.Model(entry, [keras.layers.Dense(3, name=name)(entry) for name in ("width", "depth")])
+model.compile("sgd", "mse", metrics={"width": ["mae"], "depth": ["mape"]})
+model.evaluate(x, [y, y], verbose=0)
+"""
+    _, [check] = trainings(project, program)
+    assert check.outcome == "failed" and "return_dict" in check.reason
+
+
 @pytest.mark.parametrize(("power", "outcome"), [("2", "passed"), ("(4 if IS_NEW else 2)", "failed")])
 def test_a_loop_of_the_programs_own_in_a_graph(project, power, outcome):
     _, [check] = trainings(project, LOOP.format(power=power, more=""))

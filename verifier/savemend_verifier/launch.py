@@ -31,11 +31,15 @@ if sys.version_info >= (3, 8):
 
 
 def install_probe(boot: Path) -> None:
-    """Copy the probe, so that the user's Python sees none of savemend's own environment."""
+    copy_probe(boot)
+    (boot / "sitecustomize.py").write_text(SITECUSTOMIZE)
+
+
+def copy_probe(boot: Path) -> None:
+    """So that the user's Python sees none of savemend's own environment."""
     shutil.copytree(Path(__file__).parent / "probe", boot / PACKAGE, copy_function=shutil.copyfile)
     for folder in (boot / PACKAGE, *(boot / PACKAGE).glob("*/")):
         folder.chmod(0o700)
-    (boot / "sitecustomize.py").write_text(SITECUSTOMIZE)
 
 
 def environment(request: Request, mirror: Mirror, folder: Path, boot: Path) -> dict[str, str]:

@@ -63,6 +63,17 @@ class Save:
 
 
 @dataclass(frozen=True)
+class Conversion:
+    old: Path
+    new: Path
+    weights: int  # how many were placed
+    notes: tuple[str, ...] = ()
+    reference: str | None = None  # whose outputs the new file gives
+    largest_error: float | None = None
+    why_not: str | None = None  # why there was no reference
+
+
+@dataclass(frozen=True)
 class Run:
     label: str  # "before", "after" or "current"
     status: Status
@@ -75,6 +86,7 @@ class Run:
     executed: Mapping[Path, frozenset[int]] = field(default_factory=dict)  # lines run, for each rewritten file
     executed_in_cells: Mapping[Path, frozenset[tuple[int, int]]] = field(default_factory=dict)  # (cell, line)
     denied_writes: tuple[Path, ...] = ()  # the real paths
+    conversions: Mapping[Conversion, Path] = field(default_factory=dict)  # each with its file in scratch
     sights: tuple[Mapping[str, Any], ...] = ()  # as the probe's `sights` sent them, with the user's own paths
 
 

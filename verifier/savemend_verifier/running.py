@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from savemend_verifier.probe.core.session import EVENTS, PACKAGE, SETTINGS, Sett
 from savemend_verifier.processes import Ending, run_group
 from savemend_verifier.project_loads import find_project_loads
 from savemend_verifier.request import ModelFactory, Request, ShellCommand
-from savemend_verifier.results import Check, Problem, Run, Save
+from savemend_verifier.results import Check, Conversion, Problem, Run, Save
 
 HEARTBEAT_SECONDS = 30
 RUNTIME_VARIABLES = ("CUDA_", "TF_", "KERAS_")
@@ -115,6 +115,7 @@ class Runner:
         reloaded_in_time = watch.reload_saves(mirror.tree)
         run = judge.run(label, ending, reloaded_in_time, list(rewritten))
         run = denials.judge(run, sandbox, mirror.overlay, judge.clean)
+        run = replace(run, conversions=dict(self._conversions(events, folder, mirror)))
         return Outcome(
             run,
             folder,
@@ -126,6 +127,14 @@ class Runner:
             judge.old_file_fates,
             judge.trainings,
         )
+
+    def _conversions(self, events: Events, folder: Path, mirror: Mirror) -> Iterator[tuple[Conversion, Path]]:
+        """Those within the project. Their files are moved aside, since the next round clears the folder."""
+        for event in events.of("carried"):
+            old, new, made = mirror.original(event["old"]), mirror.original(event["new"]), folder / event["made"]
+            if new.resolve().is_relative_to(mirror.real_root) and made.parent == folder and made.is_file():
+                proof = event["proof"] | {"notes": tuple(event["proof"]["notes"])}
+                yield Conversion(old, new, **proof), made.rename(Path(tempfile.mkdtemp(dir=self._scratch), "made"))
 
 
 class _Watch:

@@ -34,10 +34,15 @@ def fix(job: Job, request: "Request | None" = None) -> Outcome:
 
 
 def migrate(job: Job, request: "Request | None" = None, *, writes: bool = True, pin_obstacle: str = "") -> Outcome:
+    from savemend_workflows import trained_files
+
     job = replace(job, options=replace(job.options, keras=3, unsafe=job.options.unsafe is not False))
     outcome, plan = _planned("fix" if writes else "diff", job, request, Migration())
     pins.move(job, outcome, plan, pin_obstacle)
-    return _written(job, outcome, plan, as_one=True) if writes else _proposed(outcome, plan)
+    outcome = _written(job, outcome, plan, as_one=True) if writes else _proposed(outcome, plan)
+    if not isinstance(job.subject, Piped):
+        trained_files.bring_along(outcome, writes=writes and outcome.changes == plan.changes)
+    return outcome
 
 
 def verify(job: Job, request: "Request") -> Outcome:

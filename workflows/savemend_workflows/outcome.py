@@ -13,7 +13,9 @@ from savemend.sources.changes import ChangeSet
 from savemend.sources.repinning import Repin
 
 if TYPE_CHECKING:
-    from savemend_verifier.results import Problem, Verification
+    from tempfile import TemporaryDirectory
+
+    from savemend_verifier.results import Conversion, Problem, Verification
 
 Command = Literal["check", "diff", "fix", "verify"]
 Ending = Literal["passed", "no-fix", "out-of-runs"]
@@ -23,6 +25,10 @@ Ending = Literal["passed", "no-fix", "out-of-runs"]
 class Migration:
     pins: list[Repin] = field(default_factory=list)
     without_baseline: str = ""  # why the old code was not run, and how to have it run
+    staged: dict[Conversion, Path] = field(default_factory=dict)  # what the run converted, and where it waits
+    staging: TemporaryDirectory[str] | None = None  # which goes when this does
+    converted: list[Conversion] = field(default_factory=list)  # written
+    to_convert: list[str] = field(default_factory=list)  # a command for each other trained file
 
 
 @dataclass

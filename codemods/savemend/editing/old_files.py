@@ -12,10 +12,7 @@ FROZEN = "It is frozen: if each instance is given the same values, those files l
 _LACKING = (
     "files written before the fix may lack those weights: Keras then refuses them, and a checkpoint loads in part"
 )
-_CARRY_OVER = (
-    "To carry a file over, load it with the old code, keep what `get_weights()` returns, "
-    "and assign that in order to the weights that are not new."
-)
+_CARRY_OVER = "`savemend convert OLD NEW --model MODULE:FACTORY` carries such a file over on Keras 3."
 
 
 def adds_weights(editor: Editor, at: ast.AST, *, only_on: int | None = None) -> str:

@@ -12,8 +12,12 @@ _FEW = 3  # a helper that is handed a model need not name its class, so up to th
 
 def attribute_uses(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     """Each `something.name`, other than `self.name`, in the files that may have to do with `cls`."""
+    return _uses_in(module_of(cls).index.accessing(name), cls, name)
+
+
+def _uses_in(candidates: list[Path], cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     index = module_of(cls).index
-    paths = sorted(index.accessing(name), key=lambda path: not _is_related(cls, path))
+    paths = sorted(candidates, key=lambda path: not _is_related(cls, path))
     by_file = (uses for module in index.modules(paths) if (uses := classes.foreign_attributes(module.tree, name)))
     related: list[ast.Attribute] = []
     others: list[ast.Attribute] = []
@@ -29,7 +33,8 @@ def attribute_uses(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
 
 def changes(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     """Those that assign to it, or add to it."""
-    return [use for use in attribute_uses(cls, name) if is_stored(use) or method_call_on(use, "append", "extend")]
+    found = _uses_in(module_of(cls).index.changing(name), cls, name)
+    return [use for use in found if is_stored(use) or method_call_on(use, "append", "extend")]
 
 
 def _is_related(cls: ast.ClassDef, path: Path) -> bool:

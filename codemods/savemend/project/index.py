@@ -160,6 +160,9 @@ class Index:
     def accessing(self, *attributes: str) -> list[Path]:
         return _files_with(self, "attributes", attributes)
 
+    def changing(self, attribute: str) -> list[Path]:
+        return _files_with(self, "changed", (attribute,))
+
     def quoting(self, wanted: str | Callable[[str], object]) -> list[Path]:
         """The files with a string that is `wanted`, or that it accepts."""
         strings = [wanted] if isinstance(wanted, str) else filter(wanted, _table(self.whole, "strings"))

@@ -35,7 +35,7 @@ class Project:
     @cached_property
     def trained_file(self) -> Path | None:
         """One of the files of weights that it holds."""
-        return trained.first_under(self.root, only_near=self.loose)
+        return next(trained.under(self.root, only_near=self.loose), None)
 
     def _around(self) -> list[Path]:
         neighbours = [path for suffix in SUFFIXES for path in sorted(self.root.glob(f"*{suffix}"))]

@@ -16,7 +16,7 @@ _ANY_DEPTH = 1 << 10
 _FEW_LEVELS = 3
 
 
-def first_under(root: Path, *, only_near: bool = False) -> Path | None:
+def under(root: Path, *, only_near: bool = False) -> Iterator[Path]:
     pending = [(str(root), _FEW_LEVELS if only_near else _ANY_DEPTH)]
     for folder, levels in pending:
         try:
@@ -27,14 +27,15 @@ def first_under(root: Path, *, only_near: bool = False) -> Path | None:
         names = {entry.name for entry in entries}
         if folder != str(root) and is_environment(names):
             continue
-        if found := next(_with_weights(folder, names), None):
-            return found
+        if found := list(_with_weights(folder, names)):
+            yield from found
+            if Path(folder) in found:
+                continue  # a SavedModel, whose checkpoint is a part of it
         pending += sorted(
             (entry.path, min(levels, _FEW_LEVELS) - 1 if entry.is_symlink() else levels - 1)
             for entry in entries
             if levels > 1 and entry.name not in NEVER_SOURCE and _is_folder(entry)
         )
-    return None
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

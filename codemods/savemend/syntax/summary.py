@@ -50,6 +50,7 @@ class Summary:
     words: Set[str]  # every identifier, and every string that could be one
     read: Set[str]  # the names and attributes that it reads, or imports under another name
     attributes: Set[str]
+    changed: Set[str]  # the attributes that it assigns or adds to, other than through `self`
     strings: Set[str]  # without docstrings
     imports: Sequence[Import]
     aliases: Sequence[Alias] = ()
@@ -76,7 +77,7 @@ def summarise(text: str) -> Summary:
     words.update(node.name for kind in (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef) for node in nodes[kind])
     words.update(node.arg for kind in (ast.arg, ast.keyword) for node in nodes[kind] if node.arg)
     words.update((alias.new for alias in aliases), *(each.words for each in imports))
-    return Summary(words, read, attributes, strings, imports, aliases, classes)
+    return Summary(words, read, attributes, _changed(nodes[ast.Attribute]), strings, imports, aliases, classes)
 
 
 def of_unparsed(text: str, fault: str) -> Summary:
@@ -86,7 +87,13 @@ def of_unparsed(text: str, fault: str) -> Summary:
         dotted = (".".join(re.findall(r"\w+", f"{origin} {name}")) for name in names.split(","))
         imports += (Import("." * origin.startswith(".") + name, 0, False) for name in dotted)
     words = set(re.findall(r"\w+", text))
-    return Summary(words, words, words, {text}, imports, fault=fault)
+    return Summary(words, words, words, words, {text}, imports, fault=fault)
+
+
+def _changed(attributes: list[ast.Attribute]) -> set[str]:
+    found = [each for each in attributes if type(each.ctx) is not ast.Load]
+    found += [e.value for e in attributes if e.attr in ("append", "extend") and isinstance(e.value, ast.Attribute)]
+    return {each.attr for each in found if getattr(each.value, "id", None) != "self"}
 
 
 def _by_type(tree: ast.Module) -> dict[type, list[Any]]:

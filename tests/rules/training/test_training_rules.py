@@ -80,3 +80,51 @@ def test_a_loss_that_is_added_after_the_model_was_used(rule_named):
 def test_a_loss_among_several_outputs(rule_named):
     code = GRAPH.format(outputs="[y, x]", between="")
     rule_named("removed-name").refuses("loss-among-several-outputs", code, keras=3)
+
+
+def test_a_twin_from_the_same_factory_is_another_model(rule_named):
+    code = """
+    def make():
+        made = keras.Sequential([keras.layers.Dense(1)])
+        made.compile("adam", "mse")
+        return made
+
+    online, target = make(), make()
+    target.trainable = False
+    online.train_on_batch(x, y)
+    """
+    assert rule_named("frozen-after-compile").findings(code, keras=3) == []
+
+
+def test_a_compile_of_the_projects_passes_the_switch_to_its_base(rule_named):
+    code = """
+    class Net(keras.Model):
+        def call(self, x):
+            return tf.numpy_function(abs, [x], x.dtype)
+
+        def compile(self, rate):
+            super().compile(loss="mse")
+
+    Net().compile(0.1)
+    """
+    fixed = rule_named("xla-op").fixed(code, keras=3, unsafe=True)["main.py"]
+    assert 'compile(loss="mse", jit_compile=False)' in fixed and "compile(0.1)" in fixed
+
+
+def test_a_mask_that_is_handed_on_needs_no_subclass(rule_named):
+    code = """
+    x = keras.layers.Embedding(9, 2, mask_zero=True)(ids)
+    keras.layers.GRU(2)(keras.layers.GRU(2, return_sequences=True)(x, mask=mask), mask=mask)
+    """
+    assert rule_named("recurrent-mask").findings(code, keras=3) == []
+
+
+def test_only_the_wrapper_of_a_bidirectional_layer_changes(rule_named):
+    code = "[keras.layers.Masking(), keras.layers.Bidirectional(keras.layers.GRU(2, return_sequences=True))]"
+    fixed = rule_named("recurrent-mask").fixed(code, keras=3, unsafe=True)["main.py"]
+    assert "MaskedBidirectional(keras.layers.GRU(" in fixed
+
+
+def test_a_divided_count_of_steps_needs_no_run(rule_named):
+    code = "keras.Sequential([]).fit_generator(rows, steps_per_epoch=size / 16)"
+    assert "math.ceil(size / 16)" in rule_named("fit-argument").fixed(code, keras=3)["main.py"]

@@ -38,8 +38,11 @@ def is_better(new: Round, old: Round) -> bool:
 
 
 def has_moved_on(new: Round, old: Round) -> bool:
-    """A line that had a problem has none."""
-    return bool({each.place for each in _problems(old)} - {each.place for each in _problems(new)})
+    """A line that had a problem has none, or a command that failed now runs to its end."""
+    now, before = new.verification.runs[-1], old.verification.runs[-1]
+    return (now.exit_code == 0 and bool(before.exit_code)) or bool(
+        {each.place for each in _problems(old)} - {each.place for each in _problems(new)}
+    )
 
 
 def described(fixes: Sequence[Applied], *, is_first: bool) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,6 +43,8 @@ def repair(job: Job, request: Request, outcome: Outcome) -> Survey:
         # A fix for a failure waits for a run of the new code that fails so, against which it can be judged.
         seen = replace(evidence_of(old, request.root), failures=()) if old else Evidence()
         result = loop.Loop(verifier, plan_with, request.root, job.status, job.max_runs).run(seen)
+        if outcome.migration:
+            _stage(result.reached.verification.runs[-1], outcome.migration)
     survey, verification, evidence = result.reached
     outcome.runs, outcome.ending = result.runs, result.ending
     outcome.verification = _as_migration(verification, survey) if outcome.migration else verification
@@ -53,6 +56,13 @@ def repair(job: Job, request: Request, outcome: Outcome) -> Survey:
         unaided = replace(job, review=None).survey(fix=True)
         outcome.from_evidence = {applied.finding for applied in loop.added(survey, unaided)}
     return survey
+
+
+def _stage(run: Run, migration: Migration) -> None:
+    """The scratch folder is gone before anything is written."""
+    for number, (conversion, made) in enumerate(run.conversions.items()):
+        migration.staging = migration.staging or tempfile.TemporaryDirectory(prefix="savemend-")
+        migration.staged[conversion] = made.rename(Path(migration.staging.name, str(number)))
 
 
 def generation_of(run: Run) -> Generation | None:

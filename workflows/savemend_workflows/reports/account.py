@@ -103,6 +103,7 @@ def _migration(outcome: Outcome) -> Iterator[Remark]:
     if doubt := migration.baseline(outcome):
         yield Remark(None, doubt)
     yield from (Remark(*pin) for pin in migration.pins(outcome))
+    yield from (Remark(None, line) for line in migration.trained_files(outcome))
 
 
 def _entry(finding: Finding, outcome: Outcome, exercised: bool | None = None) -> Entry:

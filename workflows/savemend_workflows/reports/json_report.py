@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 
 from savemend.engine.findings import Finding
@@ -43,7 +44,12 @@ class _Report:
             report["repair"] = {"runs": outcome.runs, "ending": outcome.ending}
         if outcome.migration:
             pins = [pin._asdict() | {"path": self._path(pin.path)} for pin in outcome.migration.pins]
-            report["migration"] = {"baseline": migration.baseline(outcome), "pins": pins}
+            converted = [
+                asdict(each) | {"old": self._path(each.old), "new": self._path(each.new)}
+                for each in outcome.migration.converted
+            ]
+            trained = {"converted": converted, "to_convert": outcome.migration.to_convert}
+            report["migration"] = {"baseline": migration.baseline(outcome), "pins": pins, **trained}
         if outcome.command == "diff":
             report["patch"] = patch(outcome.changes, outcome.cwd).decode("utf-8", "surrogateescape")
         return report

@@ -27,6 +27,16 @@ def pins(outcome: Outcome) -> Iterator[tuple[str, str]]:
         yield f"{relative(pin.path, outcome.cwd)}:{pin.line}", _change(pin)
 
 
+def trained_files(outcome: Outcome) -> Iterator[str]:
+    if outcome.migration:
+        from savemend_workflows.reports.model_files import proof  # here, so that `check` doesn't pay for h5py
+
+        for each in outcome.migration.converted:
+            yield f"{relative(each.old, outcome.cwd)} is now also {relative(each.new, outcome.cwd)}: {proof(each)}"
+            yield from each.notes
+        yield from (f"Not converted yet: `{command}`" for command in outcome.migration.to_convert)
+
+
 def way_on(outcome: Outcome) -> str:
     """For a run that still fails."""
     if outcome.ending == "out-of-runs":

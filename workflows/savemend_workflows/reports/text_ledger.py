@@ -9,7 +9,7 @@ from savemend_workflows.outcome import Outcome
 from savemend_workflows.reports import migration
 from savemend_workflows.reports.account import Entry, account_of, place
 from savemend_workflows.reports.ledger import EQUIVALENCES, LONG, about_training, by_rule, ledger_of
-from savemend_workflows.reports.terminal import Terminal, counted
+from savemend_workflows.reports.terminal import Terminal, counted, inert
 
 _NAMED_PLACES = 3
 
@@ -37,6 +37,9 @@ def describe(outcome: Outcome, terminal: Terminal) -> Iterator[str]:
         yield terminal.paint("Requirements:", "strong")
         yield from (terminal.paragraph(f"{where}:", change, "strong", "  ") for where, change in pins)
         yield "  The other requirements, Python's too, were not checked against these."
+    if trained := list(migration.trained_files(outcome)):
+        yield terminal.paint("Trained files:", "strong")
+        yield from (f"  {inert(line)}" for line in trained)
     if doubt := migration.baseline(outcome):
         yield terminal.paragraph("Baseline:", doubt, "unsure")
     if equivalence:

@@ -22,6 +22,7 @@ that lets such a model load for the first time is unsafe. There is no fix.
 
 import ast
 from collections.abc import Iterator
+from pathlib import Path
 
 from savemend import inference
 from savemend.catalog.keras_api import RESERVED_ATTRIBUTES
@@ -29,9 +30,10 @@ from savemend.facts import constructors, outsiders, phases
 from savemend.inference import classes, kinds
 from savemend.inference.values import Kind, Result
 from savemend.project import suites
+from savemend.project.index import Index, per_source
 from savemend.rules import AtLoad, Fault, declined
 from savemend.syntax.module import Module
-from savemend.syntax.tree import inside, is_stored, where
+from savemend.syntax.tree import inside, is_stored, module_of, place, where
 
 GROUP = "reload"
 AT_LOAD = AtLoad.FILE_WRONG
@@ -43,20 +45,31 @@ def check(module: Module) -> Iterator[Fault]:
     for cls in filter(classes.is_layer, module.all(ast.ClassDef)):
         stores = (use for use in inside(cls, ast.Attribute) if is_stored(use) and classes.is_self(use.value))
         for name, store in {store.attr: store for store in stores if store.attr not in RESERVED_ATTRIBUTES}.items():
-            change = next((each for each in outsiders.changes(cls, name) if _is_setting_of(cls, each)), None)
-            if change and _steers_call(cls, name) and not _is_an_argument(cls, name):
+            if not (module.index.changing(name) and _steers_call(cls, name)) or _is_an_argument(cls, name):
+                continue
+            if change := next((each for each in outsiders.changes(cls, name) if _is_setting_of(cls, each)), None):
                 message = f"`{name}` is assigned at {where(change)}, and a loaded model has the constructor's value."
                 no_fix = declined("setting-may-be-meant", "the program may not want it saved")
                 yield Fault(store, message, _BY_HAND, no_fix, [change])
 
 
 def _is_setting_of(cls: ast.ClassDef, change: ast.Attribute) -> bool:
-    owners = inference.values_of(change.value)
-    is_unseen = any(isinstance(value, Kind) or (isinstance(value, Result) and not value.callee) for value in owners)
-    is_ours = is_unseen or kinds.is_instance(owners, cls)
-    is_plain = is_stored(change) and not kinds.has_weights(inference.assigned(change, None))
+    home = module_of(change)
+    is_of_any = _judged(home.index, home.path, change.attr, place(change))
+    return is_of_any is not None and (is_of_any or kinds.is_instance(inference.values_of(change.value), cls))
+
+
+@per_source
+def _judged(index: Index, path: Path, name: str, at: tuple[int, int]) -> bool | None:
+    """Whether any layer may be the owner, or None if it is no setting. Every class with this attribute asks."""
+    change = next(each for each in index.module(path).attributes(name) if place(each) == at)
     # What a parent's constructor sets, it sets again at load.
-    return is_ours and is_plain and not suites.is_test_code(change) and not phases.during_construction(change)
+    if not is_stored(change) or suites.is_test_code(change) or phases.during_construction(change):
+        return None
+    if kinds.has_weights(inference.assigned(change, None)):
+        return None
+    owners = inference.values_of(change.value)
+    return any(isinstance(value, Kind) or (isinstance(value, Result) and not value.callee) for value in owners)
 
 
 def _steers_call(cls: ast.ClassDef, name: str) -> bool:

@@ -10,6 +10,7 @@ from savemend.facts import objects, outsiders, phases
 from savemend.facts.saving import files
 from savemend.inference import classes, containers, kinds
 from savemend.inference.values import Instance, Kind, Result, Values, Written
+from savemend.project.index import Index, per_run
 from savemend.syntax.scopes import bindings_of, function_of
 from savemend.syntax.tree import (
     Comprehension,
@@ -230,7 +231,11 @@ def _is_nested(held: Values) -> bool:
 def _writes_by_attribute(cls: ast.ClassDef) -> bool:
     if objects.sort_of(cls) is objects.Sort.MODEL:
         return False  # whose `layers` lists them all
-    index = module_of(cls).index
+    return _names_such_a_file(module_of(cls).index)
+
+
+@per_run
+def _names_such_a_file(index: Index) -> bool:
     return bool(index.quoting(lambda text: text.endswith((".keras", ".weights.h5"))))
 
 

@@ -49,8 +49,8 @@ _BY_HAND = "Assign the layer to an attribute of `self` too, or to a list that is
 
 
 def check(module: Module) -> Iterator[Fault]:
-    for cls in module.all(ast.ClassDef):
-        for method in (m for m in classes.methods(cls) if _closures.may_hide_layers(m) and classes.is_trackable(cls)):
+    for cls in filter(classes.is_trackable, module.all(ast.ClassDef)):
+        for method in filter(_closures.may_hide_layers, classes.methods(cls)):
             for hidden in _closures.hidden_layers(method):
                 if _closures.is_frozen(hidden) and not _closures.is_part_of_model(hidden, cls):
                     continue

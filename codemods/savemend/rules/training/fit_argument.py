@@ -12,8 +12,9 @@ After:
     stop = EarlyStopping(monitor="val_drift", mode="min")
     model.fit(batches(), steps_per_epoch=math.ceil(len(rows) / 32), callbacks=[stop])
 
-A generator must also yield several inputs as a tuple, and no longer as a list. This rule needs a run that fails on one
-of these. Its fixes do what Keras 2 did. That of a generator is unsafe, since other code may read what it yields.
+A generator must also yield several inputs as a tuple, and no longer as a list. Except for a count of steps, this rule
+needs a run that fails on one of these. Its fixes do what Keras 2 did. That of a generator is unsafe, since other code
+may read what it yields.
 """
 
 import ast
@@ -26,13 +27,14 @@ from savemend.editing import argument_lists, fragments, spelling
 from savemend.editing.editor import Editor
 from savemend.editing.style import style_of
 from savemend.evidence import lookup
-from savemend.inference import classes, kinds
+from savemend.inference import classes, containers, kinds
 from savemend.rules import Fault
 from savemend.syntax import signatures
 from savemend.syntax.module import Module
 from savemend.syntax.tree import call_of, is_lookup, literal
 
 GROUP = "keras3"
+_RUNS = ("evaluate", "fit", "predict")
 _COUNTS = ("steps", "steps_per_epoch", "validation_steps")
 _UNKNOWN_DIRECTION = r"(\w+) callback received monitor=(\w+)"
 _FOR_EACH_OUTPUT = r"when providing the `metrics` argument as a list|arity mismatch|the logs lack '\w+_\w+'"
@@ -43,14 +45,20 @@ def check(module: Module) -> Iterator[Fault]:
     yield from _monitors(module)
     yield from _listed_batches(module)
     yield from _shared_metrics(module)
+    yield from _shared_losses(module)
 
 
 def _fractional_counts(module: Module) -> Iterator[Fault]:
-    for hit in lookup.failures_in(module, r"float\w*' object cannot be interpreted as an integer"):
-        for count in (k.value for call in hit.calls for k in call.keywords if k.arg in _COUNTS and hit.depth == 0):
-            is_divided = isinstance(count, ast.BinOp) and isinstance(count.op, ast.Div)
+    hits = lookup.failures_in(module, r"float\w*' object cannot be interpreted as an integer")
+    failed = [call for hit in hits if hit.depth == 0 for call in hit.calls]
+    methods = (each for name in _RUNS for each in (*module.attributes(name), *module.attributes(f"{name}_generator")))
+    for method in methods:
+        call = call_of(method)
+        for count in (keyword.value for keyword in call.keywords if keyword.arg in _COUNTS) if call else ():
             is_rounded = inference.callee(count) in ("numpy.ceil", "numpy.floor", "numpy.round")
-            if is_divided or is_rounded or any(seen.kind in ("float", "array") for seen in lookup.held_by(count)):
+            is_float = is_rounded or (isinstance(count, ast.BinOp) and isinstance(count.op, ast.Div))
+            is_seen = call in failed and (is_float or any(s.kind in ("float", "array") for s in lookup.held_by(count)))
+            if is_seen or (is_float and any(map(kinds.is_layer, inference.values_of(method.value)))):
                 fix = partial(_round_up, count, is_rounded)
                 yield Fault(count, "Keras 3 needs an integer here.", "Round it up.", fix)
 
@@ -113,15 +121,28 @@ def _as_tuple(part: ast.List, editor: Editor) -> str:
 def _shared_metrics(module: Module) -> Iterator[Fault]:
     for method in module.attributes("compile") if lookup.has_failure(module.index, _FOR_EACH_OUTPUT) else ():
         call = call_of(method)
-        metrics = call and signatures.argument(call, None, "metrics")
-        is_flat = isinstance(metrics, ast.List) and not any(
-            isinstance(each, ast.List | ast.Tuple) for each in metrics.elts
-        )
-        if metrics and is_flat and is_lookup(method.value) and _has_several_outputs(method.value):
+        metrics, count = call and signatures.argument(call, None, "metrics"), call and _weight_count(call)
+        if not isinstance(metrics, ast.List) or any(isinstance(each, ast.List | ast.Tuple) for each in metrics.elts):
+            continue
+        is_graph = is_lookup(method.value) and _has_several_outputs(method.value)
+        if is_graph or count:
+            outputs = f"{fragments.operand(method.value)}.outputs" if is_graph else f"range({count})"
             message = "Keras 2 gave each output all of these metrics, and Keras 3 wants an entry for each output."
-            yield Fault(
-                metrics, message, "List them for each output.", partial(_for_each_output, metrics, method.value)
-            )
+            yield Fault(metrics, message, "List them for each output.", partial(_for_each_output, metrics, outputs))
+
+
+def _shared_losses(module: Module) -> Iterator[Fault]:
+    has_failed = lookup.has_failure(module.index, "`loss_weights` must match")
+    for call in filter(None, map(call_of, module.attributes("compile"))) if has_failed else ():
+        loss, count = signatures.argument(call, 1, "loss"), _weight_count(call)
+        if loss and count and not any(map(containers.is_container, inference.values_of(loss))):
+            message = "Keras 2 gave each output this loss, and Keras 3 wants one for each weight."
+            yield Fault(loss, message, "List it for each output.", partial(_for_each_output, loss, f"range({count})"))
+
+
+def _weight_count(call: ast.Call) -> int:
+    weights = signatures.argument(call, None, "loss_weights")
+    return len(weights.elts) if isinstance(weights, ast.List | ast.Tuple) and weights.elts[1:] else 0
 
 
 def _has_several_outputs(model: ast.expr) -> bool:
@@ -135,6 +156,6 @@ def _has_several_outputs(model: ast.expr) -> bool:
     return any(isinstance(getattr(each, "node", None), ast.List | ast.Tuple | ast.ListComp) for each in values)
 
 
-def _for_each_output(metrics: ast.expr, model: ast.expr, editor: Editor) -> str:
-    editor.surround(metrics, "[", f" for _ in {fragments.operand(model)}.outputs]")
-    return "Lists them for each output."
+def _for_each_output(given: ast.expr, outputs: str, editor: Editor) -> str:
+    editor.surround(given, "[", f" for _ in {outputs}]")
+    return "Repeats it for each output."

@@ -26,15 +26,28 @@ from savemend import inference
 from savemend.editing import fragments
 from savemend.editing.editor import LAST, Editor
 from savemend.errors import NoFix
-from savemend.inference import kinds
+from savemend.inference import callers, kinds
 from savemend.project import vintage
 from savemend.rules import Fault
 from savemend.syntax.module import Module
 from savemend.syntax.scopes import function_of
-from savemend.syntax.tree import call_of, dotted, is_lookup, is_stored, literal, module_of, parent, place, statement_of
+from savemend.syntax.tree import (
+    Def,
+    ancestors,
+    call_of,
+    dotted,
+    is_lookup,
+    is_stored,
+    literal,
+    module_of,
+    parent,
+    place,
+    statement_of,
+)
 
 GROUP = "keras3"
 _MESSAGE = "This model was frozen after `compile`. Keras 2 trained it all the same, and Keras 3 silently doesn't."
+_MOST_CALLERS = 5
 _BY_HAND = "Set `trainable` back while this model trains."
 
 
@@ -43,7 +56,7 @@ def check(module: Module) -> Iterator[Fault]:
     if not (switches and vintage.is_being_ported(module.index, "frozen-after-compile")):
         return
     for method in (*module.attributes("train_on_batch"), *module.attributes("fit")):
-        own = [each for each in switches if _is_same(each.value, method.value)]
+        own = [each for each in switches if _is_same(each.value, method.value, surely=True)]
         compiles = [each for each in module.attributes("compile") if _is_same(each.value, method.value)]
         is_frozen = own and all(literal(getattr(parent(each), "value", None)) is False for each in own)
         if (
@@ -56,11 +69,22 @@ def check(module: Module) -> Iterator[Fault]:
             yield Fault(method, _MESSAGE, _BY_HAND, partial(_fix, method, [e for e in switches if e not in own]), own)
 
 
-def _is_same(one: ast.expr, other: ast.expr) -> bool:
+def _is_same(one: ast.expr, other: ast.expr, *, surely: bool = False) -> bool:
     made = [
         {getattr(v, "call", None) for v in kinds.known(inference.values_of(each))} - {None} for each in (one, other)
     ]
-    return bool(made[0] & made[1]) if all(made) else dotted(one) is not None and dotted(one) == dotted(other)
+    is_named_alike = dotted(one) is not None and dotted(one) == dotted(other)
+    shared = [maker for maker in made[0] & made[1] if not surely or is_named_alike or _runs_once(maker)]
+    return bool(shared) if all(made) else is_named_alike
+
+
+def _runs_once(node: ast.AST | None, depth: int = 0) -> bool:
+    """A factory that is called twice makes two models at one line."""
+    if node is None or any(isinstance(each, ast.For | ast.While | ast.ListComp) for each in ancestors(node)):
+        return False
+    function = function_of(node)
+    sites = callers.nearby_calls(function).sites if isinstance(function, Def) else []
+    return not sites or (len(sites) == 1 and depth < _MOST_CALLERS and _runs_once(sites[0][0], depth + 1))
 
 
 def _follows(switches: list[ast.Attribute], others: list[ast.Attribute], *, surely: bool = False) -> bool:

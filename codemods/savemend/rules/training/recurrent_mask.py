@@ -15,9 +15,11 @@ After:
 
     MaskedLSTM(8, return_sequences=True)
 
-There is a finding where the same function or class makes a mask, with `mask_zero` or `Masking`, and where a run shows
-other outputs. The fix is unsafe: the layer gets another class and automatic name, and so another place in weight files.
-There is none where the project picks the layer by that name.
+There is a finding where the same function or class makes a mask, with `mask_zero` or `Masking`, and passes no `mask`
+itself. There is also one where a run shows other outputs.
+
+The fix is unsafe: the layer gets another class and automatic name, and so another place in weight files. There is none
+where the project picks the layer by that name.
 """
 
 import ast
@@ -31,6 +33,7 @@ from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 from savemend.evidence import lookup
 from savemend.inference import classes
+from savemend.inference.values import Class
 from savemend.project import search, vintage
 from savemend.rules import Fault
 from savemend.syntax import signatures
@@ -40,6 +43,7 @@ from savemend.syntax.tree import inside, last_name, literal, module_of, statemen
 
 GROUP = "keras3"
 _LAYERS = [f"keras.layers.{name}" for name in ("GRU", "LSTM", "RNN", "SimpleRNN")]
+_BOTH_WAYS = "keras.layers.Bidirectional"
 _MESSAGE = "Keras 3.16 silently drops the mask here, so later layers and the loss read the padding."
 _BY_HAND = "Use a subclass that sets `supports_masking`, or pass the mask to the later layers yourself."
 
@@ -54,14 +58,23 @@ def check(module: Module) -> Iterator[Fault]:
         if switch is None or literal(switch) is False:
             continue
         wrapper = signatures.call_passing(layer)
-        outer = wrapper if wrapper and inference.callee(wrapper) == "keras.layers.Bidirectional" else layer
+        outer = wrapper if wrapper and inference.callee(wrapper) == _BOTH_WAYS else layer
+        if wrapper and _is_own_bidirectional(wrapper):
+            continue
         if is_seen or _is_beside_a_mask(layer):
             yield Fault(outer.func, _MESSAGE, _BY_HAND, partial(_fix, outer))
+
+
+def _is_own_bidirectional(wrapper: ast.Call) -> bool:
+    made = (value.node for value in inference.values_of(wrapper.func) if isinstance(value, Class))
+    return any(base.name == _BOTH_WAYS for cls in made for base in classes.external_bases(cls))
 
 
 def _is_beside_a_mask(layer: ast.Call) -> bool:
     home = classes.class_around(layer) or function_of(layer)
     calls = inside(home, ast.Call) if home else [c for c in module_of(layer).all(ast.Call) if not function_of(c)]
+    if any(keyword.arg == "mask" for call in calls for keyword in call.keywords):
+        return False  # it hands the mask on itself
     switches = (keyword.value for call in calls for keyword in call.keywords if keyword.arg == "mask_zero")
     return any(literal(each) is True for each in switches) or any(
         inference.callee(c) == "keras.layers.Masking" for c in calls

@@ -25,6 +25,7 @@ from savemend import inference
 from savemend.editing import argument_lists
 from savemend.editing.editor import Editor
 from savemend.inference import classes, kinds
+from savemend.inference.values import Closure
 from savemend.project import vintage
 from savemend.project.index import Index, per_run
 from savemend.rules import Fault
@@ -44,11 +45,21 @@ def check(module: Module) -> Iterator[Fault]:
     used = sorted(each for each in _layers(module.index) if each[0] in module.index.summary(module.path).words)
     for call in calls if used else ():
         is_stated = {"jit_compile", "run_eagerly", None} & {keyword.arg for keyword in call.keywords}
-        if not is_stated and any(map(kinds.is_layer, inference.values_of(getattr(call.func, "value", call)))):
+        if not is_stated and _is_kerass_compile(call):
             message = "On a GPU, Keras 3 compiles this model with XLA, which can't compile the `{1}` in `{0}`.".format(
                 *used[0]
             )
             yield Fault(call, message, "Pass `jit_compile=False`.", partial(_fix, call))
+
+
+def _is_kerass_compile(call: ast.Call) -> bool:
+    """A `compile` of the project's may not take the keyword, and gets it where it calls its base."""
+    if any(isinstance(each, Closure) for each in inference.values_of(call.func)):
+        return False
+    receiver, cls = getattr(call.func, "value", call), classes.class_around(call)
+    if inference.callee(receiver) == "builtins.super":
+        return cls is not None and classes.is_layer(cls)
+    return any(map(kinds.is_layer, inference.values_of(receiver)))
 
 
 @per_run

@@ -12,7 +12,7 @@ from ..mirror import children, filesystem, native_files, paths
 from ..mirror.links import is_under
 from ..mirror.paths import Use
 from ..sights import building, unbuilt
-from . import crashes, imports, keras_2, lines, loads, saves, steps, training, unsaved
+from . import carrying, crashes, imports, keras_2, lines, loads, saves, steps, training, unsaved
 
 
 def start() -> None:
@@ -35,6 +35,7 @@ def start() -> None:
         steps.install()
     if settings.checks_unsaved:
         unsaved.install()
+        carrying.install()
     if settings.forces_keras_2:
         keras_2.install()
     lines.install()

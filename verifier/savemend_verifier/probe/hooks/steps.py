@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import inspect
+import math
 import sys
 import traceback
 from typing import Any, Iterator, Sequence
@@ -35,6 +36,7 @@ def install() -> None:
     for module, trainer in examples.TRAINERS:
         for method in ("fit", "train_on_batch"):
             patching.wrap_on_import(module, f"{trainer}.{method}", _then_try)
+        patching.wrap_on_import(module, f"{trainer}.evaluate", _then_note_order)
     patching.wrap_on_import("tensorflow.python.eager.backprop", "GradientTape.__enter__", _on_tape)
     patching.wrap_on_import("tensorflow.python.eager.backprop", "GradientTape.__exit__", _on_tape_end)
     patching.wrap_on_import(FUNCTIONS, "Function.__call__", _on_graph_call)
@@ -53,7 +55,21 @@ def _then_try(train: patching.Function, model: Any, /, *args: Any, **kwargs: Any
         new = records.new_training(type(model).__name__)
         with _contained(new):
             steps = (getattr(result, "params", None) or {}).get("steps")
-            fitted.leave_or_compare(new, model, patching.Arguments(train, (model, *args), kwargs), steps and int(steps))
+            fitted.leave_or_compare(
+                new, model, patching.Arguments(train, (model, *args), kwargs), steps and math.ceil(steps)
+            )
+    return result
+
+
+def _then_note_order(evaluate: patching.Function, model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    result, key = evaluate(model, *args, **kwargs), (origins.serial_of(model), 0)
+    if isinstance(result, list) and key not in _done and activity.is_programs_own():
+        from ..steps import records, results
+
+        _done.add(key)
+        with contextlib.suppress(Exception), activity.unobserved():  # a step of its own may log anything
+            new = records.new_training("evaluate")
+            results.leave_or_compare(new._replace(name="result of `evaluate`"), model)
     return result
 
 

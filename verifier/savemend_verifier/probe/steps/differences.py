@@ -14,6 +14,8 @@ from .watching import Weights
 # Healthy ports agree to 1e-6, and the known faults show at 1e-1.
 TOLERANCES = {"float16": 1e-1, "bfloat16": 3e-1}
 TOLERANCE = 2e-3
+GRADIENT_TOLERANCE = 2e-2  # rounding can put a ReLU on its other side
+WOBBLES = 10
 FLOOR = 0.05  # of the tolerance on all gradients together: one that is truly zero is all rounding
 KERAS_OWN = 0.15  # what a legacy optimizer, or the factor n/(n-1) in a moving variance, may account for
 
@@ -23,17 +25,22 @@ def report(training: Training, old: Record, new: Step, weights: Weights, steps_i
     if old.steps_in_epoch and steps_in_epoch and old.steps_in_epoch != steps_in_epoch:
         found.append((f"an epoch had {old.steps_in_epoch} steps, and has {steps_in_epoch}", None))
     if not (found or old.is_noisy):
-        found += _in_size(old.step, new, weights)
+        found += [(words + _about_labels(old), place) for words, place in _in_size(old.step, new, weights, old.wobble)]
     if found:
-        training.report("failed", found[0][0] + _about_labels(old), found[0][1])
+        training.report("failed", *found[0])
     else:
-        training.report("passed", "only in part: it draws noise that can't be turned off" if old.is_noisy else None)
+        training.report("passed", "only in part: it has noise or state of its own" if old.is_noisy else None)
         for note in _kerass_own(old.step, new):
             training.note(note)
 
 
 def agree(old: Any, new: Any, tolerance: float = TOLERANCE) -> bool:
     return np.shape(old) == np.shape(new) and _error(old, new) <= tolerance
+
+
+def gradient_errors(old: Step, new: Step) -> dict[int, float]:
+    floor = FLOOR * float(np.sqrt(sum(np.sum(np.nan_to_num(each) ** 2) for each in old.gradients.values()))) or 1e-7
+    return {n: _error(each, new.gradients[n], floor) for n, each in old.gradients.items() if n in new.gradients}
 
 
 def _error(old: Any, new: Any, floor: float = 1e-7) -> float:
@@ -53,17 +60,17 @@ def _in_kind(old: Step, new: Step, weights: Weights) -> Iterator[tuple[str, fram
             yield f"the logs lack {key!r}", None
 
 
-def _in_size(old: Step, new: Step, weights: Weights) -> Iterator[tuple[str, frames.Place | None]]:
+def _in_size(old: Step, new: Step, weights: Weights, wobble: float) -> Iterator[tuple[str, frames.Place | None]]:
     tolerance = max([TOLERANCE, *(TOLERANCES.get(str(layer.compute_dtype), 0) for layer in weights.layers)])
     # Keras 3 leaves a frozen layer's penalty out of the loss that it reports, which moves no weight.
     has_idle_penalty = any(not each.trainable and getattr(each, "kernel_regularizer", None) for each in weights.layers)
     for key, value in old.logs.items():
         if _error(value, new.logs[key], 1e-3) > tolerance and not (key == "loss" and has_idle_penalty):
             yield f"the logged {key!r} was {value:.6g}, and is {new.logs[key]:.6g}", None
-    floor = FLOOR * float(np.sqrt(sum(np.sum(np.nan_to_num(each) ** 2) for each in old.gradients.values()))) or 1e-7
-    for number in sorted(old.gradients, key=lambda number: origins.serial_of(weights.owners[number])):
-        if (error := _error(old.gradients[number], new.gradients[number], floor)) > tolerance:
-            yield _blamed(weights, number, f"gets a gradient that is off by {error:.1%}")
+    errors = gradient_errors(old, new)
+    for number in sorted(errors, key=lambda number: origins.serial_of(weights.owners[number])):
+        if errors[number] > max(tolerance, GRADIENT_TOLERANCE, WOBBLES * wobble):
+            yield _blamed(weights, number, f"gets a gradient that is off by {errors[number]:.1%}")
     for number, change in old.moved.items():
         if (error := _error(change, new.moved[number], 1e-4)) > max(tolerance, KERAS_OWN):
             yield _blamed(weights, number, f"moves its statistics otherwise, by {error:.1%}")
@@ -75,6 +82,8 @@ def _in_size(old: Step, new: Step, weights: Weights) -> Iterator[tuple[str, fram
 
 def _kerass_own(old: Step, new: Step) -> Iterator[str]:
     """Changes that no rewrite should undo."""
+    if added := sorted(new.logs.keys() - old.logs.keys()):
+        yield f"the logs now also have {', '.join(map(repr, added))}"
     for before, after in zip(old.updates, new.updates):
         if before.changes is None or after.changes is None:
             yield f"the update of the optimizer {after.optimizer} was not compared, since it can't be made again"

@@ -16,6 +16,8 @@ from . import differences, watching
 from .records import Record, Step, Training, sampled
 from .watching import Weights
 
+NUDGE = 1e-6
+
 
 def leave_or_compare(training: Training, model: Any, arguments: patching.Arguments, steps: int | None) -> None:
     weights = Weights([model])
@@ -52,7 +54,12 @@ def _record(model: Any, weights: Weights, batch: Any, steps: int | None) -> Reco
     pairs = [(each, second.gradients.get(number)) for number, each in first.gradients.items()]
     is_noisy = not all(differences.agree(*pair, tolerance=1e-4) for pair in pairs if np.abs(pair[0]).max() > 1e-5)
     is_noisy |= not all(differences.agree(value, second.logs[key], 1e-4) for key, value in first.logs.items())
-    return Record(start, tf.nest.map_structure(lambda each: each.numpy(), batch), outputs, first, is_noisy, steps)
+    # A deep model that normalises a small batch magnifies rounding many thousand times.
+    random_numbers = np.random.default_rng(0)
+    nudged = [each * (1 + NUDGE * random_numbers.standard_normal(np.shape(each))) for each in start]
+    wobble = max(differences.gradient_errors(first, _step(model, weights, nudged, batch, 0)).values(), default=0.0)
+    arrays = tf.nest.map_structure(lambda each: each.numpy(), batch)
+    return Record(start, arrays, outputs, first, is_noisy, steps, wobble)
 
 
 def _step(model: Any, weights: Weights, start: list[Any], batch: Any, seed: int) -> Step:

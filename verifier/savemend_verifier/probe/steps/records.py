@@ -43,6 +43,7 @@ class Record:
     step: Step
     is_noisy: bool = False  # whether something draws random numbers that can't be turned off
     steps_in_epoch: int | None = None
+    wobble: float = 0.0  # how far rounding alone moves a gradient
     tape: int = 0  # in a loop of the program's own, which of its tapes recorded the step
 
 

@@ -44,6 +44,8 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        LD_LIBRARY_PATH="$(dirname "$PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        export LD_LIBRARY_PATH
         "$PYTHON" -I -m venv "$RUNNER_TEMP/savemend-env"
         "$RUNNER_TEMP/savemend-env/bin/python" -I -m pip install --quiet \
           --constraint "$GITHUB_ACTION_PATH/constraints/tools.txt" "${GITHUB_ACTION_PATH}[bot]"
@@ -57,7 +59,7 @@ runs:
         SAVEMEND_ARGS: ${{ inputs.args }}
       run: |
         read -r -d '' -a arguments <<< "$SAVEMEND_ARGS" || true
-        "$RUNNER_TEMP/savemend-env/bin/savemend" bot prepare --artifact "$RUNNER_TEMP/savemend-artifact" \
+        "$GITHUB_ACTION_PATH/action/savemend" bot prepare --artifact "$RUNNER_TEMP/savemend-artifact" \
           ${SAVEMEND_VERIFY:+--verify "$SAVEMEND_VERIFY"} \
           ${SAVEMEND_BASELINE:+--baseline "$SAVEMEND_BASELINE"} "${arguments[@]}"
 
@@ -84,5 +86,5 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         SAVEMEND_MODE: ${{ inputs.mode }}
       run: |
-        "$RUNNER_TEMP/savemend-env/bin/savemend" bot publish --artifact "$RUNNER_TEMP/savemend-artifact" \
+        "$GITHUB_ACTION_PATH/action/savemend" bot publish --artifact "$RUNNER_TEMP/savemend-artifact" \
           --mode "$SAVEMEND_MODE"

@@ -42,6 +42,7 @@ class GitHub:
         self.git("init", "--bare", "--template=", "--initial-branch=main")
         self.pulls, self.comments, self.reviews, self.review_comments = [], [], [], []
         self.requests = []  # (method, path)
+        self.lost_replies = []  # a POST to such a path is carried out, and answered with 502
         self.can_write, self.user, self.hidden_diffs = True, BOT, set()
         self._interruptions, self._ids = [], itertools.count(1)
         self._server = HTTPServer(("127.0.0.1", 0), _Handler)
@@ -106,6 +107,9 @@ class GitHub:
                 return self._git_backend(method, url, headers, body)
             query = dict(parse_qsl(url.query))
             result, extra = self._api(method, url.path.removeprefix(_API), query, headers, body), {}
+            if lost := next((each for each in self.lost_replies if method == "POST" and each in target), None):
+                self.lost_replies.remove(lost)
+                raise Reply(502, "Bad gateway")
             if isinstance(result, list):
                 size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
                 if len(result) > size * page:

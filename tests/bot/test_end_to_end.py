@@ -10,10 +10,12 @@ import pytest
 import yaml
 
 from bot.github_server import TOKEN
+from generations import KERAS2_COMMAND, KERAS3_COMMAND
 from runtimes import RUNTIMES
 from workspace import FAULTY
 
-ACTION = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())
+HOME = Path(__file__).parents[2]
+ACTION = yaml.safe_load((HOME / "action.yml").read_text())
 RUNTIME = RUNTIMES[0]
 MODEL = """\
 import tensorflow as tf
@@ -53,7 +55,9 @@ def run_step(actions, name, folder, **given):
     if not (installed := actions.temp / "savemend-env").exists():
         installed.symlink_to(sys.prefix)
     command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
-    environment = os.environ | RUNTIME.env | variables | {"RUNNER_TEMP": str(actions.temp)}
+    environment = (
+        os.environ | RUNTIME.env | variables | {"RUNNER_TEMP": str(actions.temp), "GITHUB_ACTION_PATH": str(HOME)}
+    )
     result = subprocess.run(command, cwd=folder.root, env=environment, capture_output=True, text=True)
     assert result.returncode == 0 and TOKEN not in result.stdout + result.stderr, result.stdout + result.stderr
 
@@ -94,3 +98,30 @@ def test_the_action_gives_the_old_code_its_own_command(actions):
     verification = actions.manifest["report"]["verification"]
     assert [run["status"] for run in verification["runs"]] == ["failed", "not-exercised"]
     assert verification["equivalence"] == "not-shown"
+
+
+@pytest.mark.parametrize("own", [None, "/opt/cuda/lib:/opt/other"])
+def test_the_projects_command_keeps_its_own_library_path(actions, monkeypatch, own):
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    if own:
+        monkeypatch.setenv("LD_LIBRARY_PATH", own)
+    actions.open_pull_request({"a.py": FAULTY})
+    run_step(actions, "Prepare", actions.project, verify='echo "[${LD_LIBRARY_PATH-unset}]"; exit 1')
+    assert f"[{own or 'unset'}]" in (actions.artifact / "savemend.log").read_text()
+
+
+@pytest.mark.tensorflow
+def test_a_scheduled_migration_opens_a_pull_request(actions, github):
+    program = "import keras\n\nmodel = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])\n"
+    actions.push({"train.py": program + 'model.save_weights("net.h5")\n'})
+    actions.on_schedule()
+    run_step(
+        actions,
+        "Prepare",
+        actions.project,
+        verify=f"{KERAS3_COMMAND} train.py",
+        args="--migrate",
+        baseline=f"{KERAS2_COMMAND} train.py",
+    )
+    run_step(actions, "Publish", actions.publisher, token=TOKEN)
+    assert "net.weights.h5" in github.read("savemend/main", "train.py") and len(github.pulls) == 1

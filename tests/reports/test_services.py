@@ -12,6 +12,7 @@ from bot.actions import notebook
 from reports.outcomes import failed_verification
 from savemend.rules import all_rules
 from savemend_workflows.reports import github, gitlab, sarif
+from savemend_workflows.reports.line_hashes import line_hashes
 from workspace import FAULTY
 
 ODD_NAME = "a, b: 100% é#\n::error::x.py"
@@ -103,7 +104,7 @@ def test_fingerprints_are_distinct_and_survive_inserted_lines_and_cells(workspac
     def fingerprints():
         results = sarif_run(workspace.run("check", "--format", "sarif").stdout)["results"]
         entries = json.loads(workspace.run("check", "--format", "gitlab").stdout)
-        found = [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
+        found = [result["partialFingerprints"]["savemend/v1"] for result in results]
         assert found == [entry["fingerprint"] for entry in entries]
         return found
 
@@ -116,6 +117,25 @@ def test_fingerprints_are_distinct_and_survive_inserted_lines_and_cells(workspac
     workspace.write("b.py", FAULTY.replace("    ", "  ").replace("\n", "\r\n").encode())
     workspace.write("c.ipynb", json.dumps(book | {"cells": [book["cells"][0] | {"source": "x = 1"}, *book["cells"]]}))
     assert fingerprints() == before
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_line_hashes_are_those_of_githubs_upload_action(ending):
+    """The expected values are what that action gives."""
+    text = " a\nb\n  \t\tc\n d".replace("\n", ending)
+    assert line_hashes(text.encode()) == [
+        "271789c17abda88f:1",
+        "54703d4cd895b18:1",
+        "180aee12dab6264:1",
+        "a23a3dc5e078b07b:1",
+    ]
+    assert line_hashes(b"") == ["c129715d7a2bc9a3:1"]
+
+
+def test_a_result_has_the_hash_of_its_line(workspace):
+    workspace.write("net.py", FAULTY)
+    [result] = sarif_run(workspace.run("check", "--format", "sarif").stdout)["results"]
+    assert result["partialFingerprints"]["primaryLocationLineHash"] == line_hashes(FAULTY.encode())[5]
 
 
 def test_a_verification_that_blames_no_file_still_shows(workspace):

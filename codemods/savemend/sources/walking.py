@@ -15,6 +15,7 @@ NEVER_SOURCE = frozenset(
         *("__pycache__", "__pypackages__", "node_modules", "site-packages", "dist-packages"),
     }
 )
+_MOUNT_POINT = 0xA0000003
 _BUILD_OUTPUT = frozenset({"build", "_build", "dist"})
 
 
@@ -32,9 +33,9 @@ class Patterns:
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """True if `path` matches, False if a `!` pattern takes it back, None if no pattern speaks of it."""
         prefix = os.path.join(self.base, "")
-        if not path.startswith(prefix):
+        if not os.path.normcase(path).startswith(os.path.normcase(prefix)):
             return None
-        return self.spec.check_file(path[len(prefix) :] + "/" * is_folder).include
+        return self.spec.check_file(path[len(prefix) :].replace(os.sep, "/") + "/" * is_folder).include
 
 
 def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reason: None) -> Iterator[Path]:
@@ -56,11 +57,20 @@ def walk(folder: Path, on_error: Callable[[Path, str], None] = lambda path, reas
         folders = []
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
-                if entry.name not in NEVER_SOURCE and not _is_ignored(entry.path, True, ignores):
+                if (
+                    entry.name not in NEVER_SOURCE
+                    and not _is_junction(entry)
+                    and not _is_ignored(entry.path, True, ignores)
+                ):
                     folders.append((entry.path, ignores))
             elif entry.name.lower().endswith(SUFFIXES) and not _is_ignored(entry.path, False, ignores):
                 yield Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
         pending += reversed(folders)
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Windows's other link to a folder, which counts as a folder."""
+    return os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _MOUNT_POINT
 
 
 def is_environment(contents: set[str]) -> bool:

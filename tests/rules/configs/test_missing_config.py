@@ -90,3 +90,9 @@ def test_a_subclass_that_is_not_saved_here_must_take_the_new_key(rule):
 def test_older_files_need_not_have_a_new_optional_key(rule):
     code = layer("inner=None", "self.inner = inner") + SAVES.format("Block(keras.layers.Dense(2))")
     assert 'if "inner" in config:' in rule.fixed(code)["main.py"]
+
+
+def test_a_name_that_becomes_a_function_is_kept(rule):
+    lines = 'if activation == "squash":', "    activation = squash", "self.units, self._activation = units, activation"
+    code = "def squash(x):\n    return x\n" + layer('units, activation="squash"', *lines)
+    assert '"activation":' in rule.fixed(code, unsafe=True)["main.py"]

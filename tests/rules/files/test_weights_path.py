@@ -360,3 +360,12 @@ def test_only_the_reader_of_its_own_file_is_renamed(rule, folder, left):
     fixed = rule.fixed(SAVER + START.format(folder), keras=3, unsafe=True)["main.py"]
 
     assert (fixed.count("net.ckpt"), fixed.count("net.weights.h5")) == (left, 2 - left)
+
+
+def test_a_load_by_name_from_an_unknown_path(rule):
+    code = """
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
+    model.save_weights("net.weights.h5")
+    model.load_weights(input(), by_name=True)
+    """
+    rule.refuses("by-name-path-untraced", code, keras=3)

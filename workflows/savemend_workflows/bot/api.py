@@ -1,11 +1,11 @@
 """GitHub's REST API for one repository, through PyGithub."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from itertools import count
 from time import sleep, time
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode, urlsplit
 
 from savemend.errors import UsageError
@@ -16,6 +16,8 @@ _API_VERSION = "2022-11-28"
 _ATTEMPTS = 4
 _LONGEST_WAIT = 900
 _NEXT_PAGE = re.compile(r'<([^>]+)>;\s*rel="next"')
+_SETTLING_SECONDS = 10  # GitHub may go on with a request after its gateway has given up
+Result = TypeVar("Result")
 Json = dict[str, Any]
 
 
@@ -25,6 +27,20 @@ class ApiError(UsageError):
 
 class Rejected(ApiError):
     """GitHub will never take this request, so it must not be sent again."""
+
+
+class MaybeDone(ApiError):
+    """A POST failed on the way, so GitHub may have carried it out."""
+
+
+def persistently(attempt: Callable[[], Result]) -> Result:
+    """Tries again after a POST that failed on the way. `attempt` must first look at what is there."""
+    for number in range(1, _ATTEMPTS):
+        try:
+            return attempt()
+        except MaybeDone:
+            sleep(_SETTLING_SECONDS * number)
+    return attempt()
 
 
 class Api:
@@ -87,14 +103,15 @@ class Api:
             attempt = next(attempts)
             # A POST that failed on the way may have been carried out.
             pause: float | None = None if method == "POST" else 2**attempt
+            unsure = MaybeDone if method == "POST" else ApiError
             try:
                 return self._requester.requestJsonAndCheck(method, url, input=body)
             except OSError as error:
-                failure = ApiError(f"GitHub did not answer {subject}: {error}")
+                failure = unsure(f"GitHub did not answer {subject}: {error}")
             except self._failure as error:
                 reason = _reason(error.data)
                 limit = _rate_limit_wait(error.status, error.headers or {}, reason, attempt)
-                kind = Rejected if limit is None and error.status < 500 else ApiError
+                kind = unsure if error.status >= 500 else Rejected if limit is None else ApiError
                 failure = kind(f"GitHub answered {subject} with {error.status}: {reason}")
                 failure.status, pause = error.status, pause if error.status >= 500 else limit
             if pause is None or pause > _LONGEST_WAIT or attempt == _ATTEMPTS:

@@ -13,6 +13,7 @@ from savemend_workflows.reports.account import Account
 VERSION = 1
 MANIFEST = "savemend.json"
 PATCH = "savemend.patch"
+LOG = "savemend.log"  # for people only, so `publish` never reads it
 _MAX_SIZE = 64 * MEGABYTE
 
 
@@ -38,11 +39,14 @@ class Artifact:
     patch: bytes
 
 
-def write(artifact: Artifact, folder: Path) -> None:
+def write(artifact: Artifact, folder: Path, log: str = "") -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / MANIFEST).write_text(json.dumps({"version": VERSION, **asdict(artifact.manifest)}, indent=2) + "\n")
         (folder / PATCH).write_bytes(artifact.patch)
+        (folder / LOG).unlink(missing_ok=True)
+        if log:
+            (folder / LOG).write_text(log, encoding="utf-8")
     except OSError as error:
         raise UsageError(f"{error.filename or folder}: {error.strerror}") from None
 

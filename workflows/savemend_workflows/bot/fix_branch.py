@@ -2,11 +2,11 @@
 
 from savemend.errors import UsageError
 from savemend_workflows.bot import commits
-from savemend_workflows.bot.api import Json, Rejected
+from savemend_workflows.bot.api import Json, Rejected, persistently
 from savemend_workflows.bot.commits import Commit
 from savemend_workflows.bot.errors import Refused
 from savemend_workflows.bot.publication import Publication
-from savemend_workflows.bot.remote import PushRejected, moved
+from savemend_workflows.bot.remote import PushRejected
 from savemend_workflows.bot.vetting import Vetted
 from savemend_workflows.reports.markdown_text import code
 
@@ -19,7 +19,8 @@ def publish(publication: Publication) -> None:
         raise Refused(f"the run was in another repository, {event.head_repository}")
     head = publication.remote.fetch(f"refs/heads/{event.branch}")
     if not head or head.id != event.head:
-        raise moved(event.branch)
+        publication.end_for_moved_branch()
+        return
     publication.require_nothing_withheld()
     if event.branch.startswith(_PREFIX) and head.fixed_branch:
         done = "Nothing to do: the head commit is the bot's own."
@@ -50,7 +51,9 @@ class _FixBranch:
             f"{marker}\nFixes for {code(self._base)}. savemend rewrites this branch until someone else commits to it."
         )
         body = self._publication.text(lead, is_applied=True)
-        return self._update(current, body) if current else self._open(body)
+        if current:
+            return self._update(current, body)
+        return persistently(lambda: self._open(body))
 
     def withdraw(self) -> str:
         current, report = _first_open(self._pulls), self._publication.report
@@ -85,9 +88,13 @@ class _FixBranch:
                 self._publication.commit(vetted), self._name, self._tip.id if self._tip else None
             )
         except PushRejected as error:
+            if other := self._publication.remote.branch_in_the_way(self._name):
+                cause = f"git can't have both that and the branch {other}. Rename or delete {other}"
+                raise UsageError(f"the bot can't make the branch {self._name}: {cause}.") from None
             raise UsageError(f"GitHub rejected the push to {self._name}: {error}") from None
 
     def _open(self, body: str) -> str:
+        """GitHub refuses a second pull request for one branch, so this can be tried again."""
         proposal = {"title": commits.SUBJECT, "head": self._name, "base": self._base, "body": body}
         try:
             return f"Opened #{self._api.send('POST', '/pulls', proposal)['number']}."

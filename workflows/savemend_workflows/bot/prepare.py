@@ -9,7 +9,7 @@ from savemend.sources import reading
 from savemend.sources.changes import Change, ChangeSet, patch
 from savemend_verifier.request import Request
 from savemend_workflows import commands
-from savemend_workflows.bot import artifact, commits, ownership, paths
+from savemend_workflows.bot import artifact, commits, ownership, paths, run_logs
 from savemend_workflows.bot.artifact import Artifact, Manifest
 from savemend_workflows.bot.git import Git
 from savemend_workflows.bot.runner import MAX_SUMMARY_BYTES, Runner
@@ -47,7 +47,10 @@ def prepare(job: Job, request: Request | None, folder: Path, runner: Runner, *, 
     report = replace(account_of(outcome), keeps_unproven=False)
     extents = ownership.extents(outcome.fixed, outcome.changes, top)
     changes = () if report.has_failed else tuple(map(checkout.as_committed, outcome.changes))
-    artifact.write(Artifact(Manifest(head.id, report, extents), patch(changes, top)), folder)
+    log = run_logs.of_failures(outcome.verification)
+    artifact.write(Artifact(Manifest(head.id, report, extents), patch(changes, top)), folder, log)
+    if log:
+        runner.echo(run_logs.folded(log))
     runner.echo(github.render(outcome))
     runner.summarize(markdown.describe(report, is_applied=False, max_bytes=MAX_SUMMARY_BYTES))
 

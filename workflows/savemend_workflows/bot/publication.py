@@ -8,7 +8,7 @@ from savemend_workflows.bot import commits
 from savemend_workflows.bot.api import MAX_BODY_BYTES, Api
 from savemend_workflows.bot.artifact import PATCH, Artifact
 from savemend_workflows.bot.errors import Refused
-from savemend_workflows.bot.remote import Remote
+from savemend_workflows.bot.remote import Remote, moved
 from savemend_workflows.bot.runner import Event, Runner
 from savemend_workflows.bot.vetting import Vetted, vet
 from savemend_workflows.reports import markdown
@@ -56,3 +56,9 @@ class Publication:
         if len(data) > _MAX_PATCH_BYTES or not survives(data):
             return offer
         return f"{offer}\n\n{folded('The patch', fenced(data.decode(), 'diff'))}"
+
+    def end_for_moved_branch(self) -> None:
+        """It is a refusal only if something was to be published."""
+        if self.report.fixes or self.report.has_failed:
+            raise moved(self.event.branch)
+        self.runner.say("notice", f"Nothing to do: there are no fixes, and {self.event.branch} has moved.")

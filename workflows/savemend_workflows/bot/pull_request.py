@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from savemend_workflows.bot import review
-from savemend_workflows.bot.api import Json, Rejected
+from savemend_workflows.bot.api import ApiError, Json, Rejected, persistently
 from savemend_workflows.bot.commits import Commit
 from savemend_workflows.bot.publication import Publication
 from savemend_workflows.bot.remote import PushRejected, moved
@@ -58,7 +58,8 @@ class _Answer:
             self._runner.say("notice", "Nothing to do: the head commit is the bot's own.")
             return
         if not tip or not (tip.id == event.head or (tip.fixed_branch and tip.parents == (event.head,))):
-            raise moved(event.branch)
+            publication.end_for_moved_branch()
+            return
         vetted = publication.vetted()
         if tip.id != event.head and not (vetted and vetted.tree == tip.tree):
             raise moved(event.branch)
@@ -103,7 +104,12 @@ class _Answer:
 
     def _suggest(self, vetted: Vetted) -> _Done:
         # GitHub leaves out the diff of a large file, and the files past 3,000. Nothing in those fits.
-        diffs = {file["filename"]: file.get("patch", "") for file in self._api.every(f"/pulls/{self._number}/files")}
+        try:
+            files = self._api.every(f"/pulls/{self._number}/files")
+        except ApiError as error:  # as for a very large diff
+            self._runner.say("warning", str(error))
+            return self._offer("suggested nothing: GitHub did not give the pull request's diff.", vetted)
+        diffs = {file["filename"]: file.get("patch", "") for file in files}
         suggestions, count = suggest(self._publication.artifact.manifest, vetted.changes, diffs)
         if not self._review(suggestions):
             return self._offer("suggested nothing: GitHub did not take its review.", vetted)
@@ -115,8 +121,8 @@ class _Answer:
 
     def _review(self, suggestions: list[Suggestion]) -> bool:
         try:
-            review.update(self._api, self._number, self._event.head, suggestions)
-        except Rejected as error:
+            persistently(lambda: review.update(self._api, self._number, self._event.head, suggestions))
+        except ApiError as error:
             self._runner.say("warning", str(error))
             return False
         return True

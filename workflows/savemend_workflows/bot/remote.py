@@ -48,6 +48,12 @@ class Remote:
         rows = (row.split("\t") for row in self.git.line("ls-remote", "--", self._url, ref).split("\n") if row)
         return next((commit for commit, name in rows if name == ref), None)
 
+    def branch_in_the_way(self, branch: str) -> str | None:
+        """A branch's name can't also be a folder of others."""
+        rows = self.git.line("ls-remote", "--heads", "--", self._url).split("\n")
+        names = (row.partition("\trefs/heads/")[2] for row in rows if row)
+        return next((name for name in names if branch.startswith(f"{name}/") or name.startswith(f"{branch}/")), None)
+
     def fetch(self, ref: str) -> Commit | None:
         """The tip of `ref`, with its parents."""
         if self.tip(ref) is None:

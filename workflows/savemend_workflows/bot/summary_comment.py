@@ -2,7 +2,7 @@
 
 import re
 
-from savemend_workflows.bot.api import Api, Rejected
+from savemend_workflows.bot.api import Api, Json, Rejected, persistently
 
 _MARKER = re.compile(r"<!-- savemend:summary((?: [0-9a-f]+)*) -->")
 _REMEMBERED = 50
@@ -11,8 +11,8 @@ _REMEMBERED = 50
 class SummaryComment:
     def __init__(self, api: Api, number: int) -> None:
         self._api, self._path = api, f"/issues/{number}/comments"
-        marked = [(comment, _MARKER.match(comment["body"] or "")) for comment in api.every(self._path)]
-        mine = [(comment, marker) for comment, marker in marked if marker and api.is_mine(comment)]
+        self._has_posted = False
+        mine = self._mine()
         self._comments = [comment for comment, _ in mine]
         self.pushed = [digest for _, marker in mine for digest in marker[1].split()]
 
@@ -26,7 +26,16 @@ class SummaryComment:
         for extra in self._comments[1:]:  # two runs raced
             self._api.remove(f"/issues/comments/{extra['id']}")
         if not (self._comments and self._edit(body)):
+            persistently(lambda: self._post(body))
+
+    def _post(self, body: str) -> None:
+        if not (self._has_posted and self._mine()):
+            self._has_posted = True
             self._api.send("POST", self._path, {"body": body})
+
+    def _mine(self) -> list[tuple[Json, re.Match[str]]]:
+        marked = [(comment, _MARKER.match(comment["body"] or "")) for comment in self._api.every(self._path)]
+        return [(comment, marker) for comment, marker in marked if marker and self._api.is_mine(comment)]
 
     def _edit(self, body: str) -> bool:
         """False if the comment has just been deleted."""

@@ -3,11 +3,16 @@
 import json
 import os
 import re
+from pathlib import Path
 from urllib.parse import quote
 
+from savemend.errors import Unreadable
 from savemend.rules import all_rules
+from savemend.sources.notebook import Notebook
+from savemend.sources.source import read_bytes
 from savemend_workflows.outcome import Outcome
 from savemend_workflows.reports.alerts import SKIPPED, VERIFICATION, Alert, alerts
+from savemend_workflows.reports.line_hashes import line_hashes
 from savemend_workflows.reports.terminal import inert_lines
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -27,11 +32,14 @@ def render(outcome: Outcome) -> str:
     rules = list(dict.fromkeys([*all_rules(), *(alert.rule for alert in found)]))
     # Code scanning refuses a whole log for one result that has no location.
     unplaced = [{"level": "error", "message": _message(alert.message)} for alert in found if not alert.path]
+    hashes = {path: _hashes_of(outcome.cwd / path) for path in {alert.path for alert in found} if path}
     run = {
         "tool": {"driver": {"name": "savemend", "version": version("savemend"), "rules": list(map(_rule, rules))}},
         "invocations": [{"executionSuccessful": not unplaced, "toolExecutionNotifications": unplaced}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(alert, alert.path, rules.index(alert.rule)) for alert in found if alert.path],
+        "results": [
+            _result(alert, alert.path, rules.index(alert.rule), hashes[alert.path]) for alert in found if alert.path
+        ],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -49,8 +57,17 @@ def _rule(name: str) -> _Object:
     }
 
 
-def _result(alert: Alert, path: str, rule_index: int) -> _Object:
+def _hashes_of(path: Path) -> list[str]:
+    try:
+        return line_hashes(read_bytes(path, Notebook.max_size))
+    except Unreadable:
+        return []
+
+
+def _result(alert: Alert, path: str, rule_index: int, hashes: list[str]) -> _Object:
     column = alert.start.column if alert.start else 1
+    # The only fingerprint that code scanning reads.
+    of_line = hashes[alert.line - 1] if alert.line <= len(hashes) else alert.fingerprint
     region = {
         "startLine": alert.line,
         "startColumn": column,
@@ -63,8 +80,7 @@ def _result(alert: Alert, path: str, rule_index: int) -> _Object:
         "level": "error",
         "message": _message(alert.message),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": quote(os.fsencode(path))}, "region": region}}],
-        # The only fingerprint that code scanning reads.
-        "partialFingerprints": {"primaryLocationLineHash": alert.fingerprint},
+        "partialFingerprints": {"savemend/v1": alert.fingerprint, "primaryLocationLineHash": of_line},
     }
 
 

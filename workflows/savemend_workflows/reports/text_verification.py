@@ -54,6 +54,8 @@ def _meaning(verification: Verification, outcome: Outcome) -> str:
         return "The command failed outside any save."
     if kinds == {"old-file-harmed"}:
         return "The new code saves and loads its own files, but not those that the old code saved."
+    if outcome.migration and verification.verdict == "failed" and verification.runs[-1].exit_code == 0:
+        return "The command runs to its end on Keras 3, but a check or a comparison failed."
     sentences = [(outcome.migration and _ON_KERAS_3.get(verification.verdict)) or _MEANINGS[verification.verdict][1]]
     if verification.equivalence:
         if verification.verdict == "already-passing" and verification.runs[0].status == "passed":

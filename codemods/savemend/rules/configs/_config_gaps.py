@@ -150,7 +150,9 @@ def _is_given(parameter: ast.arg, config: Config) -> bool:
     """Whether the parameter is ever anything but its default."""
     default = constructors.default_of(parameter)
     if default is None or config.may_get_anything:
-        return default is None or forms.form_of_parameter(parameter) in (Form.PLAIN, Form.ARRAY, Form.UNSEEN)
+        # A caller may pass a value like the default, whatever the constructor then makes of it.
+        takes_plain = default is None or isinstance(literal(default), str | int | float)
+        return takes_plain or forms.form_of_parameter(parameter) in (Form.PLAIN, Form.ARRAY, Form.UNSEEN)
     for call in config.creations:
         first = config.steps[0].method
         given = signatures.passed_for(parameter, first, call, True) if parameter in signatures.named(first) else None

@@ -60,7 +60,7 @@ def check(module: Module) -> Iterator[Fault]:
         by_hand = "Give the function another name, or use Keras's if it computes the same."
         yield Fault(saved.node, message, by_hand, no_fix, [saved.function.node], AtLoad.FILE_WRONG)
     for given, cls in _functions.plain_callables(module):
-        message = f"`{cls.name}` is a plain class with no config, so Keras can't write it, and the save fails."
+        message = f"`{cls.name}` is a plain class with no config, so a save of the whole model fails."
         no_fix = declined("callable-is-plain-class", "Keras's base class would change how it is called")
         yield Fault(given, message, "Make it a registered subclass of Keras's base class, with a config.", no_fix)
     for load, unseen in _script_classes.unseen_classes(module):

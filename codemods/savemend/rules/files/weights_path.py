@@ -35,6 +35,7 @@ from savemend.editing.editor import Editor
 from savemend.errors import NoFix
 from savemend.facts.saving import accesses
 from savemend.facts.saving.accesses import WEIGHTS, Access, Act
+from savemend.inference import kinds
 from savemend.rules import Fault, declined, quoted
 from savemend.rules.files import _file_groups, _file_guards, _weight_files
 from savemend.rules.files._file_calls import Changes
@@ -46,10 +47,11 @@ GROUP = "keras3"
 _REFUSED = "Keras 3 saves weights only to a path that ends in `.weights.h5`, so this raises."
 _RENAME = "Give the path that suffix here and wherever it is read. To keep old weights, load them and save them anew."
 _CHECKPOINT = "This loads a TensorFlow checkpoint, which `load_weights` refuses on Keras 3."
-_CONVERT = "Load it on Keras 2, save the weights as `.h5`, and load that file here."
+_CONVERT = "Carry it over with `savemend convert`, and load the `.weights.h5` file here."
 _UNBUILT = "This model has no weights yet. Only a TensorFlow checkpoint could wait for them, so on Keras 3 this raises."
 _BUILD = "Call the model on a batch before loading."
 _LATEST = "`latest_checkpoint` finds only TensorFlow checkpoints, which `load_weights` refuses on Keras 3."
+_BY_NAME = "Keras 3 saves this project's weights as `.weights.h5`, and `by_name` raises for such a file."
 _NEEDS_INPUTS = declined("unbuilt-model-needs-inputs", "the model's inputs are not known")
 _NOT_OURS = declined(
     "checkpoint-from-elsewhere", "nothing in the project is known to write it, so it must keep its name and its format"
@@ -70,8 +72,18 @@ def check(module: Module) -> Iterator[Fault]:
             continue
         elif access.refused == access.spellings and not module.index.mentioning("OrbaxCheckpoint"):
             yield Fault(access.call, _CHECKPOINT, _CONVERT, _NOT_OURS)
+        elif _may_get_new_file_by_name(access):
+            no_fix = declined("by-name-path-untraced", "the path can't be traced, and may be that of a legacy `.h5`")
+            yield Fault(access.call, _BY_NAME, "Drop `by_name`, if this reads the project's own weights.", no_fix)
         else:
             yield from _leftovers(access)
+
+
+def _may_get_new_file_by_name(load: Access) -> bool:
+    is_by_name = "by_name" in load.given and any(kinds.constants(load.given["by_name"]) or ())
+    if not is_by_name or any(each.has_known_ending for each in load.spellings):
+        return False
+    return any(each.act is Act.SAVE_WEIGHTS for each in accesses.of_named_files(load.index))
 
 
 def _waits_for_its_writer(load: Access) -> bool:

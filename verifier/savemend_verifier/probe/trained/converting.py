@@ -9,6 +9,7 @@ from typing import Any, Callable, Collection, Iterator
 import h5py
 import keras
 import numpy as np
+from keras.src.saving import saving_lib
 
 from ..core import kinds
 from . import configs, parts, placing, proving, rebuilding, stock_layers
@@ -22,6 +23,8 @@ def convert(
 ) -> dict[str, Any]:
     say("building the model")
     parts.watch_names()
+    # Keras would hold another copy of a .keras file's weights in memory, as it writes and as it reads.
+    saving_lib.is_memory_sufficient = lambda model: False
     model, example = factory() if factory else (_rebuilt(file), None)
     say(f"placing {model.count_params():,} numbers")
     match = placing.fill(model, file, part, added)

@@ -53,6 +53,7 @@ def test_each_model_from_each_format(zoo):
     [
         ("branches/saved", (), "the SavedModel's own"),
         ("gated/whole.h5", (), "those of the old model on tf-keras"),
+        ("ladder/checkpoint", ("--model", "zoo:ladder"), "those of the same code on tf-keras"),
         ("images/twins", ("--model", "zoo:images", "--part", "net"), "those of the same code on tf-keras"),
     ],
 )

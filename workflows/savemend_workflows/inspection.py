@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from dataclasses import dataclass
+from typing import Any
 
 from savemend.catalog import keras_api
 from savemend_verifier.probe.trained import configs
@@ -31,7 +32,7 @@ def inspect(file: File) -> Inspection:
     records = [each for each in dict(file.records).values() if "must_restore_from_config" in each]
     layers = [*configs.layers_in(file.config), *records]
     custom = sorted({str(each["class_name"]) for each in layers if not _is_stock(each)})
-    lambdas = sorted({str(each.get("config", {}).get("name")) for each in layers if each["class_name"] == "Lambda"})
+    lambdas = sorted({str(each.get("config", {}).get("name")) for each in layers if _has_lambda(each)})
     needs_code = file.config is None or bool(custom or lambdas)
     is_named_right = file.format not in _SUFFIXES or file.path.endswith(_SUFFIXES[file.format])
     remarks = [] if is_named_right else [f"Keras goes by the suffix, which should be {_SUFFIXES[file.format][0]}."]
@@ -65,6 +66,11 @@ def inspect(file: File) -> Inspection:
 
 def _is_stock(layer: dict[str, object]) -> bool:
     return layer["class_name"] in _STOCK
+
+
+def _has_lambda(layer: dict[str, Any]) -> bool:
+    config = layer.get("config")
+    return layer["class_name"] == "Lambda" or (isinstance(config, dict) and "<lambda>" in config.values())
 
 
 def _new_name(file: File, needs_code: bool) -> str:

@@ -4,6 +4,7 @@ from savemend.catalog.keras_api import words
 
 # TensorFlow's functions whose own names `keras.activations.get` knows.
 NAMED_ACTIVATIONS = words("elu gelu relu relu6 selu sigmoid silu softplus softsign swish tanh")
+KNOWN_ACTIVATIONS = NAMED_ACTIVATIONS | words("exponential hard_sigmoid leaky_relu linear log_softmax mish softmax")
 # Those that `keras.activations` has under the same name on both generations, and that do the same.
 SAME_ACTIVATIONS = words("elu gelu relu selu sigmoid softplus softsign swish tanh")
 # Each with the name that Keras knows it by.

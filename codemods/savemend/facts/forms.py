@@ -5,7 +5,7 @@ from enum import Enum
 
 from savemend import inference
 from savemend.catalog import frameworks
-from savemend.catalog.functions import NAMED_ACTIVATIONS, is_function_setting
+from savemend.catalog.functions import KNOWN_ACTIVATIONS, NAMED_ACTIVATIONS, is_function_setting
 from savemend.catalog.keras_api import RESERVED_ATTRIBUTES, words
 from savemend.catalog.ops import BACKEND_OPS, GIVE_SETTINGS, OP_MODULES
 from savemend.facts import constructors, objects
@@ -41,6 +41,8 @@ class Form(Enum):
 
 def form_of(values: Values) -> Form:
     found = set(map(_form, values)) - {Form.PLAIN}
+    if found == {Form.FUNCTION} and any(map(_is_projects_own_word, values)):
+        return Form.OTHER
     if found == {Form.FUNCTION, Form.TENSORFLOW_FUNCTION} and not any(isinstance(v, Closure) for v in values):
         return Form.TENSORFLOW_FUNCTION
     if (
@@ -131,6 +133,12 @@ def sort_among(values: Values) -> Sort | None:
 
 def may_be_none(values: Values) -> bool:
     return any(map(is_none, values))
+
+
+def _is_projects_own_word(value: Value) -> bool:
+    """A name that the constructor turns into a function itself, and that `activations.get` would refuse."""
+    word = literal(value.node) if isinstance(value, Written) else None
+    return isinstance(word, str) and ">" not in word and word not in KNOWN_ACTIVATIONS
 
 
 def _is_data(value: Value) -> bool:

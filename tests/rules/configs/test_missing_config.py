@@ -92,7 +92,8 @@ def test_older_files_need_not_have_a_new_optional_key(rule):
     assert 'if "inner" in config:' in rule.fixed(code)["main.py"]
 
 
-def test_a_name_that_becomes_a_function_is_kept(rule):
-    lines = 'if activation == "squash":', "    activation = squash", "self.units, self._activation = units, activation"
-    code = "def squash(x):\n    return x\n" + layer('units, activation="squash"', *lines)
-    assert '"activation":' in rule.fixed(code, unsafe=True)["main.py"]
+def test_a_name_that_the_constructor_makes_a_function_is_not_left_out(rule):
+    lines = 'if activation == "squash":', "    activation = squash", "self.size, self._activation = size, activation"
+    code = "def squash(x):\n    return x\n" + layer('size, activation="squash"', *lines) + SAVES.format("Block(1)")
+    [finding] = rule.findings(code + "def make(size):\n    return Block(size, squash)\n")
+    assert finding.fix is None and "activation" in finding.help

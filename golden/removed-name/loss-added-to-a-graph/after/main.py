@@ -1,5 +1,4 @@
 import numpy as np
-import tensorflow as tf
 from tensorflow import keras
 
 entry = keras.Input((2,))
@@ -15,13 +14,7 @@ class AddLoss(keras.layers.Layer):
         return outputs
 
 
-@keras.utils.register_keras_serializable(package="main")
-class ReduceMean(keras.layers.Layer):
-    def call(self, inputs):
-        return tf.reduce_mean(tf.square(inputs))
-
-
-model = keras.Model(entry, AddLoss()([answer, 0.5 * ReduceMean()(code)]))
+model = keras.Model(entry, AddLoss()([answer, 0.5 * code[0, 0] ** 2]))
 model.compile("sgd", "mse")
 log = model.fit(np.ones((4, 2)), np.ones((4, 1)), batch_size=4, verbose=0).history
 # 1 from the error, and 0.5 * 2 ** 2 from the code.

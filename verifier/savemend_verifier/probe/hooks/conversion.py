@@ -67,7 +67,7 @@ def _compare(job: dict[str, Any], folder: str) -> dict[str, Any]:
 
     with open(os.path.join(folder, "trials"), "rb") as source:
         made = pickle.load(source)
-    errors, name, why_not = [], "", "no inputs are known: let the factory return (model, inputs)"
+    errors, name, why_not = [], "", "no inputs for it were found: --model can return (model, inputs)"
     try:
         if made["trials"]:
             name, outputs_of = references.reference(file, _factory(job), made["part"])

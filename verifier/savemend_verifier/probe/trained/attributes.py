@@ -116,7 +116,7 @@ def _config_of(value: Any, name: str, config: Any) -> Any:
 def _as_in_config(model: Any, config: Any) -> list[tuple[str, Any, Any]]:
     entries = configs.graph_layers(config)
     words = [each["class_name"].rpartition(">")[2].lower().replace("_", "") for each in entries]
-    old = [(n, each["config"].get("name", each.get("name", "")), words[n]) for n, each in enumerate(entries)]
+    old = [(n, each.get("name") or each["config"].get("name", ""), words[n]) for n, each in enumerate(entries)]
     layers = dict(names.pair_layers(old, [(each, names.class_word(each)) for each in model.layers]))
     return [(words[number], layers.get(number), each) for number, each in enumerate(entries)]
 

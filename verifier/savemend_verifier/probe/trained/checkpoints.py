@@ -58,7 +58,11 @@ class Checkpoint:
         if self._variable(node) is None and self._under(node):
             yield "/".join(path), node
             for name, child in self._children(node).items() if len(path) < MOST_DEPTH else ():
-                yield from () if name.startswith(("layer-", _IN_A_GRAPH)) else self._places(child, (*path, name))
+                yield from (
+                    ()
+                    if child == node or name.startswith(("layer-", _IN_A_GRAPH))
+                    else self._places(child, (*path, name))
+                )
 
     def _match_at(self, path: str, node: int, model: Any, slots: list[parts.Slot]) -> Match:
         found = Match(stored=self._under(node), part=path)

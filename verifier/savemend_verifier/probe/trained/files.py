@@ -130,6 +130,9 @@ def _saved_model(path: str) -> File:
     _checkpoint(os.path.join(path, "variables", "variables"))
     nodes = wire.fields(_read(about, MOST_CONFIG_BYTES), 1) if os.path.exists(about) else ()
     records = {b"".join(wire.fields(n, 3)).decode(): configs.parse(b"".join(wire.fields(n, 5))) for n in nodes}
+    if not records:  # until TensorFlow 2.4, they are in the graph's file, with the model's first
+        held = filter(None, wire.fields(_read(graph), 2, 7, 1, 4, 3))
+        records = {str(number or "root"): configs.parse(each) for number, each in enumerate(held)}
     version = f"TensorFlow {versions[0]}" if versions else None
     return File(path, "saved-model", 2 if records else None, version, records.get("root"), records)
 

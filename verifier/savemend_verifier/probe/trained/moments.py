@@ -24,7 +24,7 @@ def place(match: Match, model: Any) -> str | None:
     if not moments:
         return None
     if kind not in _SLOTS:
-        return f"The optimizer's state is left out: the new model is not compiled with one of {', '.join(_SLOTS)}."
+        return f"The optimizer's state is left out: --model must be compiled with one of {', '.join(_SLOTS)}."
     if not optimizer.built:
         optimizer.build(model.trainable_variables)
     pairs: dict[str, tuple[Any, Stored]] = {}

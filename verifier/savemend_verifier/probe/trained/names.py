@@ -60,7 +60,12 @@ def _ranked(old: list[Named], new: list[Named]) -> list[tuple[Any, Any]]:
         bases = [Counter(key[0] for key, _ in side) for side in ranked]
         if bases[0] == bases[1] and all(len({key for key, _ in side}) == len(side) for side in ranked):
             return [(old[a].thing, new[b].thing) for (_, a), (_, b) in zip(*ranked)]
-    return []
+    # One whose own layer's name has no rival may be all that keeps the others from being ranked.
+    innermost = [[each.steps[-1][0] if each.steps else "" for each in side] for side in (old, new)]
+    lone = {base for base in innermost[0] if base and innermost[0].count(base) == innermost[1].count(base) == 1}
+    found = [(old[innermost[0].index(base)].thing, new[innermost[1].index(base)].thing) for base in sorted(lone)]
+    rest = [[each for each, base in zip(*side) if base not in lone] for side in zip((old, new), innermost)]
+    return found + _ranked(*rest) if lone and all(rest) else found
 
 
 def _key(named: Named, shared: set[str], depth: int) -> tuple[tuple[str, ...], tuple[int, ...]]:

@@ -78,7 +78,13 @@ def _matched(model: Any, file: File, part: str | None, added: Collection[str]) -
             yield legacy.match(root, model) if file.format == "h5" else walk.match(root, model)
 
 
+def _has_already(layer: Any, words: list[Any]) -> bool:
+    is_given = getattr(layer, "_lookup_layer", layer)._has_input_vocabulary
+    return bool(is_given) and words in (layer.get_vocabulary(), layer.get_vocabulary(include_special_tokens=False))
+
+
 def _fill_vocabularies(model: Any, match: Match) -> None:
+    match.vocabularies = [(layer, words) for layer, words in match.vocabularies if not _has_already(layer, words)]
     found = {id(layer): words for layer, words in match.vocabularies}
     for layer in parts.lookups_of(model):
         lookup = getattr(layer, "_lookup_layer", layer)

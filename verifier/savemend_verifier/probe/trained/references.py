@@ -28,11 +28,9 @@ def reference(file: File, factory: Callable[[], Any] | None, part: str) -> tuple
     # Without a factory, the config has just been rebuilt, so it names nothing but stock layers and listed ops.
     model = factory()[0] if factory else old.layers.deserialize(file.config, use_legacy_format=True)
     if file.format == "checkpoint":
-        holder = (
-            functools.reduce(lambda inner, name: tf.train.Checkpoint(**{name: inner}), part.split("/")[::-1], model)
-            if part
-            else tf.train.Checkpoint(model)
-        )
+        holder = model if part else tf.train.Checkpoint(model)
+        for name in reversed(part.split("/")) if part else ():
+            holder = tf.train.Checkpoint(**{name: holder})
         holder.read(file.path).expect_partial().assert_existing_objects_matched()
     else:
         model.load_weights(file.path)

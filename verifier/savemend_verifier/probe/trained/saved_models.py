@@ -54,7 +54,9 @@ def _unsafe_ops(graph: Any) -> Iterator[str]:
 
 
 def vocabularies(file: File, model: Any) -> list[tuple[Any, list[Any]]]:
-    records = {path: each for path, each in dict(file.records).items() if each.get("class_name") in _LOOKUPS}
+    records = {
+        path: each for path, each in dict(file.records).items() if each.get("class_name") in _LOOKUPS and "." in path
+    }
     old = [(path, each["name"], each["class_name"]) for path, each in records.items() if "_lookup_layer" not in path]
     pairs = names.pair_layers(old, [(each, type(each).__name__) for each in parts.lookups_of(model)])
     root = load(file) if pairs else None

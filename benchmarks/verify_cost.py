@@ -13,7 +13,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from savemend_verifier.request import ArgvCommand, Request
@@ -68,21 +67,7 @@ def main() -> int:
         alone, checked = (statistics.median(pair[side][column] for pair in pairs) for side in (0, 1))
         ratios.append(checked / alone)
         print(f"{name}: plain {alone:.1f} s, verified {checked:.1f} s, {ratios[-1]:.1f}x")
-    print(f"comparing training: {training_cost(options.python):.2f}x the CPU time of a verification across generations")
     return int(max(ratios) > LIMIT)
-
-
-def training_cost(python: str) -> float:
-    """The script is held against itself with a `fit` that the probe doesn't see, and so doesn't compare."""
-    costs = []
-    unseen = SCRIPT.replace("model.fit(", "inspect.unwrap(type(model).fit)(model, ")
-    for script in SCRIPT, f"import inspect\n{unseen}":
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "train.py").write_text(script)
-            command = ArgvCommand((python, "train.py"))
-            request = Request(command, Path(folder), Path(folder), baseline=command, baseline_on_tf_keras=True)
-            costs.append(statistics.median(seconds(partial(verify, request, {}, lambda _: None))[1] for _ in range(3)))
-    return costs[0] / costs[1]
 
 
 if __name__ == "__main__":

@@ -91,11 +91,13 @@ def writes_graphs(index: Index) -> bool:
 
 def saves_graph(save: Access) -> bool:
     """Whether Keras or TensorFlow may trace a model here, to write a SavedModel."""
-    if FileKind.SAVED_MODEL not in save.kinds or save.may_be_own:
-        return False
     if save.is_callback:
-        return not all(map(saved_objects.has_own_save, save.subjects))
-    return not save.is_method or save.act is Act.WRITE_ARCHIVE or any(map(saved_objects.may_be_layer, save.subjects))
+        is_traced = not all(map(saved_objects.has_own_save, save.subjects))
+    else:
+        is_of_any = not save.is_method or save.act is Act.WRITE_ARCHIVE
+        is_traced = is_of_any or any(map(saved_objects.may_be_layer, save.subjects))
+    # The path comes last, since following it may lead through every caller.
+    return is_traced and not save.may_be_own and FileKind.SAVED_MODEL in save.kinds
 
 
 def loaders(index: Index) -> Iterator[Loader]:

@@ -79,7 +79,7 @@ model.evaluate(x, [y, y], verbose=0)
     assert check.outcome == "failed" and "return_dict" in check.reason
 
 
-@pytest.mark.parametrize(("power", "outcome"), [("2", "passed"), ("(4 if IS_NEW else 2)", "failed")])
+@pytest.mark.parametrize(("power", "outcome"), [("2", "passed"), ("2 * (1.01 if IS_NEW else 1)", "failed")])
 def test_a_loop_of_the_programs_own_in_a_graph(project, power, outcome):
     _, [check] = trainings(project, LOOP.format(power=power, more=""))
     assert check.outcome == outcome, check.reason

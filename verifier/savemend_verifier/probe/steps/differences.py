@@ -14,7 +14,6 @@ from .watching import Weights
 # Healthy ports agree to 1e-6, and the known faults show at 1e-1.
 TOLERANCES = {"float16": 1e-1, "bfloat16": 3e-1}
 TOLERANCE = 2e-3
-GRADIENT_TOLERANCE = 2e-2  # rounding can put a ReLU on its other side
 WOBBLES = 10
 FLOOR = 0.05  # of the tolerance on all gradients together: one that is truly zero is all rounding
 KERAS_OWN = 0.15  # what a legacy optimizer, or the factor n/(n-1) in a moving variance, may account for
@@ -69,7 +68,7 @@ def _in_size(old: Step, new: Step, weights: Weights, wobble: float) -> Iterator[
             yield f"the logged {key!r} was {value:.6g}, and is {new.logs[key]:.6g}", None
     errors = gradient_errors(old, new)
     for number in sorted(errors, key=lambda number: origins.serial_of(weights.owners[number])):
-        if errors[number] > max(tolerance, GRADIENT_TOLERANCE, WOBBLES * wobble):
+        if errors[number] > max(tolerance, WOBBLES * wobble):
             yield _blamed(weights, number, f"gets a gradient that is off by {errors[number]:.1%}")
     for number, change in old.moved.items():
         if (error := _error(change, new.moved[number], 1e-4)) > max(tolerance, KERAS_OWN):
